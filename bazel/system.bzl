@@ -1,0 +1,70 @@
+"""Wraps the system's libraries as Bazel repositories. Nothing is downloaded."""
+
+_PREAMBLE = """load("@rules_cc//cc:defs.bzl", "cc_library")
+package(default_visibility = ["//visibility:public"])
+"""
+
+def _words(ctx, argv):
+    result = ctx.execute(argv)
+    if result.return_code:
+        fail("%s failed (./dev installs what the build needs): %s" % (" ".join(argv), result.stderr))
+    return [word for word in result.stdout.replace("\n", " ").split(" ") if word]
+
+def _as_needed(flags):
+    return ["-Wl,--push-state,--as-needed"] + flags + ["-Wl,--pop-state"]
+
+def _pkg_config_impl(ctx):
+    build = _PREAMBLE
+    for name, packages in ctx.attr.libraries.items():
+        flags = _as_needed(_words(ctx, ["pkg-config", "--libs"] + packages))
+        build += "cc_library(name = %r, linkopts = %r)\n" % (name, flags)
+    ctx.file("BUILD.bazel", build)
+
+_pkg_config = repository_rule(
+    _pkg_config_impl,
+    attrs = {"libraries": attr.string_list_dict()},
+    environ = ["PKG_CONFIG_PATH"],
+    local = True,
+)
+
+def _llvm_impl(ctx):
+    config = ctx.os.environ.get("LLVM_CONFIG", "llvm-config-19")
+    include = _words(ctx, [config, "--includedir"])[0]
+    ctx.symlink(include + "/llvm", "include/llvm")
+    ctx.symlink(include + "/llvm-c", "include/llvm-c")
+
+    # Static, because loading libLLVM.so costs a process 11 ms.
+    components = ["x86desc", "x86disassembler", "x86info"]
+    archives = _words(ctx, [config, "--link-static", "--libfiles"] + components)
+    mc = archives + ["-Wl,--exclude-libs,ALL"] + _as_needed(["-lz", "-l:libzstd.so.1"])
+    ctx.file("BUILD.bazel", _PREAMBLE + """
+cc_library(
+    name = "headers",
+    hdrs = glob(["include/**/*.h", "include/**/*.def", "include/**/*.inc"]),
+    includes = ["include"],
+)
+cc_library(name = "mc", deps = [":headers"], linkopts = %r)
+""" % mc)
+
+_llvm = repository_rule(_llvm_impl, environ = ["LLVM_CONFIG"], local = True)
+
+def _jdk_impl(ctx):
+    home = ctx.which("javac").realpath.dirname.dirname
+    for header in ["jni.h", "jvmti.h", "linux/jni_md.h"]:
+        ctx.symlink("%s/include/%s" % (home, header), "include/" + header.split("/")[-1])
+    ctx.file("BUILD.bazel", _PREAMBLE + """
+cc_library(name = "jni", hdrs = glob(["include/*.h"]), includes = ["include"])
+""")
+
+_jdk = repository_rule(_jdk_impl, local = True)
+
+def system_libraries():
+    """Declares @system, @llvm and @jdk."""
+    _pkg_config(name = "system", libraries = {
+        "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
+        "benchmark": ["benchmark"],
+        "gtest": ["gmock"],
+        "gtest_main": ["gmock_main"],
+    })
+    _llvm(name = "llvm")
+    _jdk(name = "jdk")
