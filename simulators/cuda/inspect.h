@@ -1,0 +1,29 @@
+// What the stand-in libcuda exports beyond the Driver API, so that a test can see what a client
+// left behind. Look it up with dlsym(library, "sunda_cuda_sim_inspect").
+
+#ifndef SUNDA_SIMULATORS_CUDA_INSPECT_H_
+#define SUNDA_SIMULATORS_CUDA_INSPECT_H_
+
+#include <cstdint>
+
+extern "C" {
+
+struct SundaCudaSimUsage {
+  int64_t context_retains;
+  int64_t allocations;
+  int64_t allocated_bytes;
+  int64_t modules;
+  int64_t events;
+  // Allocations, modules and events that were still live when the context's last retain was
+  // released, since the library was loaded. The release reclaims them, as NVIDIA's driver does, but
+  // they would have leaked had another library in the process shared the context.
+  int64_t abandoned;
+  int64_t launches;  // Since the library was loaded.
+};
+
+// Needs neither cuInit nor a context.
+void sunda_cuda_sim_inspect(SundaCudaSimUsage* usage);
+
+}  // extern "C"
+
+#endif  // SUNDA_SIMULATORS_CUDA_INSPECT_H_
