@@ -1,0 +1,99 @@
+// The state behind the Driver API, and the checks that its calls share. The API has no object to
+// hang state on, so there is one Driver in the process. One lock covers each call, launches
+// included, which is also the order that the default stream promises.
+
+#ifndef SUNDA_SIMULATORS_CUDA_DRIVER_H_
+#define SUNDA_SIMULATORS_CUDA_DRIVER_H_
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "simulators/cuda/device_memory.h"
+#include "simulators/cuda/driver_api.h"
+#include "simulators/cuda/module.h"
+
+namespace sunda::cuda_sim {
+
+struct Event {
+  bool is_timed = false;
+  std::optional<std::chrono::steady_clock::time_point> recorded;
+};
+
+struct Kernel {
+  CUmodule module;
+  std::string name;
+  const Function* function;
+};
+
+// What the primary context owns, and loses with its last retain.
+struct Context {
+  CUresult fault = CUDA_SUCCESS;  // Once set, the answer to every call in the context.
+  std::map<CUdeviceptr, DeviceMemory::Allocation> allocations;
+  std::map<CUmodule, Module> modules;
+  std::map<CUfunction, Kernel> kernels;
+  std::map<CUevent, Event> events;
+};
+
+struct Driver {
+  static Driver& Get();
+
+  template <typename Handle>
+  Handle NewHandle() {
+    return Handle{++last_handle};
+  }
+
+  std::mutex mutex;
+  bool initialized = false;
+  int64_t retains = 0;
+  DeviceMemory memory;
+  Context context;
+  uintptr_t last_handle = 0;
+  int64_t abandoned = 0;
+  int64_t launches = 0;
+};
+
+// Whether the calling thread has a current context that is alive and has not faulted.
+CUresult CheckContext(const Driver& driver);
+
+// The null, legacy and per-thread streams, which are the only ones.
+constexpr bool IsDefaultStream(CUstream stream) { return stream <= CUstream{2}; }
+
+// Runs a call that needs cuInit.
+template <typename Body>
+CUresult WithDriver(Body body) {
+  Driver& driver = Driver::Get();
+  const std::lock_guard lock(driver.mutex);
+  return driver.initialized ? body(driver) : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+// Runs a call that names a device.
+template <typename Body>
+CUresult WithDevice(CUdevice device, Body body) {
+  return WithDriver(
+      [&](Driver& driver) { return device == 0 ? body(driver) : CUDA_ERROR_INVALID_DEVICE; });
+}
+
+// Runs a call that needs a current context.
+template <typename Body>
+CUresult WithContext(Body body) {
+  return WithDriver([&](Driver& driver) {
+    const CUresult result = CheckContext(driver);
+    return result == CUDA_SUCCESS ? body(driver) : result;
+  });
+}
+
+// Returns `value` through an out parameter.
+template <typename T, typename Value>
+CUresult Answer(T* out, Value value) {
+  if (out == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  *out = static_cast<T>(value);
+  return CUDA_SUCCESS;
+}
+
+}  // namespace sunda::cuda_sim
+
+#endif  // SUNDA_SIMULATORS_CUDA_DRIVER_H_

@@ -1,0 +1,7 @@
+{
+  global:
+    cu*;
+    sunda_cuda_sim_inspect;
+  local:
+    *;
+};

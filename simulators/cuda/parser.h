@@ -1,0 +1,20 @@
+// Parses a PTX module's directives and declarations, and hands its instructions to the decoder.
+
+#ifndef SUNDA_SIMULATORS_CUDA_PARSER_H_
+#define SUNDA_SIMULATORS_CUDA_PARSER_H_
+
+#include <string_view>
+
+#include "simulators/cuda/device_memory.h"
+#include "simulators/cuda/module.h"
+#include "simulators/cuda/tokens.h"
+
+namespace sunda::cuda_sim {
+
+// Fills an empty module, placing its .global variables in `memory`. After an error the module is
+// fit only to be destroyed.
+LoadError ParseModule(std::string_view text, DeviceMemory& memory, Module& module);
+
+}  // namespace sunda::cuda_sim
+
+#endif  // SUNDA_SIMULATORS_CUDA_PARSER_H_
