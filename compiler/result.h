@@ -1,0 +1,35 @@
+// A compiled kernel, with all that the runtime needs to use it. It refers to the Program's symbols.
+
+#ifndef SUNDA_COMPILER_RESULT_H_
+#define SUNDA_COMPILER_RESULT_H_
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lir/kernel_interface.h"
+#include "phases/prologue.h"
+
+namespace sunda {
+
+struct PhaseTime {
+  std::string_view name;
+  std::chrono::nanoseconds time;
+};
+
+struct CompilationResult {
+  std::string entry;  // The kernel's name in `code`.
+  // PTX or HSAIL text; or position-independent machine code, to be placed at a multiple of 32 and
+  // entered at its first byte.
+  std::string code;
+  size_t instruction_bytes = 0;  // Of machine code: what follows is constants.
+
+  Prologue prologue;
+  KernelInterface kernel;
+  std::vector<PhaseTime> phase_times;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_COMPILER_RESULT_H_

@@ -1,0 +1,19 @@
+// What a target does by itself. The compiler expands the other arithmetic ops into these.
+
+#ifndef SUNDA_GRAPH_CAPABILITIES_H_
+#define SUNDA_GRAPH_CAPABILITIES_H_
+
+namespace sunda {
+
+// Every target has the arithmetic that is not named here.
+struct Capabilities {
+  bool bit_counts = false;  // PopCount, LeadingZeros and TrailingZeros.
+  bool reverse_bits = false;
+  bool mul_high = false;
+  bool float_min_max = false;
+  bool saturating_convert = false;  // Convert from float to integer. Without it, Truncate instead.
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_GRAPH_CAPABILITIES_H_

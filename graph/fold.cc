@@ -1,0 +1,33 @@
+#include "graph/fold.h"
+
+#include "graph/evaluate.h"
+
+namespace sunda {
+
+NodeId Fold(Builder& b, const Candidate& node) {
+  if (!Has(node.op, kArithmetic)) return kNoNode;
+  const StructuredGraph& graph = b.graph();
+  const auto known = [&](NodeId id) { return id == kNoNode || IsConstant(graph, id); };
+  if (known(node.x) && known(node.y) && known(node.z)) {
+    const auto value = [&](NodeId id) { return id == kNoNode ? Value{} : graph[id].value(); };
+    return b.Constant(node.type, Evaluate(node.op, node.type, b.type(node.x), value(node.x),
+                                          value(node.y), value(node.z)));
+  }
+
+  switch (InfoOf(node.op).signature) {
+    case Signature::kSelect: return FoldSelect(b, node);
+    case Signature::kEquality:
+    case Signature::kOrder:
+    case Signature::kUnsignedOrder: return FoldComparison(b, node);
+    case Signature::kConvert:
+    case Signature::kZeroExtend:
+    case Signature::kBitcast: return FoldConversion(b, node);
+    case Signature::kShift: return FoldBits(b, node);
+    case Signature::kBits1:
+    case Signature::kBits2:
+      return node.type == Type::kBool ? FoldLogic(b, node) : FoldBits(b, node);
+    default: return IsFloat(node.type) ? FoldFloat(b, node) : FoldInteger(b, node);
+  }
+}
+
+}  // namespace sunda

@@ -1,0 +1,193 @@
+// The op table. An op is declared here once; the verifier, the text form and the LIR derive from
+// it. The type is not part of the op: Add adds integers and floats of either width.
+
+#ifndef SUNDA_GRAPH_OPS_H_
+#define SUNDA_GRAPH_OPS_H_
+
+#include <cstdint>
+#include <string_view>
+
+// clang-format off
+
+// Total functions of their inputs, which Evaluate() defines and the LIR shares.
+//   name           signature      traits
+#define SUNDA_ARITHMETIC_OPS(OP) \
+  OP(Add,           Number2,       kCommutative) /* Wraps on integers; rounds to nearest on floats. */ \
+  OP(Sub,           Number2,       0) \
+  OP(Mul,           Number2,       kCommutative) \
+  OP(Div,           Number2,       0)            /* Integers truncate and wrap; a zero divisor counts as one. */ \
+  OP(Rem,           Integer2,      0)            /* x - Div(x, y) * y, and zero for a zero divisor. */ \
+  OP(MulHigh,       Integer2,      kCommutative) /* The upper half of the signed product. */ \
+  OP(Neg,           Number1,       0) \
+  OP(Abs,           Number1,       0)            /* The minimum integer stays itself. */ \
+  OP(Min,           Number2,       kCommutative) /* NaN wins, and -0 is less than +0. */ \
+  OP(Max,           Number2,       kCommutative) \
+  OP(And,           Bits2,         kCommutative) \
+  OP(Or,            Bits2,         kCommutative) \
+  OP(Xor,           Bits2,         kCommutative) \
+  OP(Not,           Bits1,         0) \
+  OP(Shl,           Shift,         0)            /* The count is an i32, taken modulo the width. */ \
+  OP(Shr,           Shift,         0)            /* Shifts the sign in. */ \
+  OP(UShr,          Shift,         0)            /* Shifts zeros in. */ \
+  OP(PopCount,      Integer1,      0) \
+  OP(LeadingZeros,  Integer1,      0)            /* The width, for zero. */ \
+  OP(TrailingZeros, Integer1,      0)            /* The width, for zero. */ \
+  OP(ReverseBits,   Integer1,      0) \
+  OP(Sqrt,          Float1,        0) \
+  OP(Floor,         Float1,        0) \
+  OP(Ceil,          Float1,        0) \
+  OP(Rint,          Float1,        0)            /* To the nearest integer, ties to even. */ \
+  OP(Fma,           Float3,        0)            /* x * y + z, rounded once. */ \
+  OP(Eq,            Equality,      kCommutative) /* False if either is NaN. Identity on references. */ \
+  OP(Ne,            Equality,      kCommutative) /* Not Eq. */ \
+  OP(Lt,            Order,         0)            /* Signed. False if either is NaN. */ \
+  OP(Le,            Order,         0) \
+  OP(Below,         UnsignedOrder, 0)            /* Unsigned Lt. */ \
+  OP(Select,        Select,        0)            /* condition ? x : y */ \
+  OP(Convert,       Convert,       0)            /* Integers sign-extend or wrap. Float to integer truncates, saturates and takes NaN to 0. */ \
+  OP(Truncate,      Truncate,      0)            /* Float to integer; the minimum integer when out of range or NaN. */ \
+  OP(ZeroExtend,    ZeroExtend,    0) \
+  OP(Bitcast,       Bitcast,       0)
+
+//   name           signature      traits                        payload
+#define SUNDA_OTHER_OPS(OP) \
+  /* Functions that are defined by a snippet of IR, so that every device gives the same bits. */ \
+  OP(FloatRem,      Float2,        kSnippet,                     None)   /* C's fmod. */ \
+  OP(Exp,           Double1,       kSnippet,                     None) \
+  OP(Log,           Double1,       kSnippet,                     None) \
+  OP(Sin,           Double1,       kSnippet,                     None) \
+  OP(Cos,           Double1,       kSnippet,                     None) \
+  /* Other floating ops. */ \
+  OP(Constant,      Leaf,          0,                            Value) \
+  OP(Param,         Leaf,          0,                            Index) \
+  OP(ArrayLength,   ArrayLength,   0,                            None)   /* Zero for null. */ \
+  OP(InstanceOf,    InstanceOf,    0,                            Class)  /* False for null. */ \
+  OP(LaunchStatic,  Leaf,          kCompiled,                    Field)  /* A static field, read before the launch. */ \
+  OP(SpanStart,     Leaf,          kCompiled,                    None)   /* The first x that this CPU thread was handed. */ \
+  OP(FrameState,    FrameState,    kCompiled,                    ResumePoint) /* (live values..., caller's state if inlined) */ \
+  /* The fixed skeleton. Accesses are unchecked: a language that checks puts a Check first. */ \
+  OP(Phi,           Phi,           kFixed,                       None)   /* One input for each predecessor. */ \
+  OP(Load,          Load,          kFixed,                       Access) /* (array, index) */ \
+  OP(Store,         Store,         kFixed | kEffect | kThrows,   Access) /* (array, index, value); only a reference can be refused. */ \
+  OP(LoadField,     LoadField,     kFixed,                       Field)  /* (object), or () if static */ \
+  OP(StoreField,    StoreField,    kFixed | kEffect,             Field)  /* (object, value), or (value) if static */ \
+  OP(Check,         Check,         kFixed | kThrows,             Trap)   /* (condition, details...): throws unless it holds. */ \
+  OP(Guard,         Guard,         kFixed | kCompiled,           Exit)   /* (condition, state): leaves the kernel unless it holds. */ \
+  OP(Call,          Call,          kFixed | kEffect | kThrows,   Method) \
+  OP(CallVirtual,   Call,          kFixed | kEffect | kThrows,   Method) /* Dispatches on its first input. */ \
+  OP(Initialize,    Nothing,       kFixed | kEffect | kThrows,   Class)  /* Runs the class's initializer, once. */ \
+  OP(New,           New,           kFixed | kEffect | kThrows,   Class) \
+  OP(NewArray,      NewArray,      kFixed | kEffect | kThrows,   Class)  /* (a length for each dimension to allocate) */ \
+  OP(MonitorEnter,  Consume,       kFixed | kEffect,             None) \
+  OP(MonitorExit,   Consume,       kFixed | kEffect | kThrows,   None) \
+  OP(Catch,         Catch,         kFixed,                       None)   /* (the node just before): what it threw, or null. A branch on it is the exception edge. */ \
+  /* Terminators. */ \
+  OP(Goto,          Goto,          kFixed | kTerminator,         None)   /* (), or (state) on the way into a loop */ \
+  OP(If,            If,            kFixed | kTerminator,         None)   /* To successor 0 if the condition holds. */ \
+  OP(Return,        Return,        kFixed | kTerminator,         None) \
+  OP(Throw,         Consume,       kFixed | kTerminator,         None)   /* Out of the method. */ \
+  OP(Deoptimize,    Deoptimize,    kFixed | kTerminator | kCompiled, Exit) /* (state): leaves the kernel. */
+
+// clang-format on
+
+namespace sunda {
+
+enum class Op : uint8_t {
+#define SUNDA_ENUMERATE(name, ...) k##name,
+  SUNDA_ARITHMETIC_OPS(SUNDA_ENUMERATE) SUNDA_OTHER_OPS(SUNDA_ENUMERATE)
+#undef SUNDA_ENUMERATE
+};
+
+// The types that an op takes and gives. T is the node's own type.
+enum class Signature : uint8_t {
+  kNumber1,  // T -> T, integer or float; the digit counts the inputs.
+  kNumber2,
+  kInteger1,
+  kInteger2,
+  kFloat1,
+  kFloat2,
+  kFloat3,
+  kDouble1,
+  kBits1,  // Integer or bool.
+  kBits2,
+  kShift,          // (T, i32) -> T
+  kEquality,       // Two numbers or references -> bool
+  kOrder,          // Two numbers -> bool
+  kUnsignedOrder,  // Two integers -> bool
+  kSelect,         // (bool, T, T) -> T
+  kConvert,        // A number -> a number of another type
+  kTruncate,       // Float -> integer
+  kZeroExtend,     // i32 -> i64
+  kBitcast,        // Integer <-> float of the same width
+  kLeaf,           // () -> T
+  kNothing,        // () -> void
+  kConsume,        // ref -> void
+  // The rest belong to one op each, whose row gives the inputs.
+  kArrayLength,
+  kInstanceOf,
+  kFrameState,
+  kPhi,
+  kLoad,
+  kStore,
+  kLoadField,
+  kStoreField,
+  kCheck,
+  kGuard,
+  kCall,
+  kNew,
+  kNewArray,
+  kCatch,
+  kGoto,
+  kIf,
+  kReturn,
+  kDeoptimize,
+};
+
+// What a node's 64-bit payload holds. See Node for the accessors.
+enum class Payload : uint8_t {
+  kNone,
+  kValue,
+  kIndex,
+  kAccess,
+  kTrap,
+  kExit,
+  kResumePoint,
+  kClass,
+  kField,
+  kMethod
+};
+
+enum Trait : uint8_t {
+  kCommutative = 1 << 0,
+  kArithmetic = 1 << 1,  // In SUNDA_ARITHMETIC_OPS.
+  kSnippet = 1 << 2,
+  kFixed = 1 << 3,  // Runs where it stands in its block. Every other op floats.
+  kTerminator = 1 << 4,
+  kEffect = 1 << 5,    // Must not run twice.
+  kThrows = 1 << 6,    // May be followed by a Catch.
+  kCompiled = 1 << 7,  // Made by the compiler: never in a method's own graph.
+};
+
+struct OpInfo {
+  std::string_view name;
+  Signature signature;
+  uint8_t traits;
+  Payload payload;
+};
+
+inline constexpr OpInfo kOpTable[] = {
+#define SUNDA_ARITHMETIC(name, signature, traits) \
+  {#name, Signature::k##signature, kArithmetic | (traits), Payload::kNone},
+#define SUNDA_OTHER(name, signature, traits, payload) \
+  {#name, Signature::k##signature, traits, Payload::k##payload},
+    SUNDA_ARITHMETIC_OPS(SUNDA_ARITHMETIC) SUNDA_OTHER_OPS(SUNDA_OTHER)
+#undef SUNDA_ARITHMETIC
+#undef SUNDA_OTHER
+};
+
+constexpr const OpInfo& InfoOf(Op op) { return kOpTable[static_cast<int>(op)]; }
+constexpr bool Has(Op op, Trait trait) { return (InfoOf(op).traits & trait) != 0; }
+
+}  // namespace sunda
+
+#endif  // SUNDA_GRAPH_OPS_H_

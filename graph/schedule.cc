@@ -1,0 +1,84 @@
+#include "graph/schedule.h"
+
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace sunda {
+
+std::vector<uint8_t> FindLiveNodes(const StructuredGraph& graph) {
+  std::vector<uint8_t> live(graph.node_count());
+  std::vector<NodeId> passed;  // Found by way of a back edge, after the sweep went by.
+  for (NodeId id = graph.node_count(); id-- > 0;) {
+    const Op op = graph[id].op;
+    if (live[id] == 0 && (!Has(op, kFixed) || op == Op::kPhi || op == Op::kLoad)) continue;
+    live[id] = 1;
+    for (NodeId user = id;; user = passed.back(), passed.pop_back()) {
+      for (const NodeId input : graph.inputs(user)) {
+        if (live[input] == 0 && input > id) passed.push_back(input);
+        live[input] = 1;
+      }
+      if (passed.empty()) break;
+    }
+  }
+  return live;
+}
+
+Schedule::Schedule(const StructuredGraph& graph) {
+  Place(graph);
+  Order(graph);
+}
+
+void Schedule::Place(const StructuredGraph& graph) {
+  const std::vector<uint8_t> live = FindLiveNodes(graph);
+  blocks_.assign(graph.node_count(), kNoBlock);
+  const auto use = [&](NodeId id, BlockId block) {
+    BlockId& latest = blocks_[id];
+    if (latest != block) latest = latest == kNoBlock ? block : graph.CommonDominator(latest, block);
+  };
+
+  // Phis go first, because they alone can come before their inputs.
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    const std::span<const Edge> edges = graph.predecessors(block);
+    for (NodeId phi = graph.block(block).begin; graph[phi].op == Op::kPhi; ++phi) {
+      if (live[phi] == 0) continue;
+      for (size_t i = 0; i < edges.size(); ++i) use(graph.inputs(phi)[i], edges[i].from);
+    }
+  }
+
+  for (NodeId id = graph.node_count(); id-- > 0;) {
+    if (live[id] == 0) continue;
+    const Node& node = graph[id];
+    BlockId block = Has(node.op, kFixed) ? node.block : blocks_[id];
+    for (BlockId loop = graph.block(block).loop; loop != kNoBlock && node.block < loop;
+         loop = graph.block(block).loop) {
+      block = graph.preheader(loop);
+    }
+    blocks_[id] = block;
+    if (node.op == Op::kPhi) continue;
+    for (const NodeId input : graph.inputs(id)) use(input, block);
+  }
+}
+
+void Schedule::Order(const StructuredGraph& graph) {
+  starts_.assign(graph.block_count() + 1, 0);
+  for (const BlockId block : blocks_) {
+    if (block != kNoBlock) ++starts_[block + 1];
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  order_.resize(starts_.back());
+
+  std::vector<uint32_t> next = starts_;
+  const auto append_all = [&](auto wanted) {
+    for (NodeId id = 0; id < graph.node_count(); ++id) {
+      if (blocks_[id] != kNoBlock && wanted(graph[id].op)) order_[next[blocks_[id]]++] = id;
+    }
+  };
+  append_all([](Op op) { return op == Op::kPhi; });
+  append_all([](Op op) { return op != Op::kPhi && !Has(op, kTerminator); });
+  for (BlockId block = 0; block < graph.block_count(); ++block)
+    order_[next[block]] = graph.block(block).terminator();
+}
+
+}  // namespace sunda

@@ -1,0 +1,77 @@
+// What the runtime must know to start a kernel, and to finish the items that leave it.
+// "Step" means an index into the values that the prologue computed.
+
+#ifndef SUNDA_LIR_KERNEL_INTERFACE_H_
+#define SUNDA_LIR_KERNEL_INTERFACE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace sunda {
+
+struct KernelParameter {
+  enum Role : uint8_t {
+    kScalar,     // The step's value; a condition is passed as an i32.
+    kElements,   // The device address of the elements of the step's array, which may be null.
+    kReference,  // The 32-bit offset in the launch heap of the step's object.
+  };
+
+  Role role;
+  Type type;  // As passed: kI32, kI64, kF32 or kF64.
+  uint32_t step;
+  uint32_t offset;  // From the start of the LaunchHeader.
+
+  // What the kernel may do to the elements. A reference with neither needs at most its length, and
+  // need not be an array. One array may be behind several parameters.
+  bool reads = false;
+  bool writes = false;
+  // In a 1-D launch, every item x that does not leave the kernel stores element x.
+  bool writes_every_item = false;
+};
+
+// Where the value of a node in a resumed frame comes from.
+struct FrameValue {
+  enum Source : uint8_t { kConstant, kStep, kSlot };
+
+  NodeId node;  // In the method's own graph.
+  Type type;
+  Source source;
+  uint64_t payload;  // The bits, the step, or the slot of the exit record (counting the indices').
+};
+
+struct ExitFrame {
+  const Method* method;
+  NodeId node;  // See ResumePoint.
+  std::vector<FrameValue> values;
+};
+
+struct ExitSite {
+  ExitCause cause;
+  // Outermost first. Empty if the item has had no effect yet, and simply starts again.
+  std::vector<ExitFrame> frames;
+};
+
+struct KernelInterface {
+  std::vector<KernelParameter> parameters;
+  uint32_t parameter_bytes = 0;  // The LaunchHeader included.
+
+  std::vector<ExitSite> exits;  // By ExitRecordHeader::site.
+  uint32_t record_bytes = 0;    // 0 if no item can leave.
+  // The items that run side by side on the CPU; 1 on a GPU. Ranges of x run best in multiples of
+  // it.
+  int lanes = 1;
+
+  // CPU only. If set, the step is a positive row length, and the range of x given to one call of
+  // the kernel must lie within one row: begin / length == (end - 1) / length.
+  static constexpr uint32_t kNoStep = UINT32_MAX;
+  uint32_t row_length_step = kNoStep;
+
+  // A rough count of the operations in one item, for deciding how many threads a launch is worth.
+  uint64_t work_per_item = 0;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_LIR_KERNEL_INTERFACE_H_

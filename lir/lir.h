@@ -1,0 +1,133 @@
+// The linear IR that every target shares: blocks of instructions over virtual registers.
+//
+// It is not in SSA form: a Phi has become a register that is moved into on each incoming edge.
+// Blocks keep the graph's order, so a loop is the blocks from its header to the last one that jumps
+// back.
+//
+// Arithmetic means what it means in the graph, with these narrowings:
+//  - An integer divisor is never 0 or -1.
+//  - A shift count lies within the width.
+//  - No Select chooses between conditions, and references are i32 offsets.
+//  - Only the ops that the target declares native occur: see Capabilities.
+
+#ifndef SUNDA_LIR_LIR_H_
+#define SUNDA_LIR_LIR_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/ops.h"
+#include "graph/origins.h"
+#include "graph/types.h"
+
+namespace sunda::lir {
+
+enum class Opcode : uint16_t {
+#define SUNDA_ENUMERATE(name, ...) k##name,
+  SUNDA_ARITHMETIC_OPS(SUNDA_ENUMERATE)
+#undef SUNDA_ENUMERATE
+
+      kMove,   // result = in[0]
+  kParameter,  // result = Function::parameters[immediate]
+  kItemIndex,  // The thread's global id in dimension `immediate`.
+  // Accesses of `kind` at in[0] + in[1] * size + immediate. The index is a signed i32, or absent.
+  kLoad,
+  kStore,      // Stores in[2].
+  kAtomicAdd,  // Adds in[2], an i32, and gives the old value.
+  kJump,       // To successor 0.
+  kBranch,     // To successor 0 if in[0] holds, or else to successor 1.
+  kReturn,
+
+  // Made by register allocation. `immediate` is the slot's byte offset.
+  kSpill,  // Stores in[0].
+  kReload,
+
+  // Only in code for several lanes: see lir/lanes.h.
+  kUndefined,    // Gives the result some value, so that its life starts here.
+  kBroadcast,    // Lane n gets in[0] + n * immediate.
+  kAnyLane,      // Whether the mask in[0] holds in some lane.
+  kActiveLanes,  // An i32 with a bit for each lane of the mask in[0].
+  kStoreLanes,   // Stores all lanes of in[2] side by side, active or not.
+
+  kFirstMachineOpcode,  // A back end may number its own from here.
+};
+
+constexpr Opcode OpcodeOf(Op arithmetic) { return static_cast<Opcode>(arithmetic); }
+
+using Reg = uint32_t;
+inline constexpr Reg kNoReg = UINT32_MAX;
+using BlockId = uint32_t;
+inline constexpr BlockId kNoBlock = UINT32_MAX;
+
+struct Register {
+  Type type;
+  uint8_t lanes = 1;
+  // A constant is never defined or allocated: an instruction takes it as an immediate, in any
+  // input.
+  bool is_constant = false;
+  BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
+  Value value;
+};
+
+enum Flag : uint8_t {
+  kReadOnly = 1 << 0,           // A load of memory that nothing in the launch writes.
+  kEarlyClobber = 1 << 1,       // The result must not share a register with an input.
+  kLikelyConsecutive = 1 << 2,  // The lanes of the index mostly count up by one.
+};
+
+struct Instruction {
+  static constexpr int kMaxInputs = 4;
+
+  Opcode opcode;
+  Kind kind = Kind::kVoid;
+  uint8_t flags = 0;
+  Reg result = kNoReg;
+  Reg in[kMaxInputs] = {kNoReg, kNoReg, kNoReg, kNoReg};
+  int32_t immediate = 0;
+  PositionId position = kNoPosition;
+};
+static_assert(sizeof(Instruction) == 32);
+
+struct Block {
+  uint32_t begin = 0;  // Into Function::code. The last instruction is a Jump, Branch or Return.
+  uint32_t end = 0;
+  BlockId successors[2] = {kNoBlock, kNoBlock};
+  uint32_t loop_depth = 0;
+  bool is_cold = false;  // Such as the blocks that leave the kernel.
+};
+
+struct Parameter {
+  Type type;         // An address is an i64.
+  uint32_t offset;   // In bytes, naturally aligned, with no other padding.
+  std::string name;  // An identifier, unique in the function.
+};
+
+struct Function {
+  std::string name;  // An identifier, whatever the method is called.
+  const Origins* origins = nullptr;
+  std::vector<Parameter> parameters;  // LaunchHeader's fields, then the kernel's own.
+  std::vector<Register> registers;
+  std::vector<Instruction> code;
+  std::vector<Block> blocks;
+
+  std::span<const Instruction> instructions(const Block& block) const {
+    return {code.data() + block.begin, code.data() + block.end};
+  }
+  Type type(Reg reg) const { return registers[reg].type; }
+  bool is_constant(Reg reg) const { return registers[reg].is_constant; }
+
+  Reg NewRegister(Type type, int lanes = 1) {
+    registers.push_back({type, static_cast<uint8_t>(lanes)});
+    return static_cast<Reg>(registers.size() - 1);
+  }
+  Reg NewConstant(Type type, Value value) {
+    registers.push_back({.type = type, .is_constant = true, .value = value});
+    return static_cast<Reg>(registers.size() - 1);
+  }
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LIR_H_
