@@ -1,0 +1,37 @@
+// Checks that a graph is well formed. The invariants:
+//
+// Blocks
+//  - The blocks tile the nodes in order. Each has its Phis first and one terminator, last.
+//  - A block has the successors that its terminator calls for, and each lists it as a predecessor.
+//  - Edges go forwards, except from a loop's latch to its header.
+//  - Loops nest. A header has two edges, entry first and both from a Goto, and no other edge enters
+//    the loop.
+// Values
+//  - An input exists and comes before its user, except on a back edge. A Phi has one for each
+//    predecessor.
+//  - An input is known wherever it is used: its block dominates the user's, or for a Phi the
+//    predecessor's. In a method's own graph that is the block in which it stands.
+//  - In a folded graph no stamp is empty.
+// Types
+//  - Inputs and result have the types that the op's Signature gives, and those that its parameter,
+//    field, method or element kind is declared with. A constant is in Value's canonical form.
+//  - An access through a parameter, field or result declared as an array has that element kind.
+//  - A FrameState holds the values that its resume point lists, and then at most a caller's state.
+// Placement
+//  - A Catch stands directly after its input, which can throw.
+//  - A method's own graph has no op with the trait kCompiled.
+
+#ifndef SUNDA_GRAPH_VERIFIER_H_
+#define SUNDA_GRAPH_VERIFIER_H_
+
+#include "absl/status/status.h"
+#include "graph/graph.h"
+
+namespace sunda {
+
+// The first violation, as kInvalidArgument. The message starts with the node's source position.
+absl::Status Verify(const StructuredGraph& graph);
+
+}  // namespace sunda
+
+#endif  // SUNDA_GRAPH_VERIFIER_H_
