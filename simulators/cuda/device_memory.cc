@@ -21,6 +21,16 @@ void CopyScrambled(const void* from, void* to, uint64_t size) {
   std::transform(bytes, bytes + size, static_cast<uint8_t*>(to), Scramble<uint8_t>);
 }
 
+// Page faults would take most of the time of a large write. Only such writes get huge pages, so
+// that memory touched here and there stays cheap.
+void PrepareToWrite(uint8_t* bytes, uint64_t size) {
+  constexpr size_t kHugePage = 2 << 20;
+  void* first = bytes;
+  if (std::align(kHugePage, kHugePage, first, size) != nullptr) {
+    madvise(first, size - size % kHugePage, MADV_HUGEPAGE);
+  }
+}
+
 }  // namespace
 
 DeviceMemory::Allocation DeviceMemory::Allocate(uint64_t size) {
@@ -56,8 +66,10 @@ uint8_t* DeviceMemory::Resolve(uint64_t address, uint64_t size) const {
 
 bool DeviceMemory::Write(uint64_t address, const void* from, uint64_t size) const {
   uint8_t* bytes = Resolve(address, size);
-  if (bytes != nullptr) CopyScrambled(from, bytes, size);
-  return bytes != nullptr;
+  if (bytes == nullptr) return false;
+  PrepareToWrite(bytes, size);
+  CopyScrambled(from, bytes, size);
+  return true;
 }
 
 bool DeviceMemory::Read(uint64_t address, void* to, uint64_t size) const {
@@ -69,6 +81,7 @@ bool DeviceMemory::Read(uint64_t address, void* to, uint64_t size) const {
 bool DeviceMemory::Fill(uint64_t address, uint32_t pattern, uint64_t size) const {
   uint8_t* bytes = Resolve(address, size);
   if (bytes == nullptr) return false;
+  PrepareToWrite(bytes, size);
   const uint32_t stored = Scramble(pattern);
   const uint64_t whole = size - size % sizeof stored;
   for (uint64_t i = 0; i < whole; i += sizeof stored)

@@ -24,16 +24,20 @@ struct Event {
 };
 
 struct Kernel {
-  CUmodule module;
   std::string name;
   const Function* function;
+};
+
+struct LoadedModule {
+  Module module;
+  std::map<std::string, CUfunction> kernels;
 };
 
 // What the primary context owns, and loses with its last retain.
 struct Context {
   CUresult fault = CUDA_SUCCESS;  // Once set, the answer to every call in the context.
   std::map<CUdeviceptr, DeviceMemory::Allocation> allocations;
-  std::map<CUmodule, Module> modules;
+  std::map<CUmodule, LoadedModule> modules;
   std::map<CUfunction, Kernel> kernels;
   std::map<CUevent, Event> events;
 };

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "simulators/cuda/device_limits.h"
 #include "simulators/cuda/driver.h"
@@ -46,6 +47,19 @@ bool ReadJitOptions(std::span<const CUjit_option> options, void** values, Log& i
     }
   }
   return true;
+}
+
+// Gives handles to a module and its kernels.
+CUmodule Install(Driver& driver, Module module) {
+  const auto handle = driver.NewHandle<CUmodule>();
+  LoadedModule& loaded = driver.context.modules[handle] = {std::move(module)};
+  for (const auto& [name, function] : loaded.module.functions) {
+    if (!function.is_kernel) continue;
+    const auto kernel = driver.NewHandle<CUfunction>();
+    loaded.kernels[name] = kernel;
+    driver.context.kernels[kernel] = {name, &function};
+  }
+  return handle;
 }
 
 template <typename Body>
@@ -107,14 +121,12 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
     Log errors;
     if (!ReadJitOptions({options, option_count}, values, info, errors))
       return CUDA_ERROR_NOT_SUPPORTED;
-    const auto handle = driver.NewHandle<CUmodule>();
-    const LoadError error =
-        ParseModule(static_cast<const char*>(image), driver.memory, driver.context.modules[handle]);
+    Module parsed;
+    const LoadError error = ParseModule(static_cast<const char*>(image), driver.memory, parsed);
     info.Write("");
     errors.Write(error.log);
-    if (error.result == CUDA_SUCCESS) return Answer(module, handle);
-    driver.context.modules.erase(handle);
-    return error.result;
+    return error.result == CUDA_SUCCESS ? Answer(module, Install(driver, std::move(parsed)))
+                                        : error.result;
   });
 }
 
@@ -123,20 +135,18 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     if (function == nullptr || name == nullptr) return CUDA_ERROR_INVALID_VALUE;
     const auto loaded = driver.context.modules.find(module);
     if (loaded == driver.context.modules.end()) return CUDA_ERROR_INVALID_HANDLE;
-    const auto entry = loaded->second.functions.find(name);
-    if (entry == loaded->second.functions.end() || !entry->second.is_kernel)
-      return CUDA_ERROR_NOT_FOUND;
-    *function = driver.NewHandle<CUfunction>();
-    driver.context.kernels.emplace(*function, Kernel{module, name, &entry->second});
-    return CUDA_SUCCESS;
+    const auto kernel = loaded->second.kernels.find(name);
+    return kernel == loaded->second.kernels.end() ? CUDA_ERROR_NOT_FOUND
+                                                  : Answer(function, kernel->second);
   });
 }
 
 CUresult cuModuleUnload(CUmodule module) {
   return WithContext([&](Driver& driver) {
-    std::erase_if(driver.context.kernels,
-                  [&](const auto& entry) { return entry.second.module == module; });
-    return driver.context.modules.erase(module) == 1 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    const auto loaded = driver.context.modules.extract(module);
+    if (loaded.empty()) return CUDA_ERROR_INVALID_HANDLE;
+    for (const auto& [name, kernel] : loaded.mapped().kernels) driver.context.kernels.erase(kernel);
+    return CUDA_SUCCESS;
   });
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <unordered_set>
 #include <utility>
 
 #include "simulators/cuda/decoder.h"
@@ -89,7 +90,8 @@ class Parser {
 
   void TopLevel() {
     if (tokens_.TakeIf(".file")) {
-      tokens_.TakeCount();
+      const uint32_t index = tokens_.TakeCount();
+      CheckIsNew(files_.insert(index).second, Concat(".file ", index));
       tokens_.TakeString();
       return;
     }
@@ -275,6 +277,7 @@ class Parser {
 
   Tokens tokens_;
   Symbols symbols_;
+  std::unordered_set<uint32_t> files_;
   DeviceMemory& memory_;
   Module& module_;
 };

@@ -1,6 +1,7 @@
 #include "simulators/cuda/tokens.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <optional>
@@ -11,6 +12,10 @@ namespace sunda::cuda_sim {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+
+// ptxas lets opcodes be names, but not these.
+constexpr auto kReservedNames = std::to_array<std::string_view>(
+    {"_", "$", "%", "A7", "WARP_SZ", "function_name", "inlined_at"});
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsNameStart(char c) {
@@ -119,7 +124,8 @@ void Tokens::Expect(std::string_view token) {
 }
 
 std::string_view Tokens::TakeName() {
-  if (!AtName() || next_.find_first_of(".%", 1) != kNowhere) FailExpecting("a name");
+  const bool is_reserved = std::ranges::find(kReservedNames, next_) != kReservedNames.end();
+  if (!AtName() || is_reserved || next_.find_first_of(".%", 1) != kNowhere) FailExpecting("a name");
   return Take();
 }
 
@@ -149,9 +155,10 @@ uint64_t Tokens::TakeLiteral(Type type) {
     if (type.kind == Type::kPredicate) return *integer != 0 ? 1 : 0;
     return negative ? 0 - *integer : *integer;
   }
-  const bool is_exact = HasPrefix(next_, "fFdD");
+  const bool is_negatable = !HasPrefix(next_, "fF");
   const auto bits = ParseFloat(next_, type);
-  if (bits && (type.kind == Type::kFloat || type.kind == Type::kBits) && !(negative && is_exact)) {
+  if (bits && (type.kind == Type::kFloat || type.kind == Type::kBits) &&
+      (is_negatable || !negative)) {
     Take();
     return negative ? *bits ^ uint64_t { 1 } << (8 * type.bytes - 1) : *bits;
   }

@@ -151,6 +151,9 @@ TEST(Module, RefusalsNameTheLineAndTheCause) {
       {header + ".entry k() " + std::string(100000, '{'), "nested too deeply"},
       {header + ".func f();\n.entry k() { call f; }", "line 5: the callee is never defined"},
       {header + ".func f(.param .b32 a) {} .entry k() { call f; }", "does not match"},
+      {header + ".entry WARP_SZ() {}", "expected a name, found 'WARP_SZ'"},
+      {header + R"(.file 1 "a" .file 1 "b")", "'.file 1' is declared twice"},
+      {header + R"(.file 1 "a\"b")", "found 'b'"},  // Strings have no escapes.
       {header + ".global .b8 a[1] = {1, 2};", "too many initial values"},
   };
   const ScopedContext context;
