@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// NOLINTBEGIN(readability-identifier-naming, performance-enum-size): NVIDIA's names and ABI.
+// NOLINTBEGIN(readability-identifier-naming): NVIDIA's names and ABI.
 extern "C" {
 
 #define SUNDA_CUDA_RESULTS(X)                                                     \
@@ -135,6 +135,6 @@ CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end);
 CUresult cuEventDestroy_v2(CUevent event);
 
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming, performance-enum-size)
+// NOLINTEND(readability-identifier-naming)
 
 #endif  // SUNDA_SIMULATORS_CUDA_DRIVER_API_H_

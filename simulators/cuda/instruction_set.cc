@@ -4,7 +4,7 @@ namespace sunda::cuda_sim {
 
 const Form* InstructionSet::Find(std::string_view spelling) {
   // Never destroyed: a client may still load modules while the process exits.
-  static const InstructionSet* const kAll = [] {
+  static const InstructionSet* const all = [] {
     auto* set = new InstructionSet;
     DefineIntegerInstructions(*set);
     DefineBitInstructions(*set);
@@ -14,8 +14,8 @@ const Form* InstructionSet::Find(std::string_view spelling) {
     DefineMemoryInstructions(*set);
     return set;
   }();
-  const auto entry = kAll->forms_.find(std::string(spelling));
-  return entry == kAll->forms_.end() ? nullptr : &entry->second;
+  const auto entry = all->forms_.find(std::string(spelling));
+  return entry == all->forms_.end() ? nullptr : &entry->second;
 }
 
 void InstructionSet::Add(std::string spelling, Form form) {

@@ -1,6 +1,7 @@
 #include "simulators/cuda/symbols.h"
 
 #include <charconv>
+#include <ranges>
 
 namespace sunda::cuda_sim {
 
@@ -28,8 +29,8 @@ bool Symbols::DeclareRegisters(std::string_view prefix, uint32_t count, Type typ
 }
 
 Symbol* Symbols::Find(std::string_view name) {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (Symbol* symbol = scope->Find(name)) return symbol;
+  for (Scope& scope : std::views::reverse(scopes_)) {
+    if (Symbol* symbol = scope.Find(name)) return symbol;
   }
   return nullptr;
 }

@@ -30,8 +30,8 @@ struct Type {
 // Untyped bits: unsigned in arithmetic, but distinct types.
 enum B8 : uint8_t {};
 enum B16 : uint16_t {};
-enum B32 : uint32_t {};  // NOLINT(performance-enum-size)
-enum B64 : uint64_t {};  // NOLINT(performance-enum-size)
+enum B32 : uint32_t {};
+enum B64 : uint64_t {};
 
 template <typename T>
 constexpr Type TypeOf() {
