@@ -69,7 +69,7 @@ uint64_t ComputeWithCarry(Carrying operation, uint32_t a, uint32_t b, uint32_t c
   switch (operation) {
     case Carrying::kAdd: return carry + a + b;
     case Carrying::kSubtract: return a - (carry + b);
-    case Carrying::kMultiplyLow: return carry + uint32_t{a * b} + c;
+    case Carrying::kMultiplyLow: return carry + (uint64_t{a} * b & UINT32_MAX) + c;
     case Carrying::kMultiplyHigh: return carry + MultiplyHigh(a, b) + c;
   }
   return 0;
