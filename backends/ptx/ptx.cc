@@ -1,0 +1,268 @@
+#include "backends/ptx/ptx.h"
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/check.h"
+#include "lir/text_assembler.h"
+
+namespace sunda::ptx {
+namespace {
+
+using lir::Instruction;
+using lir::Opcode;
+using lir::Word;
+
+struct Architecture {
+  int sm;
+  std::string_view version;  // The first that knows it, so that the oldest drivers load the text.
+};
+
+constexpr Architecture kArchitectures[] = {
+    {50, "4.0"}, {52, "4.1"}, {60, "5.0"}, {61, "5.0"}, {70, "6.0"},  {75, "6.3"},
+    {80, "7.0"}, {86, "7.1"}, {89, "7.8"}, {90, "7.8"}, {100, "8.6"}, {120, "8.7"},
+};
+
+const Architecture& ArchitectureFor(int sm) {
+  const Architecture* newest = kArchitectures;
+  for (const Architecture& architecture : kArchitectures) {
+    if (architecture.sm <= sm) newest = &architecture;
+  }
+  return *newest;
+}
+
+struct RegisterClass {
+  std::string_view type;
+  Word prefix;
+  int reserved;  // The first registers are the patterns' scratch: %p0, %r0, %r1, %rd0 and %rd1.
+};
+
+constexpr std::array<RegisterClass, 5> kClasses = {{
+    {".pred", "%p", 1},
+    {".b32", "%r", 2},
+    {".b64", "%rd", 2},
+    {".f32", "%f", 0},
+    {".f64", "%fd", 0},
+}};
+
+size_t ClassOf(Type type) {
+  switch (type) {
+    case Type::kBool: return 0;
+    case Type::kI64: return 2;
+    case Type::kF32: return 3;
+    case Type::kF64: return 4;
+    default: return 1;
+  }
+}
+
+// Float arithmetic says .rn, without which ptxas may fuse it. A pattern writes its result only once
+// it has read its inputs, since the two may be one register.
+std::string_view FloatPattern(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kAdd: return "add.rn.#t #r, #a, #b";
+    case Opcode::kSub: return "sub.rn.#t #r, #a, #b";
+    case Opcode::kMul: return "mul.rn.#t #r, #a, #b";
+    case Opcode::kDiv: return "div.rn.#t #r, #a, #b";
+    case Opcode::kNeg: return "neg.#t #r, #a";
+    case Opcode::kAbs: return "abs.#t #r, #a";
+    case Opcode::kSqrt: return "sqrt.rn.#t #r, #a";
+    case Opcode::kFloor: return "cvt.rmi.#t.#t #r, #a";
+    case Opcode::kCeil: return "cvt.rpi.#t.#t #r, #a";
+    case Opcode::kRint: return "cvt.rni.#t.#t #r, #a";
+    case Opcode::kFma: return "fma.rn.#t #r, #a, #b, #c";
+    case Opcode::kEq: return "setp.eq.#s #r, #a, #b";
+    case Opcode::kNe: return "setp.neu.#s #r, #a, #b";
+    case Opcode::kLt: return "setp.lt.#s #r, #a, #b";
+    case Opcode::kLe: return "setp.le.#s #r, #a, #b";
+    case Opcode::kMove: return "mov.#t #r, #a";
+    case Opcode::kBitcast: return "mov.b#w #r, #a";
+    default: SUNDA_UNREACHABLE();
+  }
+}
+
+std::string_view IntegerPattern(Opcode opcode, bool wide) {
+  switch (opcode) {
+    case Opcode::kAdd: return "add.#t #r, #a, #b";
+    case Opcode::kSub: return "sub.#t #r, #a, #b";
+    case Opcode::kMul: return "mul.lo.#t #r, #a, #b";
+    case Opcode::kDiv: return "div.#t #r, #a, #b";
+    case Opcode::kRem: return "rem.#t #r, #a, #b";
+    case Opcode::kMulHigh: return "mul.hi.#t #r, #a, #b";
+    case Opcode::kNeg: return "neg.#t #r, #a";
+    case Opcode::kAbs: return "abs.#t #r, #a";
+    case Opcode::kMin: return "min.#t #r, #a, #b";
+    case Opcode::kMax: return "max.#t #r, #a, #b";
+    case Opcode::kAnd: return "and.b#w #r, #a, #b";
+    case Opcode::kOr: return "or.b#w #r, #a, #b";
+    case Opcode::kXor: return "xor.b#w #r, #a, #b";
+    case Opcode::kNot: return "not.b#w #r, #a";
+    case Opcode::kShl: return "shl.b#w #r, #a, #b";
+    case Opcode::kShr: return "shr.s#w #r, #a, #b";
+    case Opcode::kUShr: return "shr.u#w #r, #a, #b";
+    // A count has 32 bits whatever is counted.
+    case Opcode::kPopCount:
+      return wide ? "popc.b64 %r0, #a\ncvt.u64.u32 #r, %r0" : "popc.b32 #r, #a";
+    case Opcode::kLeadingZeros:
+      return wide ? "clz.b64 %r0, #a\ncvt.u64.u32 #r, %r0" : "clz.b32 #r, #a";
+    case Opcode::kTrailingZeros:
+      return wide ? "brev.b64 %rd1, #a\nclz.b64 %r0, %rd1\ncvt.u64.u32 #r, %r0"
+                  : "brev.b32 %r0, #a\nclz.b32 #r, %r0";
+    case Opcode::kReverseBits: return "brev.b#w #r, #a";
+    case Opcode::kEq: return "setp.eq.#s #r, #a, #b";
+    case Opcode::kNe: return "setp.ne.#s #r, #a, #b";
+    case Opcode::kLt: return "setp.lt.#s #r, #a, #b";
+    case Opcode::kLe: return "setp.le.#s #r, #a, #b";
+    case Opcode::kBelow: return "setp.lt.u#v #r, #a, #b";
+    case Opcode::kZeroExtend: return "cvt.u64.u32 #r, #a";
+    case Opcode::kMove:
+    case Opcode::kBitcast: return "mov.b#w #r, #a";
+    default: SUNDA_UNREACHABLE();
+  }
+}
+
+std::string_view ConditionPattern(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kAnd: return "and.pred #r, #a, #b";
+    case Opcode::kOr: return "or.pred #r, #a, #b";
+    case Opcode::kXor: return "xor.pred #r, #a, #b";
+    case Opcode::kNot: return "not.pred #r, #a";
+    case Opcode::kMove: return "mov.pred #r, #a";
+    default: SUNDA_UNREACHABLE();
+  }
+}
+
+std::string_view ConvertPattern(Type from, Type to) {
+  if (IsFloat(to)) return from == Type::kF32 ? "cvt.#t.#s #r, #a" : "cvt.rn.#t.#s #r, #a";
+  if (!IsFloat(from)) return "cvt.#t.#s #r, #a";
+  // cvt saturates, but takes NaN to 0 only from f32 to 32 bits.
+  if (from == Type::kF32 && to == Type::kI32) return "cvt.rzi.#t.#s #r, #a";
+  return "cvt.rzi.#t.#s #r, #a\nsetp.nan.#s %p0, #a, #a\nselp.#t #r, 0, #r, %p0";
+}
+
+class Assembler final : public lir::TextAssembler {
+ public:
+  explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
+
+  std::string Assemble(const Architecture& architecture) {
+    Write({".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm).view(),
+           "\n.address_size 64\n\n.visible .entry ", function().name, "("});
+    std::string_view separator = "\n";
+    for (const lir::Parameter& parameter : function().parameters) {
+      Write({separator, "  .param .", lir::StorageType(KindOf(parameter.type)).view(), " ",
+             kParameterPrefix, parameter.name});
+      separator = ",\n";
+    }
+    Write({")\n{\n"});
+    DeclareRegisters();
+    WriteBlocks(kDialect);
+    Write({"}\n"});
+    for (size_t file = 0; file < files().size(); ++file) {
+      Write({".file ", FileNumber(file).view(), " \"", files()[file], "\"\n"});
+    }
+    return Finish();
+  }
+
+ private:
+  // Keeps parameters apart from PTX's reserved words.
+  static constexpr std::string_view kParameterPrefix = "p_";
+  static constexpr Dialect kDialect = {
+      .label_prefix = "$B",
+      .jump = "bra #0",
+      .branch_if = "@#a bra #0",
+      .branch_unless = "@!#a bra #0",
+      .address = "%rd0",
+      .index = "mad.wide.s32 #0, #b, #1, #a",
+      .move_address = "mov.b64 #0, #a",
+  };
+
+  static Word FileNumber(size_t file) { return {"", static_cast<int64_t>(file) + 1}; }
+
+  void DeclareRegisters() {
+    std::array<int, kClasses.size()> counts{};
+    for (lir::Reg reg = 0; reg < function().registers.size(); ++reg) {
+      if (function().is_constant(reg)) continue;
+      const size_t index = ClassOf(function().type(reg));
+      SetName(reg, {kClasses[index].prefix, kClasses[index].reserved + counts[index]++});
+    }
+    for (size_t index = 0; index < kClasses.size(); ++index) {
+      const auto& [type, prefix, reserved] = kClasses[index];
+      const int count = reserved + counts[index];
+      if (count > 0) Write({"  .reg ", type, " ", prefix.view(), Word("<", count).view(), ">;\n"});
+    }
+    Write({"\n"});
+  }
+
+  void WriteSourceLine(size_t file, int line) override {
+    Write({"  .loc ", FileNumber(file).view(), Word(" ", line).view(), " 0\n"});
+  }
+
+  void WriteInstruction(const Instruction& instruction) override {
+    switch (instruction.opcode) {
+      case Opcode::kReturn: return Expand("ret", instruction);
+      case Opcode::kParameter: {
+        const lir::Parameter& parameter = function().parameters[instruction.immediate];
+        return Write({"  ld.param.", lir::StorageType(KindOf(parameter.type)).view(), " ",
+                      name(instruction.result).view(), ", [", kParameterPrefix, parameter.name,
+                      "];\n"});
+      }
+      case Opcode::kItemIndex: {
+        constexpr Word kAxes[] = {"x", "y", "z"};
+        return Expand(
+            "mov.u32 %r0, %ctaid.#0\nmov.u32 %r1, %ntid.#0\nmov.u32 #r, %tid.#0\n"
+            "mad.lo.s32 #r, %r0, %r1, #r",
+            instruction, {kAxes[instruction.immediate]});
+      }
+      case Opcode::kLoad:
+        return WriteAccess((instruction.flags & lir::kReadOnly) != 0 ? "ld.global.nc.#0 #r, [#1#2]"
+                                                                     : "ld.global.#0 #r, [#1#2]",
+                           instruction);
+      case Opcode::kStore: return WriteAccess("st.global.#0 [#1#2], #c", instruction);
+      case Opcode::kAtomicAdd:
+        return WriteAccess("atom.global.add.u32 #r, [#1#2], #c", instruction);
+      default: return WriteArithmetic(instruction);
+    }
+  }
+
+  void WriteAccess(std::string_view pattern, const Instruction& access) {
+    const auto [base, displacement] = WriteAddress(access);
+    Expand(pattern, access,
+           {lir::StorageType(access.kind), base,
+            displacement == 0 ? Word() : Word("+", displacement)});
+  }
+
+  void WriteArithmetic(const Instruction& instruction) {
+    const Opcode opcode = instruction.opcode;
+    const Type from = function().type(instruction.in[0]);
+    const Type to = function().type(instruction.result);
+    if (opcode == Opcode::kSelect) {
+      Expand("selp.#t #r, #b, #c, #a", instruction);
+    } else if (opcode == Opcode::kConvert) {
+      Expand(ConvertPattern(from, to), instruction);
+    } else if (opcode == Opcode::kTruncate) {
+      // Saturation already gives the minimum below the range.
+      Expand("cvt.rzi.#t.#s #r, #a\nsetp.lt.#s %p0, #a, #0\nselp.#t #r, #r, #1, %p0", instruction,
+             {lir::TruncationLimit(from, to), lir::MinimumInteger(to)});
+    } else if (from == Type::kBool) {
+      Expand(ConditionPattern(opcode), instruction);
+    } else if (!IsFloat(from)) {
+      Expand(IntegerPattern(opcode, Is64Bit(from)), instruction);
+    } else if (opcode == Opcode::kMin || opcode == Opcode::kMax) {
+      // min and max order the zeros, but drop a NaN.
+      Expand("setp.nan.#t %p0, #a, #b\n#0.#t #r, #a, #b\nselp.#t #r, #1, #r, %p0", instruction,
+             {opcode == Opcode::kMin ? "min" : "max",
+              to == Type::kF32 ? "0F7fc00000" : "0D7ff8000000000000"});
+    } else {
+      Expand(FloatPattern(opcode), instruction);
+    }
+  }
+};
+
+}  // namespace
+
+std::string Emit(const lir::Function& function, int sm) {
+  return Assembler(function).Assemble(ArchitectureFor(sm));
+}
+
+}  // namespace sunda::ptx
