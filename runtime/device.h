@@ -1,0 +1,50 @@
+// Something that runs kernels. runtime/discovery.h opens one, and runtime/external_method.h uses
+// it.
+//
+// A device is closed, and all that it holds is freed, when the last pointer to it goes. Each method
+// that is installed on it has one.
+
+#ifndef SUNDA_RUNTIME_DEVICE_H_
+#define SUNDA_RUNTIME_DEVICE_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "compiler/compiler.h"
+
+namespace sunda {
+
+struct Job;
+
+// Code that is loaded on a device. It is destroyed before the device.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  // Runs items from `job.next` on, and advances it past them: to the end, or less far once items
+  // have left the kernel. On return nothing is running, and the host's arrays are up to date.
+  // An error is kDataLoss if they may have changed. Several threads may call this at once.
+  virtual absl::Status Run(Job& job) = 0;
+};
+
+// Several threads may use a device at once.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  // As OpenDevice takes it.
+  virtual std::string_view name() const = 0;
+  // One line, such as "NVIDIA H100 (sm_90, 79 GiB)".
+  virtual std::string description() const = 0;
+
+  // What to compile for. The interpreter has none, and loads nothing.
+  virtual std::optional<Target> target() const = 0;
+  virtual absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) = 0;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_DEVICE_H_

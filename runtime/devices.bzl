@@ -1,0 +1,29 @@
+"""Gives binaries and tests every device, the simulators included.
+
+A simulator is loaded by its plain name, and //runtime:discovery puts a binary's own folder and
+`../lib` in its RUNPATH. An installed tree has the simulators in PREFIX/lib; in a build, this macro
+copies them beside the package's binaries.
+"""
+
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+SIMULATORS = [
+    "//simulators/cuda:libsunda_cuda_sim.so",
+]
+
+def sunda_devices(name, **kwargs):
+    """Declares the library that this package's binaries depend on in place of //runtime:discovery.
+
+    Args:
+      name: The library's name. A package has at most one.
+      **kwargs: Common attributes, such as `visibility`.
+    """
+    copies = [simulator.split(":")[1] for simulator in SIMULATORS]
+    native.genrule(
+        name = name + "_simulators",
+        srcs = SIMULATORS,
+        outs = copies,
+        cmd = "cp $(SRCS) $(RULEDIR)",
+        **kwargs
+    )
+    cc_library(name = name, data = copies, deps = ["//runtime:discovery"], **kwargs)

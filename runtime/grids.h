@@ -1,0 +1,40 @@
+// Runs a Job on a GPU: what CUDA and HSA have in common.
+//
+// The items are cut, in index order, into boxes that fit both the GPU's grid and a save area with
+// room for every item. Boxes run one after another until items have left one.
+
+#ifndef SUNDA_RUNTIME_GRIDS_H_
+#define SUNDA_RUNTIME_GRIDS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "runtime/job.h"
+
+namespace sunda {
+
+// A GPU and a kernel on it, for the length of one Job.
+class GridLauncher {
+ public:
+  virtual ~GridLauncher() = default;
+
+  // Device memory, aligned to 8 bytes or more, that lasts as long as the launcher.
+  virtual absl::StatusOr<uint64_t> Allocate(size_t bytes) = 0;
+  virtual absl::Status Write(uint64_t to, const void* from, size_t bytes) = 0;
+  virtual absl::Status Read(void* to, uint64_t from, size_t bytes) = 0;
+
+  // The most threads that a grid may have in each dimension, and in all.
+  virtual Extent max_size() const = 0;
+  virtual uint64_t max_threads() const { return UINT64_MAX; }
+  // Runs at least `size` threads, whose global ids start at zero, and waits for them.
+  virtual absl::Status Dispatch(const Extent& size, std::span<const std::byte> parameters) = 0;
+};
+
+// Does all of Kernel::Run but moving arrays. Errors are the launcher's, unchanged.
+absl::Status RunGrids(Job& job, GridLauncher& launcher);
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_GRIDS_H_

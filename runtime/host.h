@@ -1,0 +1,101 @@
+// What the runtime asks of a language's live heap. The compiler's questions are in graph/program.h.
+//
+// A Host is called only on the thread that passed it to Sunda, and is not kept after that call.
+//
+// References are opaque handles. Two different handles may name one object, so they are compared
+// with SameObject. Every reference that a Host returns, from LoadStatic and in a Completion too, is
+// a handle of the caller's own, who gives it back with Release. Sunda holds few at a time, however
+// long it runs. A reference that is passed to a Host is only lent.
+//
+// As in the graph, accesses are unchecked: the array, object or receiver is not null, and an index
+// is in bounds.
+
+#ifndef SUNDA_RUNTIME_HOST_H_
+#define SUNDA_RUNTIME_HOST_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "absl/status/status.h"
+#include "graph/graph.h"
+#include "graph/heap_view.h"
+#include "graph/symbols.h"
+#include "graph/types.h"
+
+namespace sunda {
+
+// How something that may throw ended.
+struct Completion {
+  Value value;      // Zero if it threw or has no result.
+  Value exception;  // Null unless it threw.
+
+  bool threw() const { return exception.bits != 0; }
+};
+
+struct StackFrame {
+  const Method* method;
+  int line;  // 0 if unknown.
+};
+
+// An array of primitives whose elements a kernel is about to use.
+struct PinnedArray {
+  Value array;
+  Kind element = Kind::kVoid;
+  int32_t length = 0;  // Never zero.
+  bool writes = false;
+  void* elements = nullptr;  // Set by Host::Pin, and aligned to the element's size.
+
+  size_t bytes() const { return static_cast<size_t>(length) * SizeOf(element); }
+};
+
+class Host : public HeapView {
+ public:
+  // Handles. Neither is given null.
+  virtual Value Duplicate(Value reference) = 0;
+  virtual void Release(Value reference) = 0;
+
+  // Types.
+  virtual Kind ElementKind(Value object) = 0;  // kVoid if it is not an array.
+  // Asked of every array argument of every call: override it if ElementKind is slow.
+  virtual bool IsArrayOf(Value object, Kind element) { return ElementKind(object) == element; }
+  virtual bool InstanceOf(Value object, const Class& type) = 0;
+
+  // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.
+  virtual Value LoadElement(Value array, int32_t index, Kind kind) = 0;
+  virtual Completion StoreElement(Value array, int32_t index, Kind kind, Value value) = 0;
+  virtual Value LoadField(Value object, const Field& field) = 0;
+  virtual void StoreField(Value object, const Field& field, Value value) = 0;
+  virtual void StoreStatic(const Field& field, Value value) = 0;
+
+  // Calls. The receiver, if any, is the first argument. The callee may call Sunda again.
+  // Whether a callee that has a body should go to Call all the same, and not be interpreted.
+  virtual bool PrefersToRun(const Method& /*callee*/) { return false; }
+  virtual Completion Call(const Method& method, std::span<const Value> arguments) = 0;
+  virtual Completion CallVirtual(const Method& method, std::span<const Value> arguments) = 0;
+
+  virtual Completion Initialize(const Class& type) = 0;
+  // The object's fields are zero, and no constructor has run.
+  virtual Completion New(const Class& type) = 0;
+  // `lengths` are i32s, outermost first. A negative one is the host's to throw for.
+  virtual Completion NewArray(const Class& type, std::span<const Value> lengths) = 0;
+
+  virtual void MonitorEnter(Value object) = 0;
+  virtual Completion MonitorExit(Value object) = 0;
+
+  // The exception for a failed Check, never null. `details` are as Trap lists them.
+  virtual Value MakeException(TrapInfo trap, std::span<const Value> details) = 0;
+  // Says which interpreted frames, innermost first, were running when `exception` was raised: by a
+  // Check, by one of the functions above, or by a Throw that does not just pass on what was caught.
+  virtual void AttachFrames(Value exception, std::span<const StackFrame> frames) = 0;
+
+  // Makes the elements of all `arrays`, which are distinct objects, stay in place until Unpin. Any
+  // thread may use them meanwhile, and no other function of the Host is called. If it fails,
+  // nothing is pinned.
+  virtual absl::Status Pin(std::span<PinnedArray> arrays) = 0;
+  virtual void Unpin(std::span<const PinnedArray> arrays) = 0;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_HOST_H_

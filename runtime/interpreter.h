@@ -1,0 +1,87 @@
+// The reference interpreter. It runs methods' own graphs node by node against a Host: whole calls,
+// and the rest of work items that left a kernel.
+//
+// Frames are on a stack of its own, so a program's recursion costs no native stack; past the limits
+// below a call throws Trap::kStackOverflow. A snippet op runs as a call of the snippet's general
+// form. The handles that the host returns are listed, and those that no frame holds any more are
+// released whenever the list has grown enough to pay for a scan of the stack.
+
+#ifndef SUNDA_RUNTIME_INTERPRETER_H_
+#define SUNDA_RUNTIME_INTERPRETER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/graph.h"
+#include "graph/program.h"
+#include "lir/kernel_interface.h"
+#include "runtime/host.h"
+
+namespace sunda {
+
+// For one thread, and one call at a time. Keeping one for many calls saves its allocations.
+// The references in the Completions that it returns are the caller's to release.
+class Interpreter {
+ public:
+  static constexpr size_t kMaxFrames = 100'000;
+  static constexpr size_t kMaxStackValues = size_t{1} << 25;
+
+  Interpreter(Program& program, Host& host) : program_(program), host_(host) {}
+
+  // `arguments` fit the method's parameters. If it has no body, the host runs it.
+  Completion Run(const Method& method, std::span<const Value> arguments);
+
+  // Finishes an item that left its kernel. `frames` are not empty, `values` has one entry for each
+  // of their FrameValues in order, and `arguments` are the outermost frame's.
+  Completion Resume(std::span<const ExitFrame> frames, std::span<const Value> values,
+                    std::span<const Value> arguments);
+
+ private:
+  struct Frame {
+    const StructuredGraph* graph;
+    size_t base;  // In `stack_`: a value for each node, then the arguments.
+    NodeId node;  // The one to run next, or the call that is waiting.
+  };
+
+  struct Handle {
+    Value reference;
+    bool is_raised;  // An exception whose frames the host has been told.
+  };
+
+  const StructuredGraph* BodyOf(const Method& method);
+  const StructuredGraph* InterpretedBodyOf(const Method& callee);
+  size_t StackTop() const;
+  Value* Push(const StructuredGraph& graph, std::span<const Value> arguments);
+  Completion Execute();
+  NodeId RunUntilHost(const Frame& frame);
+  NodeId Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor);
+  void Step(const Node& node);
+  void Call(const Node& node);
+  Completion AskHost(const Node& node);
+  void Complete(const Node& node, Completion completion);
+  void Return(Value value);
+  void Raise(Value exception);
+  void Unwind(Value exception);
+  void Own(Value reference);
+  void ReleaseUnusedHandles();
+
+  Program& program_;
+  Host& host_;
+  std::unordered_map<const Method*, const StructuredGraph*> bodies_;  // Null if there is none.
+
+  std::vector<Frame> frames_;
+  std::vector<Value> stack_;
+  std::vector<Value> operands_;  // Of the node that is running.
+  Value caught_;                 // On its way to the next Catch.
+  Completion completion_;        // Of the outermost frame.
+
+  std::vector<Handle> handles_;
+  size_t handle_limit_ = 0;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_INTERPRETER_H_

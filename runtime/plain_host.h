@@ -1,0 +1,125 @@
+// The Host for a language that has no heap of its own.
+//
+//   PlainHost host;
+//   std::vector<float> y(n);
+//   const Value array = host.Wrap(std::span(y));
+//
+// Arrays are the caller's memory, and may overlap in any way. What a program allocates lives while
+// a handle names it, or as long as the host once it has been stored in a field or an element. There
+// is no subtyping, and a method without a body throws when it is called. One thread at a time may
+// use a PlainHost; several may each have one over the same memory.
+
+#ifndef SUNDA_RUNTIME_PLAIN_HOST_H_
+#define SUNDA_RUNTIME_PLAIN_HOST_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "runtime/host.h"
+
+namespace sunda {
+
+struct PlainException {
+  std::optional<Trap> trap;  // Set if a Check failed.
+  std::string message;       // Such as "index 7 is out of bounds for length 4".
+  std::vector<StackFrame> frames;
+
+  // The message, then a line "  at blur (blur.sir:12)" for each frame.
+  std::string ToString() const;
+};
+
+template <typename T>
+constexpr Kind KindOfElement() {
+  if constexpr (std::is_same_v<T, bool>)
+    return Kind::kBoolean;
+  else if constexpr (std::is_same_v<T, int8_t>)
+    return Kind::kI8;
+  else if constexpr (std::is_same_v<T, uint8_t>)
+    return Kind::kU8;
+  else if constexpr (std::is_same_v<T, int16_t>)
+    return Kind::kI16;
+  else if constexpr (std::is_same_v<T, uint16_t>)
+    return Kind::kU16;
+  else if constexpr (std::is_same_v<T, int32_t>)
+    return Kind::kI32;
+  else if constexpr (std::is_same_v<T, int64_t>)
+    return Kind::kI64;
+  else if constexpr (std::is_same_v<T, float>)
+    return Kind::kF32;
+  else {
+    static_assert(std::is_same_v<T, double>, "no Kind stores this type");
+    return Kind::kF64;
+  }
+}
+
+class PlainHost : public Host {
+ public:
+  PlainHost();
+  ~PlainHost() override;
+
+  // A new array over the caller's memory, which must outlive the handle. Refuses an element kind
+  // that is not primitive, a misaligned address, and more than 2^31 - 1 elements.
+  absl::StatusOr<Value> Wrap(Kind element, void* elements, size_t length);
+  // For a span that is known to be short enough.
+  template <typename T>
+  Value Wrap(std::span<T> elements) {
+    return Wrap(KindOfElement<T>(), elements.data(), elements.size()).value();
+  }
+
+  // What a thrown object has to say. It is valid while the handle is.
+  const PlainException& ExceptionOf(Value exception) const;
+  size_t object_count() const { return objects_.size(); }
+
+  int32_t Length(Value array) override;
+  bool SameObject(Value a, Value b) override { return a == b; }
+  bool Overlap(Value a, Value b) override;
+  Value LoadStatic(const Field& field) override;
+
+  Value Duplicate(Value reference) override;
+  void Release(Value reference) override;
+  Kind ElementKind(Value object) override;
+  bool InstanceOf(Value object, const Class& type) override;
+  Value LoadElement(Value array, int32_t index, Kind kind) override;
+  Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;
+  Value LoadField(Value object, const Field& field) override;
+  void StoreField(Value object, const Field& field, Value value) override;
+  void StoreStatic(const Field& field, Value value) override;
+  Completion Call(const Method& method, std::span<const Value> arguments) override;
+  Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
+  Completion Initialize(const Class& /*type*/) override { return {}; }
+  Completion New(const Class& type) override;
+  Completion NewArray(const Class& type, std::span<const Value> lengths) override;
+  void MonitorEnter(Value /*object*/) override {}
+  Completion MonitorExit(Value /*object*/) override { return {}; }
+  Value MakeException(TrapInfo trap, std::span<const Value> details) override;
+  void AttachFrames(Value exception, std::span<const StackFrame> frames) override;
+  absl::Status Pin(std::span<PinnedArray> arrays) override;
+  void Unpin(std::span<const PinnedArray> /*arrays*/) override {}
+
+ protected:
+  // For a subclass that gives bodiless methods a meaning.
+  Completion Throw(std::string message);
+
+ private:
+  struct Object;
+
+  static Object& ObjectOf(Value reference);
+  Value NewObject();
+  Value Loaded(Kind kind, Value value);
+  Value ToStore(Kind kind, Value value);
+
+  std::unordered_map<uint64_t, std::unique_ptr<Object>> objects_;  // By handle.
+  std::unordered_map<const Field*, Value> statics_;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_PLAIN_HOST_H_
