@@ -1,0 +1,44 @@
+// Holds what a call through Sunda did against what the language itself does, as far as Sunda
+// promises that they agree. That is bit for bit, with two exceptions.
+//
+// A launch that threw may have finished higher items. Each element must then be as the reference
+// left it either at the throw, or after running all the higher items too.
+//
+// The last bit of exp, log, sin and cos may differ, and later arithmetic can amplify that without
+// bound, so no tolerance is right. A difference is put down to them only if all of these hold:
+//  - The interpreter, with Sunda's functions, agrees with the call bit for bit.
+//  - The interpreter, with the language's functions, agrees with the reference bit for bit.
+//  - In that run, the two functions are never more than 2 ulps apart.
+
+#ifndef SUNDA_EMBED_CHECK_H_
+#define SUNDA_EMBED_CHECK_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "embed/embedding.h"
+#include "embed/snapshot.h"
+
+namespace sunda {
+
+struct Verdict {
+  enum Agreement : uint8_t { kSame, kSameButForLastBits, kDifferent };
+
+  Agreement agreement = kSame;
+  std::string difference;  // Empty if kSame.
+};
+
+struct CheckOptions {
+  // Gives each run a fresh copy of the program, which a method that writes static fields needs.
+  bool reload = false;
+};
+
+// `before` holds the call's arguments, and `after` was captured when it ended.
+absl::StatusOr<Verdict> CheckCall(Embedding& embedding, const Method& method, Range range,
+                                  const Snapshot& before, const Snapshot& after,
+                                  CheckOptions options = {});
+
+}  // namespace sunda
+
+#endif  // SUNDA_EMBED_CHECK_H_

@@ -1,0 +1,65 @@
+// Java, as the command, the tests and the benchmarks use it.
+//
+//   SUNDA_ASSIGN_OR_RETURN(JavaVM* vm, StartJvm("kernels.jar"));
+//   SUNDA_ASSIGN_OR_RETURN(auto java, JavaEmbedding::Attach(vm));
+//   SUNDA_ASSIGN_OR_RETURN(const Method* method, java->FindEntry("Kernels.saxpy"));
+//   SUNDA_ASSIGN_OR_RETURN(Value x, java->NewArray(std::vector<float>(n)));
+//
+// A reference's bits are a JNI global reference. Any thread may use all of this; it is attached to
+// the JVM if it is not yet.
+
+#ifndef SUNDA_EMBED_JAVA_JAVA_EMBEDDING_H_
+#define SUNDA_EMBED_JAVA_JAVA_EMBEDDING_H_
+
+#include <jni.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "embed/embedding.h"
+#include "embed/java/java_host.h"
+#include "embed/java/java_program.h"
+#include "embed/java/jvm.h"
+
+namespace sunda::java {
+
+class JavaEmbedding final : public Embedding {
+ public:
+  static absl::StatusOr<std::unique_ptr<JavaEmbedding>> Attach(JavaVM* vm);
+
+  JavaProgram& program() override { return program_; }
+  JavaHost& host() override { return host_; }
+
+  // A static method on the class path, such as "Blur.run", "com.example.Outer.Inner.run" or, to
+  // pick among overloads, "Blur.run([FI)V".
+  absl::StatusOr<const Method*> FindMethod(std::string_view name) override;
+  // Each static method that the class declares and its source names, as "Class.method(I)V".
+  absl::StatusOr<std::vector<std::string>> ListMethods(std::string_view class_name);
+  absl::Status Prepare(const Method& method) override;
+  absl::StatusOr<const Method*> Reload(const Method& method) override;
+
+  ParameterType TypeOfParameter(const Method& method, size_t index) override;
+  ExceptionImage DescribeException(Value exception) override;
+  Completion CallReference(const Method& method, std::span<const Value> arguments) override;
+
+ private:
+  explicit JavaEmbedding(std::unique_ptr<Jvm> jvm);
+
+  size_t IdentityHash(Value object) override;
+  std::vector<const Field*> Inspect(Value object, ObjectImage& image) override;
+  absl::StatusOr<Value> Allocate(const ObjectImage& image, int32_t length) override;
+
+  absl::StatusOr<const JavaClass*> FindClass(std::string_view name);
+
+  std::unique_ptr<Jvm> jvm_;
+  JavaProgram program_;
+  JavaHost host_;
+};
+
+}  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_JAVA_EMBEDDING_H_

@@ -1,0 +1,70 @@
+// The Host of a JVM, over JNI. A handle is a global reference, and no function leaves a local one
+// behind. It has no state that changes, so all threads may share one.
+
+#ifndef SUNDA_EMBED_JAVA_JAVA_HOST_H_
+#define SUNDA_EMBED_JAVA_JAVA_HOST_H_
+
+#include <jni.h>
+
+#include <cstdint>
+#include <span>
+
+#include "embed/java/java_program.h"
+#include "embed/java/jvm.h"
+#include "runtime/host.h"
+
+namespace sunda::java {
+
+// Its symbols are those of `program`.
+class JavaHost final : public Host {
+ public:
+  explicit JavaHost(JavaProgram& program);
+
+  int32_t Length(Value array) override;
+  bool SameObject(Value a, Value b) override;
+  bool Overlap(Value a, Value b) override { return SameObject(a, b); }
+  Value Duplicate(Value reference) override;
+  void Release(Value reference) override;
+
+  Kind ElementKind(Value object) override;
+  bool IsArrayOf(Value object, Kind element) override;
+  bool InstanceOf(Value object, const Class& type) override;
+
+  Value LoadElement(Value array, int32_t index, Kind kind) override;
+  Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;
+  Value LoadField(Value object, const Field& field) override;
+  void StoreField(Value object, const Field& field, Value value) override;
+  Value LoadStatic(const Field& field) override;
+  void StoreStatic(const Field& field, Value value) override;
+
+  // The JDK's own methods: the JVM runs them faster, and some look at who calls them.
+  bool PrefersToRun(const Method& callee) override { return AsJava(callee).holder->is_jdk; }
+  Completion Call(const Method& method, std::span<const Value> arguments) override;
+  Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
+
+  Completion Initialize(const Class& type) override;
+  Completion New(const Class& type) override;
+  Completion NewArray(const Class& type, std::span<const Value> lengths) override;
+  void MonitorEnter(Value object) override;
+  Completion MonitorExit(Value object) override;
+
+  Value MakeException(TrapInfo trap, std::span<const Value> details) override;
+  void AttachFrames(Value exception, std::span<const StackFrame> frames) override;
+
+  absl::Status Pin(std::span<PinnedArray> arrays) override;
+  void Unpin(std::span<const PinnedArray> arrays) override;
+
+ private:
+  Kind StorageOf(Value array, Kind accessed_as);
+  Completion Invoke(const JavaMethod& method, std::span<const Value> arguments, bool is_virtual);
+  Completion InvokeStandIn(const JavaMethod& method, std::span<const Value> arguments);
+
+  Jvm& jvm_;
+  SymbolTable& symbols_;
+  Linker& linker_;
+  bool pinning_copies_;
+};
+
+}  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_JAVA_HOST_H_

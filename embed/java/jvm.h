@@ -1,0 +1,116 @@
+// A connection to a running JVM: JNI, JVMTI, and the support classes in the folder `sunda`.
+//
+// In this folder a function that returns a jobject returns a local reference, and fails as JNI
+// does, by leaving an exception pending.
+
+#ifndef SUNDA_EMBED_JAVA_JVM_H_
+#define SUNDA_EMBED_JAVA_JVM_H_
+
+#include <jni.h>
+#include <jvmti.h>
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "graph/types.h"
+
+namespace sunda::java {
+
+inline jobject ObjectOf(Value reference) { return std::bit_cast<jobject>(reference.bits); }
+
+// A new handle, or null.
+inline Value HandleOf(JNIEnv* env, jobject object) {
+  return {std::bit_cast<uint64_t>(env->NewGlobalRef(object))};
+}
+
+// Clears the pending exception and returns it; null if there is none.
+jthrowable TakeException(JNIEnv* env);
+
+// Frees the local references that are made while it lives.
+class LocalFrame {
+ public:
+  explicit LocalFrame(JNIEnv* env);
+  LocalFrame(const LocalFrame&) = delete;
+  LocalFrame& operator=(const LocalFrame&) = delete;
+  ~LocalFrame();
+
+  JNIEnv* env() const { return env_; }
+  JNIEnv* operator->() const { return env_; }
+
+ private:
+  JNIEnv* env_;
+};
+
+class Jvm {
+ public:
+  static absl::StatusOr<std::unique_ptr<Jvm>> Connect(JavaVM* vm);
+  ~Jvm();
+
+  // The calling thread's. A thread that has to be attached is detached when it ends.
+  JNIEnv* env() const;
+  jvmtiEnv* jvmti() const { return jvmti_; }
+
+  // Calls a support method, such as "Linker.load", whose result is an object or void. While an
+  // exception is pending it does nothing, so a sequence of calls needs one test at its end.
+  template <typename Result = jobject, typename... Arguments>
+  Result Call(std::string_view name, Arguments... arguments) const {
+    return static_cast<Result>(CallSupport(&SupportMethodNamed(name), arguments...));
+  }
+
+  // Like Call, these do nothing while an exception is pending.
+  jstring NewString(std::string_view modified_utf8) const;
+  jstring Decode(std::string_view utf8) const;
+  // In UTF-8; empty for null.
+  std::string TextOf(jobject string) const;
+
+  // A global reference that lasts as long as the connection.
+  template <typename Reference>
+  Reference Keep(Reference object) {
+    return static_cast<Reference>(KeepObject(object));
+  }
+
+  // Copies and frees what JVMTI allocated.
+  std::string Take(char* text) const;
+  template <typename T>
+  std::vector<T> Take(T* items, jint count) const {
+    std::vector<T> copy(items, items + count);
+    jvmti_->Deallocate(reinterpret_cast<unsigned char*>(items));
+    return copy;
+  }
+
+  // The class file of the class as the JVM runs it, whatever it was loaded from. Empty for a hidden
+  // class.
+  std::vector<uint8_t> BytesOf(jclass type) const;
+
+ private:
+  struct SupportMethod {
+    jclass holder;
+    jmethodID id;
+    bool is_void;
+  };
+
+  Jvm(JavaVM* vm, jvmtiEnv* jvmti) : vm_(vm), jvmti_(jvmti) {}
+
+  absl::Status DefineSupportClasses();
+  const SupportMethod& SupportMethodNamed(std::string_view name) const;
+  jobject CallSupport(const SupportMethod* method, ...) const;
+  jobject KeepObject(jobject object);
+
+  JavaVM* vm_;
+  jvmtiEnv* jvmti_;
+  std::map<std::string, SupportMethod, std::less<>> support_;
+  std::mutex mutex_;
+  std::vector<jobject> kept_;
+};
+
+}  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_JVM_H_

@@ -1,0 +1,26 @@
+// Starts a JVM in this process. Nothing else in this folder cares who started the JVM.
+
+#ifndef SUNDA_EMBED_JAVA_LAUNCHER_H_
+#define SUNDA_EMBED_JAVA_LAUNCHER_H_
+
+#include <jni.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace sunda::java {
+
+// Starts the JVM of JAVA_HOME, or else that of the `java` on PATH. A process can start only one,
+// and it lives until the process ends. Its compilers and collector keep their defaults, and its own
+// messages go to stderr.
+//
+// `class_path` is as for `java -cp`. `options` are such as "-Xcheck:jni".
+absl::StatusOr<JavaVM*> StartJvm(std::string_view class_path,
+                                 const std::vector<std::string>& options = {});
+
+}  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_LAUNCHER_H_

@@ -1,0 +1,67 @@
+// Resolves the entries of classes' constant pools, as JVMS 5.4.3 says, and remembers the answers.
+
+#ifndef SUNDA_EMBED_JAVA_LINKER_H_
+#define SUNDA_EMBED_JAVA_LINKER_H_
+
+#include <jni.h>
+
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "embed/java/symbol_table.h"
+#include "frontends/jvm/constant_pool.h"
+
+namespace sunda::java {
+
+// An entry of the pool of a class whose file has been read.
+struct PoolEntry {
+  const JavaClass* from;
+  jvm::PoolIndex index;
+
+  const jvm::ClassFile& file() const { return **from->file.get(); }
+  const jvm::ConstantPool& pool() const { return file().pool(); }
+};
+
+class Linker {
+ public:
+  explicit Linker(SymbolTable& symbols) : symbols_(symbols), jvm_(symbols.jvm()) {}
+
+  // These give null if the entry does not link, leave no exception, and initialize nothing.
+  const JavaClass* ResolveClass(PoolEntry entry);
+  const JavaClass* ResolveArrayOf(PoolEntry entry);
+  const JavaField* ResolveField(PoolEntry entry, Use use);
+  const JavaMethod* ResolveMethod(PoolEntry entry, Use use);
+  // A field that holds the constant, which is not a dynamic one.
+  const JavaField* ResolveConstant(PoolEntry entry);
+
+  // A new stand-in for a call site, or for a call through a method handle.
+  const JavaMethod& NewSite(PoolEntry entry, Use use);
+  // A stand-in that throws the error which the JVM gives for the entry.
+  const JavaMethod& NewFailure(PoolEntry entry, Use use);
+  // The method handle that a stand-in calls. This may run a bootstrap method, and may throw.
+  jobject TargetOf(const JavaMethod& stand_in);
+
+ private:
+  template <typename Symbol, typename Resolve>
+  const Symbol* Remembered(PoolEntry entry, int question, Resolve resolve);
+  const JavaClass* LinkedOwner(PoolEntry member);
+  bool MayAccess(const JavaClass& from, const Member& member);
+  const JavaMethod* LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref);
+  JavaMethod& NewStandIn(PoolEntry entry, Use use);
+
+  // In loadable_constants.cc.
+  jobject NewLookup(const JavaClass& from);
+  jobject LoadHandle(PoolEntry member, int reference_kind);
+  jobject LoadConstant(PoolEntry entry, int depth = 0);
+  jobject Bootstrap(PoolEntry entry, int depth);
+
+  SymbolTable& symbols_;
+  Jvm& jvm_;
+  std::mutex mutex_;
+  std::map<std::tuple<const JavaClass*, jvm::PoolIndex, int>, const void*> answers_;
+};
+
+}  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_LINKER_H_
