@@ -65,6 +65,7 @@ def system_libraries():
         "benchmark": ["benchmark"],
         "gtest": ["gmock"],
         "gtest_main": ["gmock_main"],
+        "mpfr": ["mpfr"],
     })
     _llvm(name = "llvm")
     _jdk(name = "jdk")
