@@ -3,11 +3,11 @@
 #ifndef SUNDA_GRAPH_TEXT_H_
 #define SUNDA_GRAPH_TEXT_H_
 
-#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
@@ -33,16 +33,22 @@ class TextProgram final : public Program {
   // An error is kNotFound and lists the file's functions.
   absl::StatusOr<const Method*> Find(std::string_view name) const;
 
+  // Null if the function is only declared. Unlike Body, this gives a `compiled func` too.
+  const StructuredGraph* GraphOf(const Method& method) const;
+
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
 
  private:
-  friend class TextParser;
+  struct Definition {
+    StructuredGraph graph;
+    bool is_compiled = false;
+  };
 
   std::string file_name_;
-  std::deque<Class> classes_;
-  std::deque<Field> fields_;
-  std::deque<Method> methods_;
-  std::unordered_map<const Method*, StructuredGraph> bodies_;
+  std::vector<Class> classes_;
+  std::vector<Field> fields_;
+  std::vector<Method> methods_;
+  std::unordered_map<const Method*, Definition> definitions_;
 };
 
 }  // namespace sunda

@@ -15,7 +15,8 @@
 // Types
 //  - Inputs and result have the types that the op's Signature gives, and those that its parameter,
 //    field, method or element kind is declared with. A constant is in Value's canonical form.
-//  - An access through a parameter, field or result declared as an array has that element kind.
+//  - An access through a parameter, field or result declared as an array has the size and type of
+//    its elements.
 //  - A FrameState holds the values that its resume point lists, and then at most a caller's state.
 // Placement
 //  - A Catch stands directly after its input, which can throw.
@@ -31,6 +32,9 @@ namespace sunda {
 
 // The first violation, as kInvalidArgument. The message starts with the node's source position.
 absl::Status Verify(const StructuredGraph& graph);
+
+// For a compilation's graph that was printed and read back, and so is no longer folded.
+absl::Status VerifyAsCompiled(const StructuredGraph& graph);
 
 }  // namespace sunda
 

@@ -1,0 +1,224 @@
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "graph/schedule.h"
+#include "graph/text.h"
+#include "graph/text/words.h"
+
+namespace sunda {
+namespace text {
+namespace {
+
+std::string Describe(Declared type) {
+  const bool is_array = type.element != Kind::kVoid;
+  return absl::StrFormat("%s%s", NameOf(is_array ? type.element : type.kind), is_array ? "[]" : "");
+}
+
+std::string InParentheses(const std::vector<std::string>& items) {
+  return "(" + absl::StrJoin(items, ", ") + ")";
+}
+
+std::string WithDetail(std::string_view name, uint32_t detail) {
+  return detail == 0 ? std::string(name) : absl::StrFormat("%s:%d", name, detail);
+}
+
+// Names and declares symbols as functions mention them.
+class Declarations {
+ public:
+  std::string Name(const Class& type) {
+    return Name(Payload::kClass, type, [&](const std::string& name) {
+      const bool is_array = type.element != Kind::kVoid;
+      absl::StrAppendFormat(&text_, "class %s%s\n", name,
+                            is_array ? ": " + Describe({Kind::kRef, type.element}) : "");
+    });
+  }
+  std::string Name(const Field& field) {
+    return Name(Payload::kField, field, [&](const std::string& name) {
+      absl::StrAppendFormat(&text_, "%s%sfield %s: %s\n", field.is_static ? "static " : "",
+                            field.is_volatile ? "volatile " : "", name, Describe(field.type));
+    });
+  }
+  std::string Name(const Method& method) {
+    return Name(Payload::kMethod, method, [&](const std::string&) { methods_.push_back(&method); });
+  }
+
+  std::string Heading(const Method& method) {
+    std::vector<std::string> parameters;
+    parameters.reserve(method.parameters.size());
+    for (const Declared type : method.parameters) {
+      parameters.push_back(absl::StrFormat("p%d: %s", parameters.size(), Describe(type)));
+    }
+    return "func " + Name(method) + InParentheses(parameters) +
+           (method.result.kind == Kind::kVoid ? "" : " -> " + Describe(method.result));
+  }
+
+  // Of the classes and fields.
+  const std::string& text() const { return text_; }
+  const std::vector<const Method*>& methods() const { return methods_; }
+
+ private:
+  // A language may give two symbols one name, as with overloads. The second becomes `name#2`.
+  template <typename Symbol, typename Declare>
+  std::string Name(Payload sort, const Symbol& symbol, Declare declare) {
+    const auto [entry, is_new] = names_.try_emplace(ToPayload(symbol));
+    if (is_new) {
+      std::string name = symbol.name;
+      while (const int uses = uses_[{sort, name}]++) name += "#" + std::to_string(uses + 1);
+      entry->second = Spell(name);
+      declare(entry->second);
+    }
+    return entry->second;
+  }
+
+  absl::flat_hash_map<uint64_t, std::string> names_;
+  absl::flat_hash_map<std::pair<Payload, std::string>, int> uses_;
+  std::vector<const Method*> methods_;
+  std::string text_;
+};
+
+class FunctionPrinter {
+ public:
+  FunctionPrinter(const StructuredGraph& graph, Declarations& declarations)
+      : graph_(graph), declarations_(declarations), names_(graph.node_count()) {
+    const std::optional<Schedule> schedule =
+        graph.is_folded() ? std::optional<Schedule>(graph) : std::nullopt;
+    for (BlockId id = 0; id < graph.block_count(); ++id) {
+      std::vector<NodeId>& nodes = blocks_.emplace_back();
+      if (schedule) {
+        nodes.assign(schedule->nodes(id).begin(), schedule->nodes(id).end());
+      } else {
+        nodes.resize(graph.block(id).end - graph.block(id).begin);
+        std::iota(nodes.begin(), nodes.end(), graph.block(id).begin);
+      }
+      for (const NodeId node : nodes) names_[node] = NewName(graph[node]);
+    }
+  }
+
+  std::string Print() {
+    std::string text = declarations_.Heading(graph_.method()) + " {\n";
+    bool is_compiled = graph_.is_folded();
+    for (BlockId block = 0; block < blocks_.size(); ++block) {
+      if (block > 0) text += Label(block, [&](NodeId phi) { return Variable(phi); }) + ":\n";
+      for (const NodeId id : blocks_[block]) {
+        const Op op = graph_[id].op;
+        is_compiled |= Has(op, kCompiled);
+        if (op == Op::kPhi || op == Op::kConstant || op == Op::kParam) continue;
+        const std::vector<std::string> operands = Operands(id, block);
+        absl::StrAppendFormat(&text, "  %s%s%s%s\n", names_[id].empty() ? "" : Variable(id) + " = ",
+                              InfoOf(op).name, operands.empty() ? "" : " ",
+                              absl::StrJoin(operands, ", "));
+      }
+    }
+    return (is_compiled ? "compiled " : "") + text + "}\n";
+  }
+
+ private:
+  // Values are numbered as they are printed, so that the text does not depend on node ids.
+  std::string NewName(const Node& node) {
+    if (node.op == Op::kParam) return "p" + std::to_string(node.index());
+    if (node.op == Op::kConstant) {
+      const std::string literal = PrintLiteral(node.value(), node.type);
+      if (TypeOfLiteral(literal) == node.type) return literal;
+      return absl::StrFormat("%s:%s", literal, NameOf(node.type));
+    }
+    if (node.type == Type::kVoid && node.op != Op::kFrameState) return "";
+    return "v" + std::to_string(value_count_++);
+  }
+
+  std::string Variable(NodeId id) const {
+    const Type type = graph_[id].type;
+    return type == Type::kVoid ? names_[id] : absl::StrFormat("%s: %s", names_[id], NameOf(type));
+  }
+
+  // The block's name, and something for each of its Phis.
+  template <typename ShowPhi>
+  std::string Label(BlockId block, ShowPhi show_phi) const {
+    std::vector<std::string> items;
+    for (const NodeId id : blocks_[block]) {
+      if (graph_[id].op != Op::kPhi) break;
+      items.push_back(show_phi(id));
+    }
+    return "b" + std::to_string(block) + (items.empty() ? "" : InParentheses(items));
+  }
+
+  std::string Successor(BlockId from, int way) const {
+    const Block& block = graph_.block(from);
+    return Label(block.successors[way],
+                 [&](NodeId phi) { return names_[graph_.inputs(phi)[block.phi_index[way]]]; });
+  }
+
+  std::string PayloadOf(const Node& node) {
+    switch (InfoOf(node.op).payload) {
+      case Payload::kAccess:
+        return WithDetail(NameOf(node.access().kind), node.access().alias_class);
+      case Payload::kTrap:
+        return WithDetail(kTrapNames[static_cast<int>(node.trap().trap)], node.trap().tag);
+      case Payload::kExit:
+        return WithDetail(kExitNames[static_cast<int>(node.exit().cause)], node.exit().reason);
+      case Payload::kClass: return declarations_.Name(node.class_operand());
+      case Payload::kField: return declarations_.Name(node.field());
+      case Payload::kMethod: return declarations_.Name(node.method());
+      default: return std::to_string(node.index());
+    }
+  }
+
+  std::vector<std::string> Operands(NodeId id, BlockId block) {
+    const Node& node = graph_[id];
+    if (node.op == Op::kCatch) return {};
+    std::vector<std::string> items;
+    for (const NodeId input : graph_.inputs(id)) items.push_back(names_[input]);
+    const Payload payload = InfoOf(node.op).payload;
+    if (payload == Payload::kMethod) return {PayloadOf(node) + InParentheses(items)};
+    if (payload != Payload::kNone) items.insert(items.begin(), PayloadOf(node));
+    if (node.op == Op::kGoto) items.insert(items.begin(), Successor(block, 0));
+    if (node.op == Op::kIf) items.insert(items.end(), {Successor(block, 0), Successor(block, 1)});
+    return items;
+  }
+
+  const StructuredGraph& graph_;
+  Declarations& declarations_;
+  std::vector<std::vector<NodeId>> blocks_;
+  std::vector<std::string> names_;  // Empty for a node that gives nothing.
+  uint32_t value_count_ = 0;
+};
+
+// `graph_of` gives a method's graph, or null if it is only to be declared.
+template <typename GraphOf>
+std::string PrintFile(const Method& root, GraphOf graph_of) {
+  Declarations declarations;
+  declarations.Name(root);
+  std::string functions;
+  for (size_t next = 0; next < declarations.methods().size();) {
+    const Method& method = *declarations.methods()[next++];
+    const StructuredGraph* graph = graph_of(method);
+    functions += '\n';
+    functions += graph != nullptr ? FunctionPrinter(*graph, declarations).Print()
+                                  : declarations.Heading(method) + "\n";
+  }
+  return absl::StrFormat("sir %s\n%s%s", kVersion, declarations.text(), functions);
+}
+
+}  // namespace
+}  // namespace text
+
+std::string PrintText(const StructuredGraph& graph) {
+  return text::PrintFile(graph.method(), [&](const Method& method) {
+    return &method == &graph.method() ? &graph : nullptr;
+  });
+}
+
+std::string PrintText(Program& program, const Method& method) {
+  return text::PrintFile(method,
+                         [&](const Method& m) { return program.Body(m).value_or(nullptr); });
+}
+
+}  // namespace sunda
