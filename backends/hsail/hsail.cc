@@ -115,7 +115,7 @@ class Assembler final : public lir::TextAssembler {
       SetName(reg, {bank.prefix, bank.reserved + location.index});
     }
 
-    Write({"module &sunda$module:1:0:$full:$large:$near;\n\nprog kernel &", function().name, "("});
+    Write({"module &sunda.module:1:0:$full:$large:$near;\n\nprog kernel &", function().name, "("});
     std::string_view separator = "\n";
     for (const lir::Parameter& parameter : function().parameters) {
       Write({separator, "  kernarg_", lir::StorageType(KindOf(parameter.type)).view(), " %",
@@ -124,7 +124,7 @@ class Assembler final : public lir::TextAssembler {
     }
     Write({")\n{\n"});
     if (allocation.spill_bytes > 0) {
-      Write({"  align(8) spill_u8 %$spills", Word("[", allocation.spill_bytes).view(), "];\n"});
+      Write({"  align(8) spill_u8 %spill.slots", Word("[", allocation.spill_bytes).view(), "];\n"});
     }
     WriteBlocks(kDialect);
     Write({"};\n"});
@@ -163,12 +163,12 @@ class Assembler final : public lir::TextAssembler {
       case Opcode::kAtomicAdd:
         return WriteAccess("atomic_add_global_rlx_agent_u32 #r, [#1#2], #c", instruction);
       case Opcode::kSpill:
-        return WriteSlotAccess(instruction.in[0], "st_spill_align(#1)_u#v #a, [%$spills][#0]",
-                               "cvt_u32_b1 $s0, #a\nst_spill_align(#1)_u32 $s0, [%$spills][#0]",
+        return WriteSlotAccess(instruction.in[0], "st_spill_align(#1)_u#v #a, [%spill.slots][#0]",
+                               "cvt_u32_b1 $s0, #a\nst_spill_align(#1)_u32 $s0, [%spill.slots][#0]",
                                instruction);
       case Opcode::kReload:
-        return WriteSlotAccess(instruction.result, "ld_spill_align(#1)_u#w #r, [%$spills][#0]",
-                               "ld_spill_align(#1)_u32 $s0, [%$spills][#0]\ncvt_b1_u32 #r, $s0",
+        return WriteSlotAccess(instruction.result, "ld_spill_align(#1)_u#w #r, [%spill.slots][#0]",
+                               "ld_spill_align(#1)_u32 $s0, [%spill.slots][#0]\ncvt_b1_u32 #r, $s0",
                                instruction);
       case Opcode::kMove:
       case Opcode::kBitcast:

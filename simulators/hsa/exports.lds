@@ -1,0 +1,7 @@
+{
+  global:
+    hsa_*;
+    sunda_hsa_sim_inspect;
+  local:
+    *;
+};
