@@ -81,11 +81,15 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   switch (attribute) {
     case HSA_AGENT_INFO_NAME: return Answer(value, std::array<char, 64>{"HSA simulator"});
     case HSA_AGENT_INFO_FEATURE: return Answer(value, HSA_AGENT_FEATURE_KERNEL_DISPATCH);
-    case HSA_AGENT_INFO_DEVICE: return Answer(value, HSA_DEVICE_TYPE_GPU);
     case HSA_AGENT_INFO_MACHINE_MODEL: return Answer(value, HSA_MACHINE_MODEL_LARGE);
     case HSA_AGENT_INFO_PROFILE: return Answer(value, HSA_PROFILE_FULL);
     case HSA_AGENT_INFO_ISA: return Answer(value, hsa_isa_t{kIsa});
     case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return Answer(value, kMaxWorkgroupSize);
+    case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
+      return Answer(
+          value, std::array<uint16_t, 3>{kMaxWorkgroupSize, kMaxWorkgroupSize, kMaxWorkgroupSize});
+    case HSA_AGENT_INFO_GRID_MAX_DIM:
+      return Answer(value, hsa_dim3_t{kMaxGridSize, kMaxGridSize, kMaxGridSize});
     case HSA_AGENT_INFO_GRID_MAX_SIZE: return Answer(value, kMaxGridSize);
     case HSA_AGENT_INFO_QUEUE_MIN_SIZE: return Answer(value, kMinQueueSize);
     case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return Answer(value, kMaxQueueSize);
