@@ -27,16 +27,19 @@ _pkg_config = repository_rule(
     local = True,
 )
 
+def _static_llvm(ctx, config, components):
+    # Static, because loading libLLVM.so costs a process 11 ms.
+    archives = _words(ctx, [config, "--link-static", "--libfiles"] + components)
+    return archives + ["-Wl,--exclude-libs,ALL"] + _as_needed(["-lz", "-l:libzstd.so.1"])
+
 def _llvm_impl(ctx):
     config = ctx.os.environ.get("LLVM_CONFIG", "llvm-config-19")
     include = _words(ctx, [config, "--includedir"])[0]
     ctx.symlink(include + "/llvm", "include/llvm")
     ctx.symlink(include + "/llvm-c", "include/llvm-c")
 
-    # Static, because loading libLLVM.so costs a process 11 ms.
-    components = ["x86desc", "x86disassembler", "x86info"]
-    archives = _words(ctx, [config, "--link-static", "--libfiles"] + components)
-    mc = archives + ["-Wl,--exclude-libs,ALL"] + _as_needed(["-lz", "-l:libzstd.so.1"])
+    mc = _static_llvm(ctx, config, ["x86desc", "x86disassembler", "x86info"])
+    compiler = _static_llvm(ctx, config, ["bitreader", "nvptxcodegen", "passes", "x86codegen"])
     ctx.file("BUILD.bazel", _PREAMBLE + """
 cc_library(
     name = "headers",
@@ -44,7 +47,8 @@ cc_library(
     includes = ["include"],
 )
 cc_library(name = "mc", deps = [":headers"], linkopts = %r)
-""" % mc)
+cc_library(name = "compiler", deps = [":headers"], linkopts = %r)
+""" % (mc, compiler))
 
 _llvm = repository_rule(_llvm_impl, environ = ["LLVM_CONFIG"], local = True)
 
@@ -58,14 +62,23 @@ cc_library(name = "jni", hdrs = glob(["include/*.h"]), includes = ["include"])
 
 _jdk = repository_rule(_jdk_impl, local = True)
 
+def _cuda_toolkit_impl(ctx):
+    nvcc = ctx.path(ctx.os.environ.get("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc")
+    ctx.file("BUILD.bazel")
+    ctx.file("defs.bzl", "CUDA_BIN = %r\n" % (str(nvcc.dirname) if nvcc.exists else None))
+
+_cuda_toolkit = repository_rule(_cuda_toolkit_impl, environ = ["CUDA_HOME"], local = True)
+
 def system_libraries():
-    """Declares @system, @llvm and @jdk."""
+    """Declares @system, @llvm, @jdk, and @cuda_toolkit, which only benchmarks use if it is there."""
     _pkg_config(name = "system", libraries = {
         "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
         "benchmark": ["benchmark"],
         "gtest": ["gmock"],
         "gtest_main": ["gmock_main"],
+        "png": ["libpng"],
         "mpfr": ["mpfr"],
     })
     _llvm(name = "llvm")
     _jdk(name = "jdk")
+    _cuda_toolkit(name = "cuda_toolkit")

@@ -36,7 +36,7 @@ std::string CompileWithClang(const char* optimization) {
   return Compile({"clang-19", "-S", optimization, "-ffp-contract=off", "--cuda-device-only",
                   "--cuda-gpu-arch=sm_75", "--cuda-feature=+ptx78", "-nocudainc", "-nocudalib",
                   "-Wno-unknown-cuda-version", "-include",
-                  "simulators/cuda/tests/clang_prelude.cuh", kKernels});
+                  "benchmarks/workloads/series_math.cuh", kKernels});
 }
 
 std::string CompileWithNvcc(const char* source) {

@@ -1,18 +1,7 @@
-// Lets clang compile CUDA C with no CUDA toolkit. In place of libdevice there are plain series,
-// good for moderate arguments; they are not inlined, so the PTX has calls.
+// Lets clang's code for kernels.cu run with no CUDA toolkit. In place of libdevice there are plain
+// series, good for moderate arguments; they are not inlined, so the PTX has calls.
 
-#ifndef SUNDA_SIMULATORS_CUDA_TESTS_CLANG_PRELUDE_CUH_
-#define SUNDA_SIMULATORS_CUDA_TESTS_CLANG_PRELUDE_CUH_
-
-#include <__clang_cuda_builtin_vars.h>
-
-#define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
-#define __forceinline__ inline __attribute__((always_inline))
-
-#define fabs __builtin_fabs
-#define sqrt __builtin_sqrt
-#define sqrtf __builtin_sqrtf
+#include "no_toolkit.cuh"
 
 __device__ __attribute__((noinline)) inline double exp(double x) {
   double sum = 1;
@@ -37,5 +26,3 @@ __device__ __attribute__((noinline)) inline double sin(double x) {
 __device__ __attribute__((noinline)) inline double cos(double x) {
   return sin(x + 1.5707963267948966);
 }
-
-#endif  // SUNDA_SIMULATORS_CUDA_TESTS_CLANG_PRELUDE_CUH_

@@ -1,0 +1,22 @@
+// The groups of benchmarks. docs/performance.md says what each one times.
+
+#ifndef SUNDA_BENCHMARKS_GROUPS_H_
+#define SUNDA_BENCHMARKS_GROUPS_H_
+
+#include "benchmarks/suite.h"
+
+namespace sunda::bench {
+
+absl::Status AddCompileGroup(Suite& suite);
+absl::Status AddCpuGroup(Suite& suite);
+absl::Status AddCallGroup(Suite& suite);
+
+inline constexpr Group kCompileGroup = {"compile", "bytecode to code, beside LLVM -O2",
+                                        AddCompileGroup};
+inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot and OpenMP",
+                                    AddCpuGroup};
+inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
+
+}  // namespace sunda::bench
+
+#endif  // SUNDA_BENCHMARKS_GROUPS_H_

@@ -1,0 +1,131 @@
+#include "benchmarks/workloads/workload.h"
+
+#include <bit>
+#include <string>
+#include <utility>
+
+#include "base/status.h"
+#include "embed/java/java_program.h"
+#include "embed/java/launcher.h"
+#include "runtime/external_method.h"
+
+namespace sunda::bench {
+namespace {
+
+absl::Status TakeException(java::JavaEmbedding& java, Value exception) {
+  const std::string summary = java.DescribeException(exception).summary;
+  java.host().Release(exception);
+  return absl::AbortedError(summary);
+}
+
+std::string_view GetterOf(Kind argument) {
+  switch (argument) {
+    case Kind::kI32: return "Workload.intArgument";
+    case Kind::kF32: return "Workload.floatArgument";
+    default: return "Workload.arrayArgument";
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<java::JavaEmbedding>> StartWorkloadJvm() {
+  SUNDA_ASSIGN_OR_RETURN(JavaVM* const vm, java::StartJvm("benchmarks/workloads/workloads.jar"));
+  return java::JavaEmbedding::Attach(vm);
+}
+
+Workload::Workload(java::JavaEmbedding& java, std::string_view name)
+    : java_(java), name_(name), object_(java.host()), arguments_(java.host()) {}
+
+absl::StatusOr<std::unique_ptr<Workload>> Workload::Create(java::JavaEmbedding& java,
+                                                           std::string_view kernel, Size size) {
+  std::unique_ptr<Workload> w(new Workload(java, kernel));
+  SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry("Kernels." + std::string(kernel)));
+  SUNDA_ASSIGN_OR_RETURN(w->run_stream_, java.FindEntry("Workload.runStream"));
+
+  const Value is_small[] = {Value::Bool(size == Size::kSmall)};
+  SUNDA_ASSIGN_OR_RETURN(const Value object,
+                         w->CallJava("Workloads." + std::string(kernel), is_small));
+  w->object_.Add(Kind::kRef, object);
+  SUNDA_ASSIGN_OR_RETURN(const Value items, w->CallJava("Workload.items", w->object_.values()));
+  w->items_ = items.i32();
+
+  for (uint32_t i = 0; i + 1 < w->kernel_->parameters.size(); ++i) {
+    const Kind kind = w->kernel_->parameters[i].kind;
+    const Value which[] = {object, Value::I32(i)};
+    SUNDA_ASSIGN_OR_RETURN(const Value argument, w->CallJava(GetterOf(kind), which));
+    w->arguments_.Add(kind, argument);
+    if (kind == Kind::kI32) w->integer_arguments_.push_back(i);
+  }
+  return w;
+}
+
+Runner Workload::OnJvm() {
+  return [this] { return CallJava(*run_stream_, object_.values()).status(); };
+}
+
+absl::StatusOr<Runner> Workload::OnDevice(std::shared_ptr<Device> device) {
+  SUNDA_ASSIGN_OR_RETURN(
+      const std::shared_ptr<ExternalMethod> method,
+      ExternalMethod::Install(java_.program(), *kernel_, std::move(device), {.dimensions = 1}));
+  return [this, method]() -> absl::Status {
+    SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
+                           method->Launch(java_.host(), arguments(), {items_, 1, 1}));
+    return outcome.threw() ? TakeException(java_, outcome.exception) : absl::OkStatus();
+  };
+}
+
+absl::Status Workload::WithRawArguments(
+    const std::function<absl::Status(std::span<const RawArgument>)>& use) {
+  Host& host = java_.host();
+  std::vector<PinnedArray> arrays;
+  for (size_t i = 0; i < arguments().size(); ++i) {
+    const Kind element = kernel_->parameters[i].element;
+    if (element != Kind::kVoid)
+      arrays.push_back({arguments()[i], element, host.Length(arguments()[i]), /*writes=*/true});
+  }
+  SUNDA_RETURN_IF_ERROR(host.Pin(arrays));
+
+  std::vector<RawArgument> raw;
+  auto array = arrays.begin();
+  for (size_t i = 0; i < arguments().size(); ++i) {
+    if (kernel_->parameters[i].element == Kind::kVoid) {
+      raw.push_back({arguments()[i].bits, 0});
+    } else {
+      raw.push_back({std::bit_cast<uint64_t>(array->elements), array->bytes()});
+      ++array;
+    }
+  }
+  absl::Status status = use(raw);
+  host.Unpin(arrays);
+  return status;
+}
+
+absl::Status Workload::Check(const Runner& run) {
+  SUNDA_RETURN_IF_ERROR(CallJava("Workload.spoilOutputs", object_.values()).status());
+  SUNDA_RETURN_IF_ERROR(run());
+  return CallJava("Workload.checkOutputs", object_.values()).status();
+}
+
+absl::StatusOr<Seconds> Workload::TimeCompilation(const Target& target) {
+  const Launch sample = {arguments(), {items_, 1, 1}, &java_.host()};
+  return Time([&] {
+    java::UntranslatedProgram program(java_.program());
+    return Compile(program, *kernel_, target,
+                   {.dimensions = 1, .sample = &sample, .constant_arguments = integer_arguments_})
+        .status();
+  });
+}
+
+absl::StatusOr<Value> Workload::CallJava(std::string_view method,
+                                         std::span<const Value> arguments) {
+  SUNDA_ASSIGN_OR_RETURN(const Method* const found, java_.FindEntry(method));
+  return CallJava(*found, arguments);
+}
+
+absl::StatusOr<Value> Workload::CallJava(const Method& method, std::span<const Value> arguments) {
+  const Completion completion = java_.CallReference(method, arguments);
+  if (completion.threw()) return TakeException(java_, completion.exception);
+  return completion.value;
+}
+
+}  // namespace sunda::bench
