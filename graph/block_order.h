@@ -5,7 +5,7 @@
 // reducibility", 1974). A loop is the blocks that can reach its back edges, so a block that only
 // leaves it lies outside. Each loop's blocks are then sorted topologically, an inner loop counting
 // as one block. Of the blocks that are ready, those that the last block made ready go first, lowest
-// number first. So what a block dominates follows it directly, and source order is mostly kept.
+// number first. So source order is mostly kept, and what a block dominates tends to follow it.
 //
 // Where control enters a cycle at two places, the blocks between the second entry and the header
 // are copied, until no such cycle is left or the budget is spent.

@@ -24,6 +24,9 @@ absl::StatusOr<MethodDescriptor> ParseMethodDescriptor(std::string_view descript
 // byte is kI8 and char is kU16.
 Declared DeclaredOf(std::string_view descriptor);
 
+// How many locals a value takes.
+constexpr int SlotsOf(Declared type) { return Is64Bit(TypeOf(type.kind)) ? 2 : 1; }
+
 // Fills in the method's parameters and result.
 absl::Status SetSignature(std::string_view descriptor, bool has_receiver, Method& method);
 
