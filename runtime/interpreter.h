@@ -39,6 +39,10 @@ class Interpreter {
   Completion Resume(std::span<const ExitFrame> frames, std::span<const Value> values,
                     std::span<const Value> arguments);
 
+  // How often a class was still not initialized after its Initialize: its initializer had failed,
+  // or was the one that called Sunda.
+  uint64_t unfinished_initializations() const { return unfinished_initializations_; }
+
  private:
   struct Frame {
     const StructuredGraph* graph;
@@ -46,26 +50,22 @@ class Interpreter {
     NodeId node;  // The one to run next, or the call that is waiting.
   };
 
-  struct Handle {
-    Value reference;
-    bool is_raised;  // An exception whose frames the host has been told.
-  };
-
   const StructuredGraph* BodyOf(const Method& method);
-  const StructuredGraph* InterpretedBodyOf(const Method& callee);
   size_t StackTop() const;
+  Value& ValueOfCurrentNode() { return stack_[frames_.back().base + frames_.back().node]; }
   Value* Push(const StructuredGraph& graph, std::span<const Value> arguments);
   Completion Execute();
-  NodeId RunUntilHost(const Frame& frame);
+  NodeId RunInFrame(const Frame& frame);
   NodeId Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor);
   void Step(const Node& node);
   void Call(const Node& node);
   Completion AskHost(const Node& node);
   void Complete(const Node& node, Completion completion);
   void Return(Value value);
+  void RaiseTrap(TrapInfo trap, std::span<const Value> details);
   void Raise(Value exception);
+  void AttachFrames(Value exception);
   void Unwind(Value exception);
-  void Own(Value reference);
   void ReleaseUnusedHandles();
 
   Program& program_;
@@ -78,8 +78,10 @@ class Interpreter {
   Value caught_;                 // On its way to the next Catch.
   Completion completion_;        // Of the outermost frame.
 
-  std::vector<Handle> handles_;
+  std::vector<Value> handles_;
+  std::vector<Value> raised_;  // The exceptions among them whose frames the host has been told.
   size_t handle_limit_ = 0;
+  uint64_t unfinished_initializations_ = 0;
 };
 
 }  // namespace sunda

@@ -37,7 +37,6 @@ class LaunchHeap {
 
   // Lays out the launch heap and the kernel's parameters, once the arrays have their addresses.
   void Pack(const KernelInterface& kernel, std::span<const Value> steps);
-  // Empty if the kernel has no use for a launch heap.
   std::span<const ArrayRecord> records() const { return records_; }
   // They start with a LaunchHeader, which is the device's to fill.
   std::span<std::byte> parameters() { return parameters_; }
@@ -50,8 +49,8 @@ class LaunchHeap {
 
   struct Object {
     Value reference;
-    Kind element;
-    int32_t length;
+    Kind element = Kind::kVoid;
+    int32_t length = 0;
     uint32_t array = kNone;  // In `arrays_`.
   };
 
@@ -59,10 +58,9 @@ class LaunchHeap {
   uint64_t ElementsOf(const Object& object) const;
 
   std::vector<Object> objects_;      // The first is null.
-  std::vector<uint32_t> object_of_;  // By parameter.
+  std::vector<uint32_t> object_of_;  // For each parameter that is not a scalar.
   std::vector<PinnedArray> arrays_;
   std::vector<ArrayUse> uses_;
-  bool has_references_ = false;
   std::vector<ArrayRecord> records_;
   std::vector<std::byte> parameters_;
 };

@@ -113,8 +113,7 @@ class PlainHost : public Host {
 
   static Object& ObjectOf(Value reference);
   Value NewObject();
-  Value Loaded(Kind kind, Value value);
-  Value ToStore(Kind kind, Value value);
+  Value Copy(Kind kind, Value value);
 
   std::unordered_map<uint64_t, std::unique_ptr<Object>> objects_;  // By handle.
   std::unordered_map<const Field*, Value> statics_;

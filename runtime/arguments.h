@@ -1,0 +1,25 @@
+// Checks what an embedder passes to an ExternalMethod. Errors are kInvalidArgument.
+
+#ifndef SUNDA_RUNTIME_ARGUMENTS_H_
+#define SUNDA_RUNTIME_ARGUMENTS_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "phases/prologue.h"
+#include "runtime/host.h"
+
+namespace sunda {
+
+// Whether the method's last parameters can be that many indices.
+absl::Status CheckDimensions(const Method& method, int dimensions);
+
+absl::Status CheckArguments(const Method& method, int dimensions, std::span<const Value> arguments,
+                            Host& host);
+
+absl::StatusOr<uint64_t> CountItems(const Method& method, int dimensions, const Extent& extent);
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_ARGUMENTS_H_

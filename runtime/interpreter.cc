@@ -1,0 +1,310 @@
+#include "runtime/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/check.h"
+#include "graph/evaluate.h"
+#include "runtime/snippet_graphs.h"
+
+namespace sunda {
+namespace {
+
+constexpr size_t kMinHandleLimit = 64;
+constexpr size_t kMaxReportedFrames = 1024;
+
+int LineOf(const StructuredGraph& graph, NodeId node) {
+  const PositionId position = graph[node].position;
+  return position == kNoPosition ? 0 : graph.origins().positions[position].line;
+}
+
+bool SameReference(Host& host, Value a, Value b) {
+  return a == b || (a.bits != 0 && b.bits != 0 && host.SameObject(a, b));
+}
+
+Value EvaluateNode(const StructuredGraph& graph, const Node& node, const Value* values,
+                   Host& host) {
+  const Type operand = graph[node.in[0]].type;
+  const Value a = values[node.in[0]];
+  const Value b = node.input_count > 1 ? values[node.in[1]] : Value();
+  if (operand == Type::kRef) return Value::Bool(SameReference(host, a, b) == (node.op == Op::kEq));
+  const Value c = node.input_count > 2 ? values[node.in[2]] : Value();
+  return Evaluate(node.op, node.type, operand, a, b, c);
+}
+
+}  // namespace
+
+Completion Interpreter::Run(const Method& method, std::span<const Value> arguments) {
+  const StructuredGraph* body = BodyOf(method);
+  if (body == nullptr) return host_.Call(method, arguments);
+  Push(*body, arguments);
+  return Execute();
+}
+
+Completion Interpreter::Resume(std::span<const ExitFrame> frames, std::span<const Value> values,
+                               std::span<const Value> arguments) {
+  const Value* next_value = values.data();
+  for (const ExitFrame& frame : frames) {
+    const StructuredGraph* body = BodyOf(*frame.method);
+    SUNDA_CHECK(body != nullptr);
+    Value* slots = Push(*body, frames_.empty() ? arguments : std::span<const Value>());
+    frames_.back().node = frame.node;
+    for (const FrameValue& live : frame.values) {
+      slots[live.node] = *next_value++;
+      // The Param may stand after the resume point, and read its argument again.
+      const Node& node = (*body)[live.node];
+      if (node.op == Op::kParam) slots[body->node_count() + node.index()] = slots[live.node];
+    }
+  }
+  return Execute();
+}
+
+const StructuredGraph* Interpreter::BodyOf(const Method& method) {
+  const auto [entry, is_new] = bodies_.try_emplace(&method);
+  if (is_new) entry->second = program_.Body(method).value_or(nullptr);
+  return entry->second;
+}
+
+size_t Interpreter::StackTop() const {
+  if (frames_.empty()) return 0;
+  const Frame& top = frames_.back();
+  return top.base + top.graph->node_count() + top.graph->method().parameters.size();
+}
+
+// The new frame's values are left as they were: each is written before it is read.
+Value* Interpreter::Push(const StructuredGraph& graph, std::span<const Value> arguments) {
+  const size_t base = StackTop();
+  frames_.push_back({&graph, base, 0});
+  if (stack_.size() < StackTop()) stack_.resize(StackTop());
+  Value* values = stack_.data() + base;
+  std::ranges::copy(arguments, values + graph.node_count());
+  return values;
+}
+
+Completion Interpreter::Execute() {
+  const Kind result_kind = frames_.front().graph->method().result.kind;
+  handle_limit_ = kMinHandleLimit;
+  while (!frames_.empty()) {
+    if (handles_.size() >= handle_limit_) ReleaseUnusedHandles();
+    Frame& frame = frames_.back();
+    frame.node = RunInFrame(frame);
+    Step((*frame.graph)[frame.node]);
+  }
+
+  Completion completion = std::exchange(completion_, {});
+  completion.value = Value::Stored(result_kind, completion.value.bits);
+  if (completion.threw()) {
+    completion.exception = host_.Duplicate(completion.exception);
+  } else if (result_kind == Kind::kRef && completion.value.bits != 0) {
+    completion.value = host_.Duplicate(completion.value);
+  }
+  for (const Value handle : handles_) host_.Release(handle);
+  handles_.clear();
+  raised_.clear();
+  return completion;
+}
+
+// The hot loop. Returns the first node that may change the stack, throw or make a handle.
+NodeId Interpreter::RunInFrame(const Frame& frame) {
+  const StructuredGraph& graph = *frame.graph;
+  Value* const values = stack_.data() + frame.base;
+  const Value* const arguments = values + graph.node_count();
+  for (NodeId id = frame.node;;) {
+    const Node& node = graph[id];
+    const auto input = [&](int index) { return values[node.in[index]]; };
+    switch (node.op) {
+      case Op::kConstant: values[id] = node.value(); break;
+      case Op::kParam: values[id] = arguments[node.index()]; break;
+      case Op::kCatch: values[id] = std::exchange(caught_, {}); break;
+      case Op::kGoto: id = Jump(graph, values, node.block, 0); continue;
+      case Op::kIf: id = Jump(graph, values, node.block, input(0).bits != 0 ? 0 : 1); continue;
+      case Op::kCheck:
+        if (values[graph.inputs(id)[0]].bits == 0) return id;
+        break;
+      case Op::kArrayLength:
+        values[id] = Value::I32(input(0).bits == 0 ? 0 : host_.Length(input(0)));
+        break;
+      case Op::kLoad:
+        if (node.type == Type::kRef) return id;
+        values[id] = host_.LoadElement(input(0), input(1).i32(), node.access().kind);
+        break;
+      case Op::kStore:
+        if (node.access().kind == Kind::kRef) return id;
+        host_.StoreElement(input(0), input(1).i32(), node.access().kind, input(2));
+        break;
+      default:
+        if (!Has(node.op, kArithmetic)) return id;
+        values[id] = EvaluateNode(graph, node, values, host_);
+    }
+    ++id;
+  }
+}
+
+// Sets the successor's Phis, all at once since one may feed another, and returns the node after.
+NodeId Interpreter::Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor) {
+  const Block& block = graph.block(from);
+  const NodeId first = graph.block(block.successors[successor]).begin;
+  NodeId end = first;
+  operands_.clear();
+  for (; graph[end].op == Op::kPhi; ++end) {
+    operands_.push_back(values[graph.inputs(end)[block.phi_index[successor]]]);
+  }
+  for (NodeId phi = first; phi < end; ++phi) values[phi] = operands_[phi - first];
+  return end;
+}
+
+void Interpreter::Step(const Node& node) {
+  const Frame& frame = frames_.back();
+  operands_.clear();
+  for (const NodeId input : frame.graph->inputs(frame.node)) {
+    operands_.push_back(stack_[frame.base + input]);
+  }
+  switch (node.op) {
+    case Op::kCall: Call(node); break;
+    case Op::kReturn: Return(operands_.empty() ? Value() : operands_[0]); break;
+    case Op::kCheck: RaiseTrap(node.trap(), std::span(operands_).subspan(1)); break;
+    case Op::kThrow: {
+      const Value exception = operands_[0];
+      if (std::find(raised_.rbegin(), raised_.rend(), exception) == raised_.rend()) {
+        handles_.push_back(host_.Duplicate(exception));
+        AttachFrames(handles_.back());
+        Unwind(handles_.back());
+      } else {
+        Unwind(exception);
+      }
+      break;
+    }
+    default:
+      if (Has(node.op, kSnippet)) {
+        Push(SnippetGraph(node.op, node.type), operands_);
+      } else {
+        Complete(node, AskHost(node));
+      }
+  }
+}
+
+void Interpreter::Call(const Node& node) {
+  const Method& callee = node.method();
+  const StructuredGraph* body = host_.PrefersToRun(callee) ? nullptr : BodyOf(callee);
+  if (body == nullptr) {
+    Complete(node, host_.Call(callee, operands_));
+  } else if (frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues) {
+    RaiseTrap({Trap::kStackOverflow}, {});
+  } else {
+    Push(*body, operands_);
+  }
+}
+
+Completion Interpreter::AskHost(const Node& node) {
+  const std::vector<Value>& in = operands_;
+  switch (node.op) {
+    case Op::kInstanceOf:
+      return {Value::Bool(in[0].bits != 0 && host_.InstanceOf(in[0], node.class_operand()))};
+    case Op::kLoad: return {host_.LoadElement(in[0], in[1].i32(), Kind::kRef)};
+    case Op::kStore: return host_.StoreElement(in[0], in[1].i32(), Kind::kRef, in[2]);
+    case Op::kLoadField:
+      return {in.empty() ? host_.LoadStatic(node.field()) : host_.LoadField(in[0], node.field())};
+    case Op::kStoreField:
+      if (node.field().is_static) {
+        host_.StoreStatic(node.field(), in[0]);
+      } else {
+        host_.StoreField(in[0], node.field(), in[1]);
+      }
+      return {};
+    case Op::kCallVirtual: return host_.CallVirtual(node.method(), in);
+    case Op::kInitialize: {
+      if (program_.IsInitialized(node.class_operand())) return {};
+      const Completion completion = host_.Initialize(node.class_operand());
+      if (!program_.IsInitialized(node.class_operand())) ++unfinished_initializations_;
+      return completion;
+    }
+    case Op::kNew: return host_.New(node.class_operand());
+    case Op::kNewArray: return host_.NewArray(node.class_operand(), in);
+    case Op::kMonitorEnter: host_.MonitorEnter(in[0]); return {};
+    case Op::kMonitorExit: return host_.MonitorExit(in[0]);
+    default: SUNDA_UNREACHABLE();
+  }
+}
+
+void Interpreter::Complete(const Node& node, Completion completion) {
+  if (completion.threw()) {
+    Raise(completion.exception);
+    return;
+  }
+  if (node.type == Type::kRef && completion.value.bits != 0) handles_.push_back(completion.value);
+  ValueOfCurrentNode() = completion.value;
+  ++frames_.back().node;
+}
+
+void Interpreter::Return(Value value) {
+  frames_.pop_back();
+  if (frames_.empty()) {
+    completion_.value = value;
+    return;
+  }
+  ValueOfCurrentNode() = value;
+  ++frames_.back().node;
+}
+
+void Interpreter::RaiseTrap(TrapInfo trap, std::span<const Value> details) {
+  Raise(host_.MakeException(trap, details));
+}
+
+// The current node has thrown `exception`, a new handle.
+void Interpreter::Raise(Value exception) {
+  handles_.push_back(exception);
+  AttachFrames(exception);
+  Unwind(exception);
+}
+
+void Interpreter::AttachFrames(Value exception) {
+  std::vector<StackFrame> trace;
+  for (auto frame = frames_.rbegin(); frame != frames_.rend() && trace.size() < kMaxReportedFrames;
+       ++frame) {
+    trace.push_back({&frame->graph->method(), LineOf(*frame->graph, frame->node)});
+  }
+  host_.AttachFrames(exception, trace);
+  raised_.push_back(exception);
+}
+
+// Goes on at the Catch of the innermost node that has one.
+void Interpreter::Unwind(Value exception) {
+  for (; !frames_.empty(); frames_.pop_back()) {
+    Frame& frame = frames_.back();
+    const StructuredGraph& graph = *frame.graph;
+    if (Has(graph[frame.node].op, kThrows) && graph[frame.node + 1].op == Op::kCatch) {
+      caught_ = exception;
+      ++frame.node;
+      return;
+    }
+  }
+  completion_.exception = exception;
+}
+
+// A node that has not run yet holds stale bits, which at worst keep a handle a little longer.
+void Interpreter::ReleaseUnusedHandles() {
+  std::vector<uint64_t> held = {caught_.bits};
+  for (const Frame& frame : frames_) {
+    for (NodeId id = 0; id < frame.graph->node_count(); ++id) {
+      if ((*frame.graph)[id].type == Type::kRef) held.push_back(stack_[frame.base + id].bits);
+    }
+  }
+  std::ranges::sort(held);
+  const auto is_held = [&](Value handle) { return std::ranges::binary_search(held, handle.bits); };
+  std::erase_if(raised_, [&](Value handle) { return !is_held(handle); });
+
+  // A host that counts references returns the same bits many times, of which one is enough.
+  std::ranges::sort(handles_, {}, &Value::bits);
+  size_t kept = 0;
+  for (const Value handle : handles_) {
+    if (is_held(handle) && (kept == 0 || handles_[kept - 1] != handle)) {
+      handles_[kept++] = handle;
+    } else {
+      host_.Release(handle);
+    }
+  }
+  handles_.resize(kept);
+  handle_limit_ = kMinHandleLimit + 2 * kept + StackTop() / 16;
+}
+
+}  // namespace sunda
