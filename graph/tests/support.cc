@@ -4,13 +4,16 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <fstream>
 #include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "base/check.h"
 #include "graph/evaluate.h"
+#include "graph/signature.h"
 
 namespace sunda {
 namespace {
@@ -57,7 +60,7 @@ Value RandomValue(Type type, Random& random) {
   const std::vector<Value>& edges = kEdges[static_cast<int>(type) - static_cast<int>(Type::kI32)];
   const int small = static_cast<int>(random() % 41) - 20;
   switch (random() % 4) {
-    case 0: return edges[random() % edges.size()];
+    case 0: return Pick(edges, random);
     case 1: return Value::Stored(KindOf(type), random());
     default:
       if (IsInteger(type)) return Value::I32(small);
@@ -75,6 +78,33 @@ bool SameValue(Type type, Value a, Value b) {
 std::string Show(Type type, Value value) {
   if (!IsFloat(type)) return std::to_string(value.i64());
   return absl::StrFormat("%.17g", AsDouble(type, value));
+}
+
+std::string ReadData(const std::string& path) {
+  std::string text;
+  std::ifstream file(path, std::ios::binary);
+  std::getline(file, text, '\0');
+  SUNDA_CHECK(!text.empty());
+  return text;
+}
+
+std::vector<Overload> OverloadsWith(Trait trait) {
+  constexpr Type kTypes[] = {Type::kBool, Type::kI32, Type::kI64, Type::kF32, Type::kF64};
+  std::vector<Overload> overloads;
+  for (const OpInfo& info : kOpTable) {
+    const auto op = static_cast<Op>(&info - kOpTable);
+    if (!Has(op, trait)) continue;
+    for (const Type operand : kTypes) {
+      for (const Type result : kTypes) {
+        const Typing typing = TypingOf({}, {.op = op, .type = result}, operand);
+        if (Admits(op, operand, result) && typing.result == result &&
+            typing.inputs[IsOperand(op, 0) ? 0 : 1] == operand) {
+          overloads.push_back({op, result, typing.inputs});
+        }
+      }
+    }
+  }
+  return overloads;
 }
 
 void PureRunner::RunBlock(BlockId block, std::span<const Value> arguments) {

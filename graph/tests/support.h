@@ -3,6 +3,7 @@
 #ifndef SUNDA_GRAPH_TESTS_SUPPORT_H_
 #define SUNDA_GRAPH_TESTS_SUPPORT_H_
 
+#include <iterator>
 #include <random>
 #include <span>
 #include <string>
@@ -26,6 +27,24 @@ bool SameValue(Type type, Value a, Value b);
 
 std::string Show(Type type, Value value);
 
+// A file of test data, which must not be missing or empty.
+std::string ReadData(const std::string& path);
+
+// An op at one choice of types.
+struct Overload {
+  Op op;
+  Type result;
+  std::vector<Type> inputs;
+};
+
+// Every way to apply an op that has `trait` to conditions and numbers.
+std::vector<Overload> OverloadsWith(Trait trait);
+
+template <typename Items>
+auto Pick(const Items& items, Random& random) {
+  return std::data(items)[random() % std::size(items)];
+}
+
 // Runs a graph of arithmetic and control. Unlike the interpreter it takes folded graphs too, and
 // shows every node's value.
 class PureRunner {
@@ -36,7 +55,6 @@ class PureRunner {
   Value Run(std::span<const Value> arguments);
   // As the last run left it.
   Value value(NodeId id) const { return values_[id]; }
-  bool is_live(NodeId id) const { return schedule_.block_of(id) != kNoBlock; }
 
  private:
   void RunBlock(BlockId block, std::span<const Value> arguments);
