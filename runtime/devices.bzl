@@ -9,6 +9,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 SIMULATORS = [
     "//simulators/cuda:libsunda_cuda_sim.so",
+    "//simulators/hsa:libsunda_hsa_sim.so",
 ]
 
 def sunda_devices(name, **kwargs):

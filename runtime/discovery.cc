@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "runtime/cpu/cpu_device.h"
 #include "runtime/cuda/cuda_device.h"
+#include "runtime/hsa/hsa_device.h"
 
 namespace sunda {
 namespace {
@@ -31,9 +32,11 @@ struct DeviceKind {
 // Best first. The interpreter always opens, so "auto" never gets as far as a simulator.
 constexpr DeviceKind kDeviceKinds[] = {
     {"cuda", false, [] { return OpenCudaDevice("cuda", "libcuda.so.1"); }},
+    {"hsa", false, [] { return hsa::Open("hsa", "libhsa-runtime64.so.1"); }},
     {"cpu", false, [] { return OpenCpuDevice(AvailableCpuCount()); }},
     {"interp", false, []() -> Opened { return std::make_shared<InterpreterDevice>(); }},
     {"cuda-sim", true, [] { return OpenCudaDevice("cuda-sim", "libsunda_cuda_sim.so"); }},
+    {"hsa-sim", true, [] { return hsa::OpenSimulator("hsa-sim", "libsunda_hsa_sim.so"); }},
 };
 
 }  // namespace
