@@ -216,10 +216,18 @@ void Builder::If(NodeId condition, Label on_true, Nodes true_values, Label on_fa
       If(node.in[0], on_false, false_values, on_true, true_values);
       return;
     }
-    const bool same = on_true == on_false && std::ranges::equal(true_values, false_values);
-    if (node.op == Op::kConstant || same) {
-      const bool taken = same || node.payload != 0;
-      Goto(taken ? on_true : on_false, taken ? true_values : false_values);
+    if (node.op == Op::kConstant) {
+      const bool holds = node.payload != 0;
+      Goto(holds ? on_true : on_false, holds ? true_values : false_values);
+      return;
+    }
+    if (on_true == on_false) {
+      std::vector<NodeId> values(true_values.size(), kNoNode);
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (true_values[i] != kNoNode && false_values[i] != kNoNode)
+          values[i] = Select(condition, true_values[i], false_values[i]);
+      }
+      Goto(on_true, values);
       return;
     }
   }

@@ -54,6 +54,11 @@ inline std::optional<int64_t> IntegerConstant(const StructuredGraph& graph, Node
   return graph[id].value().i64();
 }
 
+inline bool IsIntegerComparison(const StructuredGraph& graph, NodeId id) {
+  const Node& node = graph[id];
+  return node.type == Type::kBool && Has(node.op, kArithmetic) && IsInteger(graph[node.in[0]].type);
+}
+
 // A node of the form `op(input, constant)`, taken apart.
 struct WithConstant {
   NodeId input;

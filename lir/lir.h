@@ -46,7 +46,8 @@ enum class Opcode : uint16_t {
 
   // Only in code for several lanes: see lir/lanes.h.
   kUndefined,    // Gives the result some value, so that its life starts here.
-  kBroadcast,    // Lane n gets in[0] + n * immediate.
+  kBroadcast,    // Spreads in[0] over the lanes, by its stride.
+  kAndNot,       // The lanes of the mask in[0] that are not in the mask in[1].
   kAnyLane,      // Whether the mask in[0] holds in some lane.
   kActiveLanes,  // An i32 with a bit for each lane of the mask in[0].
   kStoreLanes,   // Stores all lanes of in[2] side by side, active or not.
@@ -67,6 +68,7 @@ struct Register {
   // A constant is never defined or allocated: an instruction takes it as an immediate, in any
   // input.
   bool is_constant = false;
+  int8_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
   BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
   Value value;
 };
@@ -75,6 +77,7 @@ enum Flag : uint8_t {
   kReadOnly = 1 << 0,           // A load of memory that nothing in the launch writes.
   kEarlyClobber = 1 << 1,       // The result must not share a register with an input.
   kLikelyConsecutive = 1 << 2,  // The lanes of the index mostly count up by one.
+  kUpdatesInput = 1 << 3,       // The result is best given the register of in[0].
 };
 
 struct Instruction {

@@ -1,0 +1,167 @@
+#include "compiler/compiler.h"
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "backends/hsail/hsail.h"
+#include "backends/ptx/ptx.h"
+#include "base/status.h"
+#include "graph/verifier.h"
+#include "lir/lower.h"
+#include "phases/inline.h"
+#include "phases/phases.h"
+
+namespace sunda {
+namespace {
+
+absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
+  const int dimensions = options.dimensions;
+  if (dimensions < 0 || dimensions > 3)
+    return absl::InvalidArgumentError("a launch has 1, 2 or 3 dimensions");
+  const auto arguments = static_cast<int64_t>(method.parameters.size()) - dimensions;
+  for (int64_t i = arguments; i < arguments + dimensions; ++i) {
+    if (i >= 0 && method.parameters[i].kind == Kind::kI32) continue;
+    return absl::InvalidArgumentError(
+        "a " + std::to_string(dimensions) + "-D launch of " + method.name + " needs its last " +
+        (dimensions == 1 ? "parameter to be an int: the index"
+                         : std::to_string(dimensions) + " parameters to be ints: the indices"));
+  }
+  if (options.sample != nullptr &&
+      std::cmp_not_equal(options.sample->arguments.size(), arguments)) {
+    return absl::InvalidArgumentError(method.name + " takes " + std::to_string(arguments) +
+                                      " arguments, but the sample launch has " +
+                                      std::to_string(options.sample->arguments.size()));
+  }
+  for (const uint32_t i : options.constant_arguments) {
+    if (options.sample == nullptr || i >= arguments ||
+        !IsInteger(TypeOf(method.parameters[i].kind))) {
+      return absl::InvalidArgumentError("constant argument " + std::to_string(i) +
+                                        " is not an integer of the sample launch");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// A kernel that no item can finish is of no use, unless it is waiting for a class to be
+// initialized.
+absl::Status RefuseIfEveryItemLeaves(const StructuredGraph& graph) {
+  const Node* unsupported = nullptr;
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    const Node& end = graph.terminator(block);
+    if (end.op == Op::kReturn) return absl::OkStatus();
+    if (end.op != Op::kDeoptimize) continue;
+    if (end.exit().cause == ExitCause::kUninitialized) return absl::OkStatus();
+    // The last is the likeliest to be the method's main path, and not a check of its arguments.
+    if (end.exit().cause == ExitCause::kUnsupported) unsupported = &end;
+  }
+  if (unsupported == nullptr) return absl::OkStatus();
+  const Origins& origins = graph.origins();
+  return absl::UnimplementedError(
+      origins.Describe(unsupported->position) + ": cannot offload: every work item " +
+      origins.reasons[unsupported->exit().reason] + origins.DescribeCallers(unsupported->position));
+}
+
+Capabilities CapabilitiesOf(const Target& target) {
+  return target.architecture == Architecture::kPtx ? ptx::kCapabilities : hsail::kCapabilities;
+}
+
+// Gives every phase its timing, verification and dump.
+class Pipeline {
+ public:
+  Pipeline(const Method& method, const Target& target, const CompileOptions& options)
+      : method_(method),
+        target_(target),
+        options_(options),
+        compilation_{.dimensions = options.dimensions,
+                     .capabilities = CapabilitiesOf(target),
+                     .takes_spans = target.architecture == Architecture::kAmd64,
+                     .speculate = options.speculate,
+                     .constant_arguments = options.constant_arguments,
+                     .prologue = PrologueBuilder(method, options.dimensions, options.sample,
+                                                 options.assume)} {}
+
+  absl::StatusOr<CompilationResult> Run(Program& program) {
+    StartClock();
+    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Inline(program, method_, compilation_));
+    SUNDA_RETURN_IF_ERROR(Finished("inline", graph));
+    for (const Phase& phase : kPhases) {
+      if (std::optional<StructuredGraph> next = phase.run(graph, compilation_))
+        graph = *std::move(next);
+      SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
+    }
+    SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
+    SUNDA_RETURN_IF_ERROR(GenerateCode(graph));
+    result_.prologue = compilation_.prologue.Finish();
+    return std::move(result_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  absl::Status GenerateCode(const StructuredGraph& graph) {
+    if (target_.architecture == Architecture::kAmd64)
+      return absl::UnimplementedError("no amd64 back end");
+    const lir::LoweringOptions lowering{.dimensions = options_.dimensions, .is_gpu = true};
+    SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
+                           lir::Lower(graph, lowering, compilation_.prologue));
+    RecordTime("lower");
+    result_.code = target_.architecture == Architecture::kPtx
+                       ? ptx::Emit(kernel.function, target_.sm)
+                       : hsail::Emit(kernel.function);
+    RecordTime("emit");
+    result_.entry = std::move(kernel.function.name);
+    result_.kernel = std::move(kernel.interface);
+    result_.kernel.row_length_step = compilation_.row_length.value_or(KernelInterface::kNoStep);
+    return absl::OkStatus();
+  }
+
+  absl::Status Finished(std::string_view phase, const StructuredGraph& graph) {
+    RecordTime(phase);
+    if (options_.after_phase) options_.after_phase(phase, graph);
+    if (options_.verify) {
+      if (const absl::Status status = Verify(graph); !status.ok()) {
+        return absl::InternalError("after " + std::string(phase) + ": " +
+                                   std::string(status.message()));
+      }
+    }
+    StartClock();
+    return absl::OkStatus();
+  }
+
+  void StartClock() {
+    if (options_.time_phases) start_ = Clock::now();
+  }
+
+  void RecordTime(std::string_view phase) {
+    if (!options_.time_phases) return;
+    const Clock::time_point now = Clock::now();
+    result_.phase_times.push_back({phase, now - std::exchange(start_, now)});
+  }
+
+  const Method& method_;
+  const Target& target_;
+  const CompileOptions& options_;
+  Compilation compilation_;
+  CompilationResult result_;
+  Clock::time_point start_;
+};
+
+}  // namespace
+
+absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
+                                          const Target& target, const CompileOptions& options) {
+  SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
+  absl::StatusOr<CompilationResult> result = Pipeline(method, target, options).Run(program);
+  if (!absl::IsUnimplemented(result.status()) || options.constant_arguments.empty()) return result;
+
+  // Whether a method is refused must not depend on the values that it happens to be called with.
+  CompileOptions general = options;
+  general.constant_arguments = {};
+  return Pipeline(method, target, general).Run(program);
+}
+
+}  // namespace sunda

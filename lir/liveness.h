@@ -1,0 +1,41 @@
+// Where each virtual register holds a value that may yet be read.
+//
+// Instruction n reads at point 2n and writes at 2n + 1. A register's life is found by walking back
+// from its uses to its definitions, so the work is in proportion to the answer.
+
+#ifndef SUNDA_LIR_LIVENESS_H_
+#define SUNDA_LIR_LIVENESS_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+struct LiveRange {
+  uint32_t from;
+  uint32_t to;  // Exclusive.
+};
+
+class Liveness {
+ public:
+  explicit Liveness(const Function& function);
+
+  // Ascending and apart. Empty for a constant, or a register that is never mentioned.
+  std::span<const LiveRange> ranges(Reg reg) const {
+    return {ranges_.data() + first_range_[reg], ranges_.data() + first_range_[reg + 1]};
+  }
+  // An estimate of how often the register is read or written.
+  float frequency(Reg reg) const { return frequencies_[reg]; }
+
+ private:
+  std::vector<LiveRange> ranges_;
+  std::vector<uint32_t> first_range_;
+  std::vector<float> frequencies_;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LIVENESS_H_

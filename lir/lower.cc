@@ -1,0 +1,390 @@
+#include "lir/lower.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/check.h"
+#include "graph/fold.h"
+#include "graph/schedule.h"
+#include "lir/abi.h"
+#include "lir/exit_sites.h"
+#include "lir/function_writer.h"
+#include "lir/parameters.h"
+
+namespace sunda::lir {
+namespace {
+
+// The prefix keeps it clear of every assembler's reserved words.
+std::string KernelName(const Method& method) {
+  constexpr size_t kMaxLength = 200;
+  std::string name = "sunda_" + method.name.substr(0, kMaxLength);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+class Lowering {
+ public:
+  Lowering(const StructuredGraph& graph, const LoweringOptions& options, PrologueBuilder& prologue,
+           LoweredKernel& kernel)
+      : graph_(graph),
+        options_(options),
+        first_index_(prologue.argument_count()),
+        schedule_(graph),
+        invariants_(graph, prologue),
+        function_(kernel.function),
+        interface_(kernel.interface),
+        out_(function_),
+        parameters_(graph, invariants_, function_, interface_),
+        registers_(graph.node_count(), kNoReg),
+        blocks_(graph.block_count() + 1, kNoBlock) {}
+
+  void Run() {
+    function_.code.reserve(graph_.node_count() + 32);
+    function_.registers.reserve(graph_.node_count() + 32);
+    Survey();
+    LowerEntry();
+    for (BlockId block = 0; block < graph_.block_count(); ++block) LowerBlock(block);
+    if (options_.is_gpu) {
+      blocks_[idle_block()] = out_.BeginBlock();
+      out_.Return();
+    }
+    LowerExits();
+    out_.ResolveSuccessors([&](BlockId name) { return blocks_[name]; });
+
+    const std::vector<Instruction>& reads = parameters_.reads();
+    function_.code.insert(function_.code.begin(), reads.begin(), reads.end());
+    for (Block& block : function_.blocks) {
+      block.begin += &block == function_.blocks.data() ? 0 : reads.size();
+      block.end += reads.size();
+    }
+    for (Register& reg : function_.registers) {
+      if (reg.phi_of != kNoBlock) reg.phi_of = blocks_[reg.phi_of];
+    }
+  }
+
+ private:
+  struct PendingExit {
+    BlockId name;
+    NodeId state;
+    ExitCause cause;
+    PositionId position;
+  };
+
+  // Until the end, blocks go by names: those of the graph's blocks, this one, and later ones.
+  BlockId idle_block() const { return graph_.block_count(); }
+  BlockId NewBlockName() {
+    blocks_.push_back(kNoBlock);
+    return static_cast<BlockId>(blocks_.size() - 1);
+  }
+
+  void Survey() {
+    for (NodeId id = 0; id < graph_.node_count(); ++id) {
+      const Node& node = graph_[id];
+      if (node.op == Op::kStore) written_classes_.push_back(node.access().alias_class);
+      if (node.op == Op::kReturn) return_block_ = node.block;
+      if (node.op == Op::kParam && node.index() >= first_index_)
+        index_nodes_[node.index() - first_index_] = id;
+    }
+    std::ranges::sort(written_classes_);
+  }
+
+  void LowerEntry() {
+    out_.set_position(0);
+    out_.BeginBlock();
+    Reg in_range = kNoReg;
+    for (int d = 0; d < options_.dimensions; ++d) {
+      if (!options_.is_gpu) {
+        indices_[d] =
+            d == 0 ? function_.NewRegister(Type::kI32) : parameters_.Read(BeginParameter(d));
+        continue;
+      }
+      const Reg thread = out_.Define(Type::kI32, {.opcode = Opcode::kItemIndex, .immediate = d});
+      indices_[d] =
+          out_.Compute(Opcode::kAdd, Type::kI32, thread, parameters_.Read(BeginParameter(d)));
+      const Reg below =
+          out_.Compute(Opcode::kBelow, Type::kBool, indices_[d], parameters_.Read(EndParameter(d)));
+      in_range = d == 0 ? below : out_.Compute(Opcode::kAnd, Type::kBool, in_range, below);
+    }
+    if (options_.is_gpu && options_.dimensions == 0) {
+      // A device may round the launch up to a whole group of threads.
+      const Reg thread = out_.Define(Type::kI32, {.opcode = Opcode::kItemIndex});
+      in_range = out_.Compute(Opcode::kEq, Type::kBool, thread, out_.Constant(Type::kI32, 0));
+    }
+    for (int d = 0; d < options_.dimensions; ++d) {
+      if (index_nodes_[d] != kNoNode && (d > 0 || options_.is_gpu))
+        registers_[index_nodes_[d]] = indices_[d];
+    }
+    if (options_.is_gpu) {
+      out_.Branch(in_range, 0, idle_block());
+      return;
+    }
+    const auto is_known = [&](NodeId id) {
+      return invariants_.contains(id) || registers_[id] != kNoReg;
+    };
+    for (const NodeId id : schedule_.nodes(0)) {
+      const Op op = graph_[id].op;
+      if ((op == Op::kSpanStart || Has(op, kArithmetic)) &&
+          std::ranges::all_of(graph_.inputs(id), is_known))
+        LowerNode(id);
+    }
+    out_.Jump(0);
+  }
+
+  void LowerBlock(BlockId block) {
+    blocks_[block] = out_.BeginBlock(graph_.block(block).loop_depth);
+    if (block == 0 && !options_.is_gpu && options_.dimensions > 0) {
+      out_.Append({.opcode = Opcode::kItemIndex, .result = indices_[0]});
+      if (index_nodes_[0] != kNoNode) registers_[index_nodes_[0]] = indices_[0];
+    }
+    const size_t start = function_.code.size();
+    for (const NodeId id : schedule_.nodes(block)) LowerNode(id);
+    // Supposes that a loop runs 32 times.
+    interface_.work_per_item += (function_.code.size() - start)
+                                << 5 * std::min(graph_.block(block).loop_depth, 6U);
+  }
+
+  Reg Use(NodeId id) {
+    if (id == kNoNode) return kNoReg;
+    Reg& reg = registers_[id];
+    if (reg != kNoReg) return reg;
+    const Node& node = graph_[id];
+    if (node.op == Op::kConstant) return reg = function_.NewConstant(TypeOf(id), node.value());
+    if (node.op != Op::kPhi) return reg = parameters_.ValueOf(id);
+    reg = function_.NewRegister(TypeOf(id));
+    function_.registers[reg].phi_of = node.block;
+    return reg;
+  }
+
+  Type TypeOf(NodeId id) const {
+    return graph_[id].type == Type::kRef ? Type::kI32 : graph_[id].type;
+  }
+
+  void LowerNode(NodeId id) {
+    const Node& node = graph_[id];
+    if (registers_[id] != kNoReg || invariants_.contains(id)) return;
+    out_.set_position(node.position);
+    switch (node.op) {
+      case Op::kPhi:
+      case Op::kFrameState: break;
+      case Op::kSpanStart: registers_[id] = parameters_.Read(BeginParameter(0)); break;
+      case Op::kArrayLength:
+        registers_[id] = ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, length));
+        break;
+      case Op::kLoad:
+      case Op::kStore: LowerAccess(id); break;
+      case Op::kGuard: {
+        const BlockId next = NewBlockName();
+        out_.Branch(Use(node.in[0]), next, ExitBlock(node.in[1], node));
+        blocks_[next] = out_.BeginBlock(graph_.block(node.block).loop_depth);
+        break;
+      }
+      case Op::kDeoptimize: out_.Jump(ExitBlock(node.in[0], node)); break;
+      case Op::kGoto:
+        MovePhis({node.block, 0});
+        out_.Jump(graph_.block(node.block).successors[0]);
+        break;
+      case Op::kIf:
+        // A Phi's register is dead until its block, so it can be set whichever way the branch goes.
+        for (const uint32_t successor : {0U, 1U}) MovePhis({node.block, successor});
+        out_.Branch(Use(node.in[0]), graph_.block(node.block).successors[0],
+                    graph_.block(node.block).successors[1]);
+        break;
+      case Op::kReturn:
+        if (node.input_count > 0)
+          Save(Opcode::kStore, parameters_.Read(kSaveAreaParameter),
+               offsetof(SaveAreaHeader, result), Use(node.in[0]));
+        out_.Return();
+        break;
+      default: {
+        SUNDA_CHECK(Has(node.op, kArithmetic));
+        const Reg inputs[] = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2])};
+        registers_[id] =
+            out_.Compute(OpcodeOf(node.op), TypeOf(id), inputs[0], inputs[1], inputs[2]);
+      }
+    }
+  }
+
+  void MovePhis(Edge edge) {
+    const sunda::Block& from = graph_.block(edge.from);
+    const BlockId to = from.successors[edge.successor];
+    moves_.clear();
+    for (NodeId phi = graph_.block(to).begin; graph_[phi].op == Op::kPhi; ++phi) {
+      const NodeId input = graph_.inputs(phi)[from.phi_index[edge.successor]];
+      if (schedule_.block_of(phi) == kNoBlock || input == phi) continue;
+      Reg value = Use(input);
+      // The moves happen at once, so a Phi that feeds another is read before any is written.
+      if (graph_[input].op == Op::kPhi && graph_[input].block == to)
+        value = out_.Compute(Opcode::kMove, TypeOf(phi), value);
+      moves_.emplace_back(Use(phi), value);
+    }
+    for (const auto& [phi, value] : moves_) out_.Move(phi, value);
+  }
+
+  Reg ReadRecord(NodeId array, Kind kind, int32_t offset) {
+    const Reg shift =
+        out_.Constant(Type::kI32, std::countr_zero(static_cast<unsigned>(SizeOf(kind))));
+    const Reg index = out_.Compute(Opcode::kUShr, Type::kI32, Use(array), shift);
+    return out_.Define(sunda::TypeOf(kind),
+                       {Opcode::kLoad,
+                        kind,
+                        kReadOnly,
+                        kNoReg,
+                        {parameters_.Read(kHeapParameter), index, kNoReg, kNoReg},
+                        offset});
+  }
+
+  void LowerAccess(NodeId id) {
+    const Node& node = graph_[id];
+    const auto [array, index, value] = node.in;
+    const auto [kind, alias_class] = node.access();
+    const bool by_every_item = node.op == Op::kStore && options_.dimensions == 1 &&
+                               index == index_nodes_[0] && return_block_ != kNoBlock &&
+                               graph_.Dominates(node.block, return_block_);
+    parameters_.NoteAccess(node, by_every_item);
+    const Reg base = invariants_.contains(array)
+                         ? parameters_.ElementsOf(array)
+                         : ReadRecord(array, Kind::kI64, offsetof(ArrayRecord, elements));
+
+    const auto [variable, offset] = SplitIndex(index);
+    Instruction access{Opcode::kStore,
+                       kind,
+                       0,
+                       kNoReg,
+                       {base, Use(variable), Use(value), kNoReg},
+                       static_cast<int32_t>(offset) * SizeOf(kind)};
+    if (node.op == Op::kStore) {
+      out_.Append(access);
+      return;
+    }
+    access.opcode = Opcode::kLoad;
+    access.flags = std::ranges::binary_search(written_classes_, alias_class) ? 0 : kReadOnly;
+    registers_[id] = out_.Define(node.type, access);
+  }
+
+  // Takes off a constant that can go into the address. Had adding a positive one wrapped, the index
+  // would be out of bounds; a negative one can wrap back into them.
+  WithConstant SplitIndex(NodeId index) const {
+    constexpr int64_t kMaxOffset = 1 << 24;
+    if (const auto constant = IntegerConstant(graph_, index);
+        constant && std::abs(*constant) < kMaxOffset)
+      return {kNoNode, *constant};
+    const auto sum = MatchWithConstant(graph_, index, Op::kAdd);
+    if (sum && std::abs(sum->constant) < kMaxOffset &&
+        graph_.stamp(sum->input).low + sum->constant >= INT32_MIN && !invariants_.contains(index))
+      return *sum;
+    return {index, 0};
+  }
+
+  void Save(Opcode opcode, Reg base, size_t offset, Reg value) {
+    if (function_.type(value) == Type::kBool) {
+      const Reg one = out_.Constant(Type::kI32, 1);
+      value = out_.Compute(Opcode::kSelect, Type::kI32, value, one, out_.Constant(Type::kI32, 0));
+    }
+    out_.Append({opcode,
+                 KindOf(function_.type(value)),
+                 0,
+                 kNoReg,
+                 {base, kNoReg, value, kNoReg},
+                 static_cast<int32_t>(offset)});
+  }
+
+  // Lanes need a block for each exit, which they run as soon as some lane takes it.
+  BlockId ExitBlock(NodeId state, const Node& exit) {
+    const auto [entry, is_new] = exit_blocks_.try_emplace({state, exit.exit().cause});
+    if (is_new || options_.lanes > 1) {
+      entry->second = NewBlockName();
+      exits_.push_back({entry->second, state, exit.exit().cause, exit.position});
+    }
+    return entry->second;
+  }
+
+  void LowerExits() {
+    if (exits_.empty()) return;
+    const Reg record_bytes = out_.Constant(Type::kI64, 0);
+    for (const PendingExit& exit : exits_) LowerExit(exit, record_bytes);
+    function_.registers[record_bytes].value = Value::I64(interface_.record_bytes);
+  }
+
+  void LowerExit(const PendingExit& exit, Reg record_bytes) {
+    out_.set_position(exit.position);
+    blocks_[exit.name] = out_.BeginBlock(0, /*is_cold=*/true);
+    const Reg area = parameters_.Read(kSaveAreaParameter);
+    const Reg one = out_.Constant(Type::kI32, 1);
+    const Reg number = out_.Define(Type::kI32, {Opcode::kAtomicAdd,
+                                                Kind::kI32,
+                                                0,
+                                                kNoReg,
+                                                {area, kNoReg, one, kNoReg},
+                                                offsetof(SaveAreaHeader, record_count)});
+    const Reg distance =
+        out_.Compute(Opcode::kMul, Type::kI64,
+                     out_.Compute(Opcode::kZeroExtend, Type::kI64, number), record_bytes);
+    const Reg base = out_.Compute(Opcode::kAdd, Type::kI64, area, distance);
+
+    constexpr size_t kRecord = sizeof(SaveAreaHeader);
+    const bool has_lanes = options_.lanes > 1;
+    Save(Opcode::kStore, base, kRecord + offsetof(ExitRecordHeader, site),
+         out_.Constant(Type::kI32, static_cast<int64_t>(interface_.exits.size())));
+    Save(Opcode::kStore, base, kRecord + offsetof(ExitRecordHeader, lanes),
+         has_lanes ? out_.Define(Type::kI32, {Opcode::kActiveLanes}) : one);
+
+    std::vector<NodeId> saved(index_nodes_.begin(), index_nodes_.begin() + options_.dimensions);
+    interface_.exits.push_back(DescribeExit(graph_, invariants_, exit.state, exit.cause, saved));
+    uint32_t size = sizeof(ExitRecordHeader);
+    for (size_t slot = 0; slot < saved.size(); ++slot, size += 8 * options_.lanes) {
+      const Reg value =
+          std::cmp_less(slot, options_.dimensions) ? indices_[slot] : Use(saved[slot]);
+      Save(has_lanes ? Opcode::kStoreLanes : Opcode::kStore, base, kRecord + size, value);
+    }
+    interface_.record_bytes = std::max(interface_.record_bytes, size);
+    out_.Return();
+  }
+
+  const StructuredGraph& graph_;
+  const LoweringOptions& options_;
+  const uint32_t first_index_;  // Among the method's parameters.
+  const Schedule schedule_;
+  LaunchInvariants invariants_;
+  Function& function_;
+  KernelInterface& interface_;
+  FunctionWriter out_;
+  Parameters parameters_;
+
+  std::vector<Reg> registers_;   // By node.
+  std::vector<BlockId> blocks_;  // By name.
+  std::array<NodeId, 3> index_nodes_ = {kNoNode, kNoNode, kNoNode};
+  std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
+  std::vector<uint32_t> written_classes_;
+  BlockId return_block_ = kNoBlock;
+  std::vector<std::pair<Reg, Reg>> moves_;
+  std::vector<PendingExit> exits_;
+  std::map<std::pair<NodeId, ExitCause>, BlockId> exit_blocks_;
+};
+
+}  // namespace
+
+absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const LoweringOptions& options,
+                                    PrologueBuilder& prologue) {
+  LoweredKernel kernel;
+  kernel.function.name = KernelName(graph.method());
+  kernel.function.origins = &graph.origins();
+  kernel.interface.lanes = options.lanes;
+  Lowering(graph, options, prologue, kernel).Run();
+  if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
+    return absl::ResourceExhaustedError(
+        graph.origins().Describe(0) + ": cannot offload: the kernel's parameters take more than " +
+        std::to_string(kMaxParameterBytes) + " bytes");
+  }
+  return kernel;
+}
+
+}  // namespace sunda::lir

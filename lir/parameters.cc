@@ -1,0 +1,121 @@
+#include "lir/parameters.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lir/abi.h"
+
+namespace sunda::lir {
+namespace {
+
+constexpr int kHeaderParameters = EndParameter(2) + 1;
+
+}  // namespace
+
+Parameters::Parameters(const StructuredGraph& graph, LaunchInvariants& invariants,
+                       Function& function, KernelInterface& interface)
+    : graph_(graph),
+      invariants_(invariants),
+      function_(function),
+      interface_(interface),
+      registers_(kHeaderParameters, kNoReg) {
+  function.parameters = {
+      {Type::kI64, offsetof(LaunchHeader, save_area), "save_area"},
+      {Type::kI64, offsetof(LaunchHeader, heap), "heap"},
+      {Type::kI32, offsetof(LaunchHeader, begin[0]), "begin_x"},
+      {Type::kI32, offsetof(LaunchHeader, begin[1]), "begin_y"},
+      {Type::kI32, offsetof(LaunchHeader, begin[2]), "begin_z"},
+      {Type::kI32, offsetof(LaunchHeader, end[0]), "end_x"},
+      {Type::kI32, offsetof(LaunchHeader, end[1]), "end_y"},
+      {Type::kI32, offsetof(LaunchHeader, end[2]), "end_z"},
+  };
+  interface.parameter_bytes = sizeof(LaunchHeader);
+}
+
+Reg Parameters::Read(int index) {
+  if (registers_[index] == kNoReg) {
+    registers_[index] = function_.NewRegister(function_.parameters[index].type);
+    reads_.push_back(
+        {.opcode = Opcode::kParameter, .result = registers_[index], .immediate = index});
+  }
+  return registers_[index];
+}
+
+std::string Parameters::NameOf(NodeId id) const {
+  const Node& node = graph_[id];
+  if (node.op == Op::kParam) return "arg" + std::to_string(node.index());
+  if (node.op == Op::kArrayLength && graph_[node.in[0]].op == Op::kParam)
+    return NameOf(node.in[0]) + "_length";
+  return "invariant" + std::to_string(interface_.parameters.size());
+}
+
+uint32_t Parameters::Find(NodeId id, KernelParameter::Role role) {
+  const uint32_t step = invariants_.StepOf(id);
+  std::vector<KernelParameter>& parameters = interface_.parameters;
+  for (uint32_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].step == step && parameters[i].role == role) return i;
+  }
+  const Type own = graph_[id].type;
+  const Type type = role == KernelParameter::kElements ? Type::kI64
+                    : IsInteger(own) || IsFloat(own)   ? own
+                                                       : Type::kI32;
+  const uint32_t size = BitWidth(type) / 8;
+  const uint32_t offset = (interface_.parameter_bytes + size - 1) / size * size;
+  interface_.parameter_bytes = offset + size;
+  function_.parameters.push_back(
+      {type, offset, NameOf(id) + (role == KernelParameter::kElements ? "_elements" : "")});
+  parameters.push_back({role, type, step, offset});
+  registers_.push_back(kNoReg);
+  return static_cast<uint32_t>(parameters.size() - 1);
+}
+
+Reg Parameters::ValueOf(NodeId id) {
+  const Type type = graph_[id].type;
+  const Reg passed =
+      Read(kHeaderParameters +
+           static_cast<int>(Find(
+               id, type == Type::kRef ? KernelParameter::kReference : KernelParameter::kScalar)));
+  if (type != Type::kBool) return passed;
+  const Reg condition = function_.NewRegister(Type::kBool);
+  reads_.push_back({.opcode = Opcode::kNe,
+                    .result = condition,
+                    .in = {passed, function_.NewConstant(Type::kI32, {}), kNoReg, kNoReg}});
+  return condition;
+}
+
+Reg Parameters::ElementsOf(NodeId array) {
+  return Read(kHeaderParameters + static_cast<int>(Find(array, KernelParameter::kElements)));
+}
+
+void Parameters::NoteAccess(const Node& access, bool by_every_item) {
+  const bool is_store = access.op == Op::kStore;
+  const auto note = [&](NodeId array, KernelParameter::Role role) {
+    KernelParameter& parameter = interface_.parameters[Find(array, role)];
+    (is_store ? parameter.writes : parameter.reads) = true;
+    parameter.writes_every_item |= by_every_item && role == KernelParameter::kElements;
+  };
+  if (invariants_.contains(access.in[0])) {
+    note(access.in[0], KernelParameter::kElements);
+    return;
+  }
+
+  accesses_.resize(graph_.node_count());
+  const uint8_t bit = is_store ? 2 : 1;
+  for (std::vector<NodeId> pending = {access.in[0]}; !pending.empty();) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (graph_[id].type != Type::kRef || graph_[id].op == Op::kConstant ||
+        (accesses_[id] & bit) != 0)
+      continue;
+    accesses_[id] |= bit;
+    if (invariants_.contains(id)) {
+      note(id, KernelParameter::kReference);
+    } else {
+      pending.insert(pending.end(), graph_.inputs(id).begin(), graph_.inputs(id).end());
+    }
+  }
+}
+
+}  // namespace sunda::lir

@@ -1,0 +1,57 @@
+// A kernel's parameters: lays each out when it is first asked for, and reads it in the entry block.
+
+#ifndef SUNDA_LIR_PARAMETERS_H_
+#define SUNDA_LIR_PARAMETERS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+#include "lir/kernel_interface.h"
+#include "lir/lir.h"
+#include "phases/prologue_builder.h"
+
+namespace sunda::lir {
+
+// LaunchHeader's fields, as indices into Function::parameters.
+inline constexpr int kSaveAreaParameter = 0;
+inline constexpr int kHeapParameter = 1;
+constexpr int BeginParameter(int dimension) { return 2 + dimension; }
+constexpr int EndParameter(int dimension) { return 5 + dimension; }
+
+class Parameters {
+ public:
+  Parameters(const StructuredGraph& graph, LaunchInvariants& invariants, Function& function,
+             KernelInterface& interface);
+
+  // Reads Function::parameters[index].
+  Reg Read(int index);
+  // The value of a launch-invariant node.
+  Reg ValueOf(NodeId id);
+  // The address of a launch-invariant array's elements.
+  Reg ElementsOf(NodeId array);
+
+  // Records a Load or Store with every parameter that its array may be.
+  void NoteAccess(const Node& access, bool by_every_item);
+
+  // To be put at the start of the entry block.
+  const std::vector<Instruction>& reads() const { return reads_; }
+
+ private:
+  // Returns an index into KernelInterface::parameters.
+  uint32_t Find(NodeId id, KernelParameter::Role role);
+  std::string NameOf(NodeId id) const;
+
+  const StructuredGraph& graph_;
+  LaunchInvariants& invariants_;
+  Function& function_;
+  KernelInterface& interface_;
+  std::vector<Reg> registers_;     // By index into Function::parameters.
+  std::vector<uint8_t> accesses_;  // By node: whether a Load, and a Store, has been noted.
+  std::vector<Instruction> reads_;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_PARAMETERS_H_

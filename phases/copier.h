@@ -1,0 +1,91 @@
+// Every phase is a copy: it walks a graph in order and writes a new one through a folding Builder,
+// overriding the hooks for what it wants to change.
+//
+// So every phase also canonicalizes. Nodes are folded and value-numbered again with what is now
+// known of their inputs; dead nodes, unreachable blocks and Phis of one value are left behind;
+// blocks in a straight line are joined; and loop counters get their stamps.
+
+#ifndef SUNDA_PHASES_COPIER_H_
+#define SUNDA_PHASES_COPIER_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "graph/builder.h"
+#include "graph/graph.h"
+
+namespace sunda {
+
+class Copier {
+ public:
+  Copier(const StructuredGraph& source, Builder& builder);
+  virtual ~Copier() = default;
+
+  // The source's entry block goes on in the builder's open block.
+  void CopyGraph();
+
+ protected:
+  // Each returns the node that stands for `id` from now on. Either may close the open block, and
+  // the rest of the source block is then skipped.
+  virtual NodeId CopyFloating(NodeId id);
+  virtual NodeId CopyFixed(NodeId id);
+  virtual void CopyTerminator(BlockId block);
+  // Called at the start of a block, once its Phis are mapped.
+  virtual void EnterBlock(BlockId /*block*/) {}
+  // Called in the open block before a loop, with the header's Phis mapped to their initial values.
+  // Returns false if it has dealt with the whole loop itself.
+  virtual bool EnterLoop(BlockId /*header*/) { return true; }
+  // The state that resumes just before the loop, or kNoNode.
+  virtual NodeId StateBeforeLoop(BlockId header);
+  virtual PositionId MapPosition(PositionId position) { return position; }
+
+  // Copies a floating node that has not been copied yet.
+  NodeId Map(NodeId id) {
+    return id == kNoNode ? kNoNode : map_[id] != kNoNode ? map_[id] : MapOnDemand(id);
+  }
+  void SetMapping(NodeId id, NodeId copy) { map_[id] = copy; }
+  bool is_live(NodeId id) const { return live_[id] != 0; }
+
+  // Forgets the copies of all that stands in the loop after its header's Phis.
+  void ForgetLoopBody(BlockId header);
+  // Copies the body once, as straight-line code. Returns whether the back edge was reached; the
+  // header's Phis are then mapped for the next iteration.
+  bool CopyIteration(BlockId header);
+
+  Label LabelOf(BlockId block);
+  // The mapped inputs that an edge gives to its target's live Phis.
+  std::vector<NodeId> ValuesOn(Edge edge);
+
+  const StructuredGraph& source_;
+  Builder& b_;
+
+ private:
+  void CopyBlocks(BlockId first, BlockId last);
+  bool Bind(BlockId block);
+  void CopyContents(BlockId block);
+  void BeginLoop(BlockId header);
+  void EndLoop(BlockId header);
+  bool IsCarried(NodeId phi) const;
+  NodeId MapOnDemand(NodeId id);
+
+  std::vector<uint8_t> live_;
+  std::vector<NodeId> map_;
+  std::vector<std::optional<Label>> labels_;
+  std::vector<BlockId>
+      new_headers_;  // By source block; kNoBlock unless it is being copied as a loop.
+  std::vector<NodeId> pending_;
+};
+
+// Runs a copier whose constructor takes (source, builder, arguments...).
+template <typename SomeCopier, typename... Arguments>
+StructuredGraph CopyWith(const StructuredGraph& source, Arguments&&... arguments) {
+  Builder builder(source.method(), source.shared_origins(),
+                  source.node_count() + source.node_count() / 2);
+  SomeCopier(source, builder, std::forward<Arguments>(arguments)...).CopyGraph();
+  return builder.Finish();
+}
+
+}  // namespace sunda
+
+#endif  // SUNDA_PHASES_COPIER_H_

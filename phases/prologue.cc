@@ -1,0 +1,82 @@
+#include "phases/prologue.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "base/check.h"
+#include "graph/evaluate.h"
+#include "graph/loops.h"
+
+namespace sunda {
+namespace {
+
+Value Compute(const Prologue::Step& step, const Launch& launch, const std::vector<Value>& values) {
+  switch (step.op) {
+    case Op::kConstant: return {step.payload};
+    case Op::kParam: return launch.arguments[step.payload];
+    case Op::kLaunchStatic:
+      return launch.heap->LoadStatic(*std::bit_cast<const Field*>(step.payload));
+    default: break;
+  }
+  const Value a = values[step.in[0]];
+  const Value b = values[step.in[1]];
+  if (step.op == Op::kArrayLength) return Value::I32(a.bits == 0 ? 0 : launch.heap->Length(a));
+  if (step.operand == Type::kRef && a != b && a.bits != 0 && b.bits != 0) {
+    return Value::Bool(launch.heap->SameObject(a, b) == (step.op == Op::kEq));
+  }
+  return Evaluate(step.op, step.type, step.operand, a, b, values[step.in[2]]);
+}
+
+Stamp Compute(const Prologue::Bound& bound, const Launch& launch,
+              const Prologue::Workspace& workspace) {
+  const auto in = [&](int i) -> const Stamp& { return workspace.stamps[bound.in[i]]; };
+  switch (bound.rule) {
+    case Prologue::Bound::kFixed: return bound.stamp;
+    case Prologue::Bound::kStep: return Stamp::Exactly(workspace.values[bound.in[0]].i64());
+    case Prologue::Bound::kItemIndex: return Stamp::Between(0, launch.extent[bound.in[0]] - 1);
+    case Prologue::Bound::kArithmetic:
+      return Intersect(StampOf(bound.op, bound.type, bound.operand, in(0), in(1), in(2)),
+                       bound.stamp);
+    case Prologue::Bound::kUnion: return Union(in(0), in(1));
+    case Prologue::Bound::kRefine:
+      return Refine(in(0), bound.op, bound.is_left, bound.outcome, in(1));
+    case Prologue::Bound::kCounter: return CounterStamp(bound.type, in(0), in(1), in(2));
+  }
+  SUNDA_UNREACHABLE();
+}
+
+}  // namespace
+
+void Prologue::RunSteps(const Launch& launch, Workspace& workspace) const {
+  size_t next = workspace.values.size();
+  workspace.values.resize(steps.size());
+  for (; next < steps.size(); ++next)
+    workspace.values[next] = Compute(steps[next], launch, workspace.values);
+}
+
+void Prologue::RunBounds(const Launch& launch, Workspace& workspace) const {
+  size_t next = workspace.stamps.size();
+  workspace.stamps.resize(bounds.size());
+  for (; next < bounds.size(); ++next)
+    workspace.stamps[next] = Compute(bounds[next], launch, workspace);
+}
+
+bool Prologue::Run(const Launch& launch, Workspace& workspace) const {
+  workspace.values.clear();
+  RunSteps(launch, workspace);
+  const std::vector<Value>& values = workspace.values;
+  for (const auto& [step, value] : expected_values) {
+    if (values[step] != value) return false;
+  }
+  for (const auto& [a, b] : disjoint_arrays) {
+    if (values[a].bits != 0 && values[b].bits != 0 && launch.heap->Overlap(values[a], values[b]))
+      return false;
+  }
+  workspace.stamps.clear();
+  RunBounds(launch, workspace);
+  return std::ranges::none_of(true_bounds,
+                              [&](uint32_t bound) { return workspace.stamps[bound].Contains(0); });
+}
+
+}  // namespace sunda

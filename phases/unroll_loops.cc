@@ -1,0 +1,70 @@
+// Replaces a small innermost loop whose trip count is a constant by that many copies of its body.
+// The counter then folds into addresses, and what depended only on it can leave the loop outside.
+
+#include <optional>
+
+#include "graph/evaluate.h"
+#include "graph/fold.h"
+#include "graph/loops.h"
+#include "phases/copier.h"
+#include "phases/phases.h"
+
+namespace sunda {
+namespace {
+
+constexpr NodeId kMaxTrips = 16;
+constexpr NodeId kMaxUnrolledNodes = 400;
+
+bool ShouldUnroll(const StructuredGraph& graph, BlockId header) {
+  const Block& loop = graph.block(header);
+  const NodeId size = graph.block(loop.latch).end - loop.begin;
+  if (size > kMaxUnrolledNodes) return false;
+  for (BlockId block = header; block <= loop.latch; ++block) {
+    if (graph.block(block).loop != header) return false;
+  }
+  // With a second exit, the code after the loop would need Phis for the values that it takes from
+  // it.
+  const std::optional<Counter> counter = FindCounter(graph, header);
+  if (!counter || !LeavesOnlyFromHeader(graph, header)) return false;
+  if (!IsConstant(graph, counter->initial) || !IsConstant(graph, counter->step) ||
+      !IsConstant(graph, counter->limit))
+    return false;
+
+  const Type type = graph[counter->phi].type;
+  const Value limit = graph[counter->limit].value();
+  Value value = graph[counter->initial].value();
+  for (NodeId trips = 0; trips <= kMaxTrips && trips * size <= kMaxUnrolledNodes; ++trips) {
+    const Value outcome = counter->phi_is_left
+                              ? Evaluate(counter->comparison, Type::kBool, type, value, limit)
+                              : Evaluate(counter->comparison, Type::kBool, type, limit, value);
+    if (outcome != Value::Bool(counter->outcome)) return true;
+    value = Evaluate(Op::kAdd, type, type, value, graph[counter->step].value());
+  }
+  return false;
+}
+
+class Unroller final : public Copier {
+ public:
+  using Copier::Copier;
+
+ private:
+  bool EnterLoop(BlockId header) override {
+    if (!ShouldUnroll(source_, header)) return true;
+    while (CopyIteration(header)) {
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
+                                           Compilation& /*compilation*/) {
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block))
+      return CopyWith<Unroller>(graph);
+  }
+  return std::nullopt;
+}
+
+}  // namespace sunda
