@@ -83,8 +83,9 @@ class Host : public HeapView {
   virtual void MonitorEnter(Value object) = 0;
   virtual Completion MonitorExit(Value object) = 0;
 
-  // The exception for a failed Check, never null. `details` are as Trap lists them.
-  virtual Value MakeException(TrapInfo trap, std::span<const Value> details) = 0;
+  // The exception for a failed Check of `method`, never null. `details` are as Trap lists them.
+  virtual Value MakeException(const Method& method, TrapInfo trap,
+                              std::span<const Value> details) = 0;
   // Says which interpreted frames, innermost first, were running when `exception` was raised: by a
   // Check, by one of the functions above, or by a Throw that does not just pass on what was caught.
   virtual void AttachFrames(Value exception, std::span<const StackFrame> frames) = 0;

@@ -175,10 +175,12 @@ void Interpreter::Step(const Node& node) {
       break;
     }
     default:
-      if (Has(node.op, kSnippet)) {
-        Push(SnippetGraph(node.op, node.type), operands_);
-      } else {
+      if (!Has(node.op, kSnippet)) {
         Complete(node, AskHost(node));
+      } else if (const auto value = substitute_ ? substitute_(node.op, operands_) : std::nullopt) {
+        Complete(node, {*value});
+      } else {
+        Push(SnippetGraph(node.op, node.type), operands_);
       }
   }
 }
@@ -247,7 +249,7 @@ void Interpreter::Return(Value value) {
 }
 
 void Interpreter::RaiseTrap(TrapInfo trap, std::span<const Value> details) {
-  Raise(host_.MakeException(trap, details));
+  Raise(host_.MakeException(frames_.back().graph->method(), trap, details));
 }
 
 // The current node has thrown `exception`, a new handle.

@@ -11,8 +11,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "graph/graph.h"
@@ -29,7 +32,11 @@ class Interpreter {
   static constexpr size_t kMaxFrames = 100'000;
   static constexpr size_t kMaxStackValues = size_t{1} << 25;
 
-  Interpreter(Program& program, Host& host) : program_(program), host_(host) {}
+  // May give the result of a snippet op, in place of its snippet.
+  using Substitute = std::function<std::optional<Value>(Op op, std::span<const Value> inputs)>;
+
+  Interpreter(Program& program, Host& host, Substitute substitute = nullptr)
+      : program_(program), host_(host), substitute_(std::move(substitute)) {}
 
   // `arguments` fit the method's parameters. If it has no body, the host runs it.
   Completion Run(const Method& method, std::span<const Value> arguments);
@@ -70,6 +77,7 @@ class Interpreter {
 
   Program& program_;
   Host& host_;
+  Substitute substitute_;
   std::unordered_map<const Method*, const StructuredGraph*> bodies_;  // Null if there is none.
 
   std::vector<Frame> frames_;

@@ -207,7 +207,8 @@ Completion PlainHost::Throw(std::string message) {
   return {.exception = exception};
 }
 
-Value PlainHost::MakeException(TrapInfo trap, std::span<const Value> details) {
+Value PlainHost::MakeException(const Method& /*method*/, TrapInfo trap,
+                               std::span<const Value> details) {
   const Value exception = Throw(MessageOf(trap.trap, details)).exception;
   ObjectOf(exception).exception.trap = trap.trap;
   return exception;

@@ -99,7 +99,7 @@ class PlainHost : public Host {
   Completion NewArray(const Class& type, std::span<const Value> lengths) override;
   void MonitorEnter(Value /*object*/) override {}
   Completion MonitorExit(Value /*object*/) override { return {}; }
-  Value MakeException(TrapInfo trap, std::span<const Value> details) override;
+  Value MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) override;
   void AttachFrames(Value exception, std::span<const StackFrame> frames) override;
   absl::Status Pin(std::span<PinnedArray> arrays) override;
   void Unpin(std::span<const PinnedArray> /*arrays*/) override {}
