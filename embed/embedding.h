@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,16 @@ struct Range {
   int dimensions = 0;
   Extent extent = {1, 1, 1};
 };
+
+// Runs one item, whose indices are the last of the arguments.
+using ItemRunner = std::function<Completion(std::span<const Value> arguments)>;
+enum class AfterThrow : uint8_t { kStop, kGoOn };
+
+// Makes a plain call, or runs the items one by one in index order. `arguments` are without the
+// indices. A launch has no result, and its exception is the first one.
+Completion RunInOrder(Host& host, const Method& method, std::span<const Value> arguments,
+                      Range range, const ItemRunner& run_item,
+                      AfterThrow after_throw = AfterThrow::kStop);
 
 // Values whose references are released when it goes.
 class OwnedValues {
@@ -48,6 +59,9 @@ struct ParameterType {
   Kind leaf = Kind::kVoid;
   std::string leaf_name;  // As the language spells it, such as "int" or "java.lang.String".
   bool leaf_is_text = false;
+
+  // Such as "int[][]" for 2.
+  std::string NameAtRank(int levels) const;
 };
 
 // A reference that is returned is the caller's to give to Host::Release.
@@ -72,11 +86,12 @@ class Embedding {
   virtual ParameterType TypeOfParameter(const Method& method, size_t index) = 0;
   virtual ExceptionImage DescribeException(Value exception) = 0;
 
-  // Runs the method as the language itself does: a plain call, or the items one by one in index
-  // order until one throws. `arguments` are without the indices. A launch has no result.
-  Completion RunReference(const Method& method, std::span<const Value> arguments, Range range = {});
-  // One call of that kind, with the indices among the arguments.
+  // Calls the method as the language itself does, without Sunda's compiler.
   virtual Completion CallReference(const Method& method, std::span<const Value> arguments) = 0;
+  // The method that an op such as kExp stands for, if the language has one of its own.
+  virtual const Method* OwnFunction(Op /*op*/) { return nullptr; }
+  // RunInOrder with CallReference.
+  Completion RunReference(const Method& method, std::span<const Value> arguments, Range range = {});
 
   // Takes over the references in `completion`. Pass none for the arguments alone.
   Snapshot Capture(const Method& method, std::span<const Value> arguments,
@@ -102,7 +117,8 @@ class Embedding {
  protected:
   // Equal for two handles of one object.
   virtual size_t IdentityHash(Value object) = 0;
-  // Sets the image's type, and its text if it has one. Returns the fields that make it up.
+  // Sets the image's type, and its text if it has one. Returns the fields that make it up,
+  // and sets their names.
   virtual std::vector<const Field*> Inspect(Value object, ObjectImage& image) = 0;
   // A string with the image's text, or an array of its type with `length` zeros or nulls.
   virtual absl::StatusOr<Value> Allocate(const ObjectImage& image, int32_t length) = 0;

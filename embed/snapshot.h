@@ -46,9 +46,7 @@ struct Snapshot {
   std::vector<Datum> arguments;  // Without the indices.
   Datum result;                  // Void for a launch, and for a call that threw.
   std::optional<ExceptionImage> exception;
-  // Each object once. Embedding::Capture lists them breadth first, so heaps of the same shape give
-  // the same list.
-  std::vector<ObjectImage> objects;
+  std::vector<ObjectImage> objects;  // Each object once.
 
   const ObjectImage& ObjectOf(Datum reference) const { return objects[reference.value.bits - 1]; }
   Datum Add(ObjectImage object);

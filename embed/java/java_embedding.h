@@ -45,6 +45,7 @@ class JavaEmbedding final : public Embedding {
   ParameterType TypeOfParameter(const Method& method, size_t index) override;
   ExceptionImage DescribeException(Value exception) override;
   Completion CallReference(const Method& method, std::span<const Value> arguments) override;
+  const Method* OwnFunction(Op op) override;
 
  private:
   explicit JavaEmbedding(std::unique_ptr<Jvm> jvm);
@@ -54,6 +55,7 @@ class JavaEmbedding final : public Embedding {
   absl::StatusOr<Value> Allocate(const ObjectImage& image, int32_t length) override;
 
   absl::StatusOr<const JavaClass*> FindClass(std::string_view name);
+  const JavaClass& ClassOf(Value object);
 
   std::unique_ptr<Jvm> jvm_;
   JavaProgram program_;

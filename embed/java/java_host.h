@@ -48,7 +48,7 @@ class JavaHost final : public Host {
   void MonitorEnter(Value object) override;
   Completion MonitorExit(Value object) override;
 
-  Value MakeException(TrapInfo trap, std::span<const Value> details) override;
+  Value MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) override;
   void AttachFrames(Value exception, std::span<const StackFrame> frames) override;
 
   absl::Status Pin(std::span<PinnedArray> arrays) override;
@@ -56,13 +56,14 @@ class JavaHost final : public Host {
 
  private:
   Kind StorageOf(Value array, Kind accessed_as);
-  Completion Invoke(const JavaMethod& method, std::span<const Value> arguments, bool is_virtual);
-  Completion InvokeStandIn(const JavaMethod& method, std::span<const Value> arguments);
+  Completion Complete(Value result = {});
+  Value CallStandIn(const JavaMethod& method, std::span<const Value> arguments);
+  jobject NewException(const JavaMethod& method, TrapInfo trap, std::span<const Value> details);
 
   Jvm& jvm_;
   SymbolTable& symbols_;
   Linker& linker_;
-  bool pinning_copies_;
+  bool pins_in_place_;
 };
 
 }  // namespace sunda::java

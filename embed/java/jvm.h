@@ -14,7 +14,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +27,7 @@ inline jobject ObjectOf(Value reference) { return std::bit_cast<jobject>(referen
 
 // A new handle, or null.
 inline Value HandleOf(JNIEnv* env, jobject object) {
-  return {std::bit_cast<uint64_t>(env->NewGlobalRef(object))};
+  return {std::bit_cast<uint64_t>(object != nullptr ? env->NewGlobalRef(object) : nullptr)};
 }
 
 // Clears the pending exception and returns it; null if there is none.
@@ -54,9 +53,9 @@ class Jvm {
   static absl::StatusOr<std::unique_ptr<Jvm>> Connect(JavaVM* vm);
   ~Jvm();
 
-  // The calling thread's. A thread that has to be attached is detached when it ends.
+  // Both attach the calling thread if need be, and then it is detached when it ends.
   JNIEnv* env() const;
-  jvmtiEnv* jvmti() const { return jvmti_; }
+  jvmtiEnv* jvmti() const;
 
   // Calls a support method, such as "Linker.load", whose result is an object or void. While an
   // exception is pending it does nothing, so a sequence of calls needs one test at its end.
@@ -70,6 +69,9 @@ class Jvm {
   jstring Decode(std::string_view utf8) const;
   // In UTF-8; empty for null.
   std::string TextOf(jobject string) const;
+
+  // Clears the pending exception. The message is `what`, then the exception's class and message.
+  absl::Status TakeError(absl::StatusCode code, const std::string& what) const;
 
   // A global reference that lasts as long as the connection.
   template <typename Reference>

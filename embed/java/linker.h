@@ -7,6 +7,7 @@
 
 #include <map>
 #include <mutex>
+#include <string_view>
 #include <tuple>
 
 #include "embed/java/symbol_table.h"
@@ -35,8 +36,8 @@ class Linker {
   // A field that holds the constant, which is not a dynamic one.
   const JavaField* ResolveConstant(PoolEntry entry);
 
-  // A new stand-in for a call site, or for a call through a method handle.
-  const JavaMethod& NewSite(PoolEntry entry, Use use);
+  // A new stand-in for an `invokedynamic`.
+  const JavaMethod& NewCallSite(PoolEntry entry);
   // A stand-in that throws the error which the JVM gives for the entry.
   const JavaMethod& NewFailure(PoolEntry entry, Use use);
   // The method handle that a stand-in calls. This may run a bootstrap method, and may throw.
@@ -48,7 +49,7 @@ class Linker {
   const JavaClass* LinkedOwner(PoolEntry member);
   bool MayAccess(const JavaClass& from, const Member& member);
   const JavaMethod* LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref);
-  JavaMethod& NewStandIn(PoolEntry entry, Use use);
+  JavaMethod& NewStandIn(PoolEntry entry, Use use, std::string_view descriptor);
 
   // In loadable_constants.cc.
   jobject NewLookup(const JavaClass& from);

@@ -78,6 +78,7 @@ struct JavaMethod : Method, Member {
   jmethodID id = nullptr;
   jvm::PoolIndex site = 0;
   Use use = Use::kInvokeStatic;
+  bool fails = false;  // The entry did not link, and the stand-in only throws.
   Lazy<jobject> target;
 };
 
@@ -100,6 +101,8 @@ struct JavaClass : Class {
   std::string_view internal_name() const {
     return std::string_view(descriptor).substr(1, descriptor.size() - 2);
   }
+  // A class is a subclass of itself.
+  bool IsSubclassOf(const JavaClass& ancestor) const;
 };
 
 inline const JavaClass& AsJava(const Class& type) { return static_cast<const JavaClass&>(type); }
@@ -107,6 +110,9 @@ inline const JavaField& AsJava(const Field& field) { return static_cast<const Ja
 inline const JavaMethod& AsJava(const Method& method) {
   return static_cast<const JavaMethod&>(method);
 }
+
+// For a method whose class's file has been read. An error is a reason for Program::Body.
+absl::StatusOr<jvm::Code> CodeOf(const JavaMethod& method);
 
 class SymbolTable {
  public:
@@ -121,7 +127,7 @@ class SymbolTable {
   // What the class itself declares. This links it; if that fails, the result is null and the error
   // is pending.
   const Members* MembersOf(const JavaClass& type);
-  // A linked class, its superclasses in order, then all their interfaces.
+  // A linked class, then its interfaces, then its superclass, each in the same way.
   std::vector<const JavaClass*> SupertypesOf(const JavaClass& type);
   // An error is a reason for Program::Body.
   const absl::StatusOr<jvm::ClassFile>& FileOf(const JavaClass& type);

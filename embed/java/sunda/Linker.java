@@ -28,6 +28,10 @@ final class Linker {
         "failed to access class " + type.getName() + " from class " + from.getName());
   }
 
+  static ClassLoader platformLoader() {
+    return ClassLoader.getPlatformClassLoader();
+  }
+
   static Class<?> arrayOf(Class<?> type) {
     return type.arrayType();
   }

@@ -1,0 +1,232 @@
+#include "embed/java/java_host.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/check.h"
+#include "embed/java/jni_access.h"
+#include "embed/java/pinning.h"
+#include "frontends/jvm/null_message.h"
+
+namespace sunda::java {
+namespace {
+
+// As many as HotSpot keeps.
+constexpr size_t kMaxTraceFrames = 1024;
+
+}  // namespace
+
+JavaHost::JavaHost(JavaProgram& program)
+    : jvm_(program.symbols().jvm()),
+      symbols_(program.symbols()),
+      linker_(program.linker()),
+      pins_in_place_(CanPinInPlace(jvm_.env())) {}
+
+// `result`, unless an exception is pending.
+Completion JavaHost::Complete(Value result) {
+  JNIEnv* const env = jvm_.env();
+  if (!env->ExceptionCheck()) return {.value = result};
+  const LocalFrame frame(env);
+  return {.exception = HandleOf(env, TakeException(env))};
+}
+
+int32_t JavaHost::Length(Value array) {
+  return jvm_.env()->GetArrayLength(static_cast<jarray>(ObjectOf(array)));
+}
+
+bool JavaHost::SameObject(Value a, Value b) {
+  return a == b || jvm_.env()->IsSameObject(ObjectOf(a), ObjectOf(b));
+}
+
+Value JavaHost::Duplicate(Value reference) { return HandleOf(jvm_.env(), ObjectOf(reference)); }
+
+void JavaHost::Release(Value reference) { jvm_.env()->DeleteGlobalRef(ObjectOf(reference)); }
+
+Kind JavaHost::ElementKind(Value object) {
+  const LocalFrame frame(jvm_.env());
+  return symbols_.ClassOf(frame->GetObjectClass(ObjectOf(object))).element;
+}
+
+bool JavaHost::IsArrayOf(Value object, Kind element) {
+  const bool is_java_primitive =
+      element != Kind::kVoid && element != Kind::kU8 && element != Kind::kRef;
+  return is_java_primitive ? InstanceOf(object, symbols_.ArrayOf(element))
+                           : ElementKind(object) == element;
+}
+
+bool JavaHost::InstanceOf(Value object, const Class& type) {
+  return jvm_.env()->IsInstanceOf(ObjectOf(object), AsJava(type).ref);
+}
+
+// One instruction serves both byte and boolean arrays, but JNI tells them apart.
+Kind JavaHost::StorageOf(Value array, Kind accessed_as) {
+  return accessed_as == Kind::kI8 && IsArrayOf(array, Kind::kBoolean) ? Kind::kBoolean
+                                                                      : accessed_as;
+}
+
+Value JavaHost::LoadElement(Value array, int32_t index, Kind kind) {
+  if (kind == Kind::kRef) {
+    const LocalFrame frame(jvm_.env());
+    auto* elements = static_cast<jobjectArray>(ObjectOf(array));
+    return HandleOf(frame.env(), frame->GetObjectArrayElement(elements, index));
+  }
+  uint64_t raw = 0;
+  ReadRegion(jvm_.env(), ObjectOf(array), StorageOf(array, kind), index, 1, &raw);
+  return Value::Stored(kind, raw);
+}
+
+Completion JavaHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
+  if (kind != Kind::kRef) {
+    WriteRegion(jvm_.env(), ObjectOf(array), StorageOf(array, kind), index, 1, &value.bits);
+    return {};
+  }
+  const LocalFrame frame(jvm_.env());
+  frame->SetObjectArrayElement(static_cast<jobjectArray>(ObjectOf(array)), index, ObjectOf(value));
+  // JNI's message is not the instruction's.
+  if (TakeException(frame.env()) == nullptr) return {};
+  if (auto* exception = jvm_.Call<jthrowable>("Throwables.arrayStore", ObjectOf(value))) {
+    frame->Throw(exception);
+  }
+  return Complete();
+}
+
+Value JavaHost::LoadField(Value object, const Field& field) {
+  return ReadField(jvm_.env(), ObjectOf(object), AsJava(field));
+}
+
+void JavaHost::StoreField(Value object, const Field& field, Value value) {
+  WriteField(jvm_.env(), ObjectOf(object), AsJava(field), value);
+}
+
+Value JavaHost::LoadStatic(const Field& field) { return LoadField({}, field); }
+
+void JavaHost::StoreStatic(const Field& field, Value value) { StoreField({}, field, value); }
+
+Completion JavaHost::Call(const Method& method, std::span<const Value> arguments) {
+  const JavaMethod& java = AsJava(method);
+  return Complete(java.id != nullptr ? CallMethod(jvm_.env(), java, arguments, /*is_virtual=*/false)
+                                     : CallStandIn(java, arguments));
+}
+
+Completion JavaHost::CallVirtual(const Method& method, std::span<const Value> arguments) {
+  return Complete(CallMethod(jvm_.env(), AsJava(method), arguments, /*is_virtual=*/true));
+}
+
+Value JavaHost::CallStandIn(const JavaMethod& method, std::span<const Value> arguments) {
+  const LocalFrame frame(jvm_.env());
+  jobject target = linker_.TargetOf(method);
+  if (target == nullptr) return {};
+  const auto count = static_cast<jsize>(arguments.size());
+  jlongArray bits = frame->NewLongArray(count + 1);
+  if (bits == nullptr) return {};
+  jobjectArray references = frame->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
+  if (references == nullptr) return {};
+  for (jsize i = 0; i < count; ++i) {
+    if (method.parameters[i].kind != Kind::kRef) {
+      WriteRegion(frame.env(), bits, Kind::kI64, i, 1, &arguments[i].bits);
+    } else {
+      frame->SetObjectArrayElement(references, i, ObjectOf(arguments[i]));
+    }
+  }
+
+  jobject result = jvm_.Call("Linker.invoke", target, bits, references);
+  if (frame->ExceptionCheck() || method.result.kind == Kind::kVoid) return {};
+  if (method.result.kind == Kind::kRef) return HandleOf(frame.env(), result);
+  Value primitive;
+  ReadRegion(frame.env(), bits, Kind::kI64, 0, 1, &primitive.bits);
+  return primitive;
+}
+
+Completion JavaHost::Initialize(const Class& type) {
+  if (!symbols_.IsInitialized(AsJava(type))) jvm_.Call("Linker.initialize", AsJava(type).ref);
+  return Complete();
+}
+
+Completion JavaHost::New(const Class& type) {
+  const LocalFrame frame(jvm_.env());
+  return Complete(HandleOf(frame.env(), frame->AllocObject(AsJava(type).ref)));
+}
+
+Completion JavaHost::NewArray(const Class& type, std::span<const Value> lengths) {
+  const LocalFrame frame(jvm_.env());
+  const auto count = static_cast<jsize>(lengths.size());
+  jintArray array = frame->NewIntArray(count);
+  if (array == nullptr) return Complete();
+  for (jsize i = 0; i < count; ++i) {
+    WriteRegion(frame.env(), array, Kind::kI32, i, 1, &lengths[i].bits);
+  }
+  return Complete(HandleOf(frame.env(), jvm_.Call("Values.newArray", AsJava(type).ref, array)));
+}
+
+void JavaHost::MonitorEnter(Value object) {
+  SUNDA_CHECK(jvm_.env()->MonitorEnter(ObjectOf(object)) == JNI_OK);
+}
+
+Completion JavaHost::MonitorExit(Value object) {
+  jvm_.env()->MonitorExit(ObjectOf(object));
+  return Complete();
+}
+
+jobject JavaHost::NewException(const JavaMethod& method, TrapInfo trap,
+                               std::span<const Value> details) {
+  const PoolEntry entry = {method.holder, static_cast<jvm::PoolIndex>(trap.tag)};
+  switch (trap.trap) {
+    case Trap::kNullPointer: {
+      const std::string message = jvm::NullPointerMessage(method, method.Has(jvm::kAccStatic),
+                                                          entry.pool(), *CodeOf(method), trap.tag);
+      return jvm_.Call("Throwables.nullPointer", jvm_.NewString(message));
+    }
+    case Trap::kOutOfBounds:
+      return jvm_.Call("Throwables.outOfBounds", details[0].i32(), details[1].i32());
+    case Trap::kDivisionByZero: return jvm_.Call("Throwables.divisionByZero");
+    case Trap::kClassCast:
+      return jvm_.Call("Throwables.classCast", ObjectOf(details[0]),
+                       linker_.ResolveClass(entry)->ref);
+    case Trap::kStackOverflow: return jvm_.Call("Throwables.stackOverflow");
+  }
+  SUNDA_UNREACHABLE();
+}
+
+Value JavaHost::MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) {
+  const LocalFrame frame(jvm_.env());
+  jobject exception = NewException(AsJava(method), trap, details);
+  // If it could not be made, the error that says why stands in for it.
+  return HandleOf(frame.env(), exception != nullptr ? exception : TakeException(frame.env()));
+}
+
+void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> frames) {
+  const LocalFrame frame(jvm_.env());
+  // A trace tells where the exception first arose, however often it is thrown. So its tag keeps
+  // the JVM's depth, plus one, at the last attachment: only an outer call of Sunda adds more.
+  jint depth = 0;
+  jlong tag = 0;
+  jvm_.jvmti()->GetFrameCount(nullptr, &depth);
+  jvm_.jvmti()->GetTag(ObjectOf(exception), &tag);
+  if (tag != 0 && tag <= depth + 1) return;
+  jvm_.jvmti()->SetTag(ObjectOf(exception), depth + 1);
+
+  const auto count = static_cast<jsize>(std::min(frames.size(), kMaxTraceFrames));
+  jobjectArray elements = frame->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
+  for (jsize i = 0; i < count && !frame->ExceptionCheck(); ++i) {
+    const LocalFrame inner(frame.env());
+    const JavaMethod& method = AsJava(*frames[i].method);
+    jstring file = method.source_file.empty() ? nullptr : jvm_.Decode(method.source_file);
+    jobject element =
+        jvm_.Call("Throwables.frame", method.holder->ref, jvm_.NewString(method.simple_name), file,
+                  frames[i].line > 0 ? frames[i].line : -1);
+    if (element != nullptr) frame->SetObjectArrayElement(elements, i, element);
+  }
+  jvm_.Call("Throwables.attach", ObjectOf(exception), elements);
+  // With no memory or stack to spare, the exception matters more than its trace.
+  frame->ExceptionClear();
+}
+
+absl::Status JavaHost::Pin(std::span<PinnedArray> arrays) {
+  return pins_in_place_ ? PinInPlace(jvm_.env(), arrays) : PinCopies(jvm_.env(), arrays);
+}
+
+void JavaHost::Unpin(std::span<const PinnedArray> arrays) {
+  pins_in_place_ ? UnpinInPlace(jvm_.env(), arrays) : UnpinCopies(jvm_.env(), arrays);
+}
+
+}  // namespace sunda::java

@@ -1,0 +1,216 @@
+#include "embed/java/linker.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "base/check.h"
+#include "frontends/jvm/descriptor.h"
+
+namespace sunda::java {
+namespace {
+
+using jvm::Tag;
+
+constexpr jint kAccPublic = 0x0001;
+
+// What can be asked about an entry, besides a Use.
+enum Question : int8_t { kClass = -1, kArrayOf = -2, kConstant = -3 };
+
+// Methods of these classes may ask who called them, or take any descriptor. JNI can tell them
+// neither, but a method handle can.
+bool NeedsMethodHandle(std::string_view class_name) {
+  return class_name == "java/lang/Class" || class_name.starts_with("java/lang/invoke/") ||
+         class_name.starts_with("java/lang/reflect/") || class_name == "java/util/ServiceLoader" ||
+         class_name == "java/util/ResourceBundle" || class_name == "java/util/logging/Logger";
+}
+
+template <typename Symbol>
+const Symbol* FindMember(const std::deque<Symbol>& members, const jvm::MemberRef& ref) {
+  const auto found = std::ranges::find_if(members, [&](const Member& member) {
+    return member.simple_name == ref.name && member.descriptor == ref.descriptor;
+  });
+  return found != members.end() ? &*found : nullptr;
+}
+
+// The entry as messages show it.
+std::string ShownName(PoolEntry entry) {
+  const auto without_package = [](std::string_view name) {
+    return jvm::ToUtf8(name.substr(name.rfind('/') + 1));
+  };
+  const jvm::ConstantPool& pool = entry.pool();
+  switch (pool.tag(entry.index)) {
+    case Tag::kClass: return without_package(pool.Text(entry.index));
+    case Tag::kInvokeDynamic: return jvm::ToUtf8(pool.Dynamic(entry.index).name);
+    case Tag::kField:
+    case Tag::kMethod:
+    case Tag::kInterfaceMethod: {
+      const jvm::MemberRef ref = pool.Member(entry.index);
+      return without_package(ref.class_name) + "." + jvm::ToUtf8(ref.name);
+    }
+    default: return "a constant of " + entry.from->name;
+  }
+}
+
+}  // namespace
+
+template <typename Symbol, typename Resolve>
+const Symbol* Linker::Remembered(PoolEntry entry, int question, Resolve resolve) {
+  const std::tuple key(entry.from, entry.index, question);
+  {
+    const std::lock_guard lock(mutex_);
+    const auto known = answers_.find(key);
+    if (known != answers_.end()) return static_cast<const Symbol*>(known->second);
+  }
+  const LocalFrame frame(jvm_.env());
+  const Symbol* answer = resolve();
+  frame->ExceptionClear();
+  const std::lock_guard lock(mutex_);
+  return static_cast<const Symbol*>(answers_.emplace(key, answer).first->second);
+}
+
+const JavaClass* Linker::ResolveClass(PoolEntry entry) {
+  return Remembered<JavaClass>(entry, kClass, [&] {
+    auto* type = static_cast<jclass>(LoadConstant(entry));
+    return type != nullptr ? &symbols_.ClassOf(type) : nullptr;
+  });
+}
+
+const JavaClass* Linker::ResolveArrayOf(PoolEntry entry) {
+  return Remembered<JavaClass>(entry, kArrayOf, [&] {
+    auto* type = jvm_.Call<jclass>("Linker.arrayOf", LoadConstant(entry));
+    return type != nullptr ? &symbols_.ClassOf(type) : nullptr;
+  });
+}
+
+const JavaField* Linker::ResolveConstant(PoolEntry entry) {
+  return Remembered<JavaField>(entry, kConstant, [&]() -> const JavaField* {
+    jobject constant = LoadConstant(entry);
+    if (constant == nullptr) return nullptr;
+    JavaField& field = symbols_.NewField();
+    field.name = entry.from->name + ".constant" + std::to_string(entry.index);
+    field.type = {Kind::kRef};
+    field.is_static = true;
+    field.holder = entry.from;
+    field.constant = jvm_.Keep(constant);
+    return &field;
+  });
+}
+
+// The class that a member reference names. Linking it links its supertypes too.
+const JavaClass* Linker::LinkedOwner(PoolEntry member) {
+  const JavaClass* owner =
+      ResolveClass({member.from, member.pool().Member(member.index).class_index});
+  return owner != nullptr && symbols_.MembersOf(*owner) != nullptr ? owner : nullptr;
+}
+
+bool Linker::MayAccess(const JavaClass& from, const Member& member) {
+  if (member.holder == &from || member.Has(kAccPublic)) return true;
+  jvm_.Call("Linker.checkAccess", from.ref, member.holder->ref, member.modifiers);
+  return !jvm_.env()->ExceptionCheck();
+}
+
+const JavaField* Linker::ResolveField(PoolEntry entry, Use use) {
+  return Remembered<JavaField>(entry, static_cast<int>(use), [&]() -> const JavaField* {
+    const JavaClass* owner = LinkedOwner(entry);
+    if (owner == nullptr) return nullptr;
+    const jvm::MemberRef ref = entry.pool().Member(entry.index);
+    for (const JavaClass* type : symbols_.SupertypesOf(*owner)) {
+      if (const JavaField* field = FindMember(symbols_.MembersOf(*type)->fields, ref)) {
+        const bool fits = field->is_static == (use == Use::kGetStatic);
+        return fits && MayAccess(*entry.from, *field) ? field : nullptr;
+      }
+    }
+    return nullptr;
+  });
+}
+
+// The class and its superclasses come first, then the most specific of their interfaces.
+const JavaMethod* Linker::LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref) {
+  const auto declared_by = [&](const JavaClass& type) {
+    return FindMember(symbols_.MembersOf(type)->methods, ref);
+  };
+  if (ref.name == "<init>") return declared_by(owner);
+  for (const JavaClass* type = &owner; type != nullptr; type = type->super) {
+    if (const JavaMethod* method = declared_by(*type)) return method;
+  }
+  if (const JavaMethod* method = declared_by(symbols_.ObjectClass())) {
+    if (method->Has(kAccPublic)) return method;
+  }
+
+  std::vector<const JavaMethod*> inherited;
+  for (const JavaClass* type : symbols_.SupertypesOf(owner)) {
+    const JavaMethod* method = type->is_interface ? declared_by(*type) : nullptr;
+    if (method != nullptr && !method->Has(jvm::kAccPrivate | jvm::kAccStatic)) {
+      inherited.push_back(method);
+    }
+  }
+  for (const JavaMethod* method : inherited) {
+    const auto overrides = [&](const JavaMethod* other) {
+      return other != method &&
+             jvm_.env()->IsAssignableFrom(other->holder->ref, method->holder->ref);
+    };
+    if (!method->Has(jvm::kAccAbstract) && std::ranges::none_of(inherited, overrides))
+      return method;
+  }
+  return inherited.empty() ? nullptr : inherited.front();
+}
+
+const JavaMethod* Linker::ResolveMethod(PoolEntry entry, Use use) {
+  return Remembered<JavaMethod>(entry, static_cast<int>(use), [&]() -> const JavaMethod* {
+    const JavaClass* owner = LinkedOwner(entry);
+    const bool names_interface = entry.pool().tag(entry.index) == Tag::kInterfaceMethod;
+    if (owner == nullptr || owner->is_interface != names_interface) return nullptr;
+    const jvm::MemberRef ref = entry.pool().Member(entry.index);
+    if (use != Use::kInvokeSpecial) {
+      if (NeedsMethodHandle(ref.class_name)) return &NewStandIn(entry, use, ref.descriptor);
+    } else if (ref.name != "<init>" && owner != entry.from && entry.from->IsSubclassOf(*owner)) {
+      owner = entry.from->super;  // `super.m()` may name a farther class, but starts here.
+    }
+
+    const JavaMethod* method = LookUpMethod(*owner, ref);
+    if (method == nullptr || method->Has(jvm::kAccStatic) != (use == Use::kInvokeStatic)) {
+      return nullptr;
+    }
+    // An array's clone is Object's, but public.
+    return owner->element != Kind::kVoid || MayAccess(*entry.from, *method) ? method : nullptr;
+  });
+}
+
+JavaMethod& Linker::NewStandIn(PoolEntry entry, Use use, std::string_view descriptor) {
+  JavaMethod& method = symbols_.NewMethod();
+  method.name = ShownName(entry);
+  method.holder = entry.from;
+  method.site = entry.index;
+  method.use = use;
+  SUNDA_CHECK(jvm::SetSignature(descriptor, use != Use::kInvokeStatic, method).ok());
+  return method;
+}
+
+const JavaMethod& Linker::NewCallSite(PoolEntry entry) {
+  return NewStandIn(entry, Use::kInvokeStatic, entry.pool().Dynamic(entry.index).descriptor);
+}
+
+const JavaMethod& Linker::NewFailure(PoolEntry entry, Use use) {
+  JavaMethod& method = NewStandIn(entry, use, "()V");
+  method.parameters.clear();
+  method.fails = true;
+  return method;
+}
+
+jobject Linker::TargetOf(const JavaMethod& stand_in) {
+  if (const jobject* known = stand_in.target.get()) return *known;
+  const LocalFrame frame(jvm_.env());
+  const PoolEntry entry = {stand_in.holder, stand_in.site};
+  const Tag tag = entry.pool().tag(entry.index);
+  const bool is_member = tag == Tag::kField || tag == Tag::kMethod || tag == Tag::kInterfaceMethod;
+  jobject target =
+      is_member ? LoadHandle(entry, static_cast<int>(stand_in.use)) : LoadConstant(entry);
+  if (stand_in.fails) {
+    // Linking it again has thrown the JVM's own error, unless the cause has gone since.
+    jvm_.Call("Throwables.throwLinkageError", jvm_.Decode(stand_in.name));
+  }
+  return frame->ExceptionCheck() ? nullptr : stand_in.target.Offer(jvm_.Keep(target));
+}
+
+}  // namespace sunda::java

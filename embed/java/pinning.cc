@@ -1,0 +1,86 @@
+#include "embed/java/pinning.h"
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+
+#include "embed/java/jni_access.h"
+#include "embed/java/jvm.h"
+
+namespace sunda::java {
+namespace {
+
+jarray ArrayOf(const PinnedArray& pinned) { return static_cast<jarray>(ObjectOf(pinned.array)); }
+
+// The copy of an array that may be written is followed by a second, which stays as it was.
+void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
+  const size_t size = SizeOf(pinned.element);
+  const auto* now = static_cast<const std::byte*>(pinned.elements);
+  const std::byte* before = now + pinned.bytes();
+  const auto changed = [&](int32_t i) {
+    return std::memcmp(now + i * size, before + i * size, size) != 0;
+  };
+  for (int32_t end = 0; end < pinned.length;) {
+    int32_t begin = end;
+    while (begin < pinned.length && !changed(begin)) ++begin;
+    for (end = begin; end < pinned.length && changed(end);) ++end;
+    WriteRegion(env, ArrayOf(pinned), pinned.element, begin, end - begin, now + begin * size);
+  }
+}
+
+}  // namespace
+
+bool CanPinInPlace(JNIEnv* env) {
+  const LocalFrame frame(env);
+  jarray probe = env->NewIntArray(1);
+  if (TakeException(env) != nullptr) return false;
+  void* first = env->GetPrimitiveArrayCritical(probe, nullptr);
+  void* second = env->GetPrimitiveArrayCritical(probe, nullptr);
+  const bool is_same = first == second;
+  env->ReleasePrimitiveArrayCritical(probe, second, JNI_ABORT);
+  env->ReleasePrimitiveArrayCritical(probe, first, JNI_ABORT);
+  return is_same;
+}
+
+absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    arrays[i].elements = env->GetPrimitiveArrayCritical(ArrayOf(arrays[i]), nullptr);
+    if (arrays[i].elements == nullptr) {
+      UnpinInPlace(env, arrays.first(i));
+      env->ExceptionClear();
+      return absl::ResourceExhaustedError("the JVM cannot pin an array");
+    }
+  }
+  return absl::OkStatus();
+}
+
+void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays) {
+  for (const PinnedArray& pinned : arrays) {
+    env->ReleasePrimitiveArrayCritical(ArrayOf(pinned), pinned.elements,
+                                       pinned.writes ? 0 : JNI_ABORT);
+  }
+}
+
+absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays) {
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    PinnedArray& pinned = arrays[i];
+    auto* copy = static_cast<std::byte*>(std::malloc(pinned.bytes() * (pinned.writes ? 2 : 1)));
+    if (copy == nullptr) {
+      UnpinCopies(env, arrays.first(i));
+      return absl::ResourceExhaustedError("there is no memory to copy an array that the JVM holds");
+    }
+    pinned.elements = copy;
+    ReadRegion(env, ArrayOf(pinned), pinned.element, 0, pinned.length, copy);
+    if (pinned.writes) std::memcpy(copy + pinned.bytes(), copy, pinned.bytes());
+  }
+  return absl::OkStatus();
+}
+
+void UnpinCopies(JNIEnv* env, std::span<const PinnedArray> arrays) {
+  for (const PinnedArray& pinned : arrays) {
+    if (pinned.writes) WriteBackChanges(env, pinned);
+    std::free(pinned.elements);
+  }
+}
+
+}  // namespace sunda::java
