@@ -10,12 +10,18 @@ namespace sunda::bench {
 absl::Status AddCompileGroup(Suite& suite);
 absl::Status AddCpuGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
+absl::Status AddCudaGroup(Suite& suite);
+absl::Status AddCudaSimGroup(Suite& suite);
 
 inline constexpr Group kCompileGroup = {"compile", "bytecode to code, beside LLVM -O2",
                                         AddCompileGroup};
 inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot and OpenMP",
                                     AddCpuGroup};
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
+inline constexpr Group kCudaGroup = {"cuda", "kernels on an NVIDIA GPU, beside CUDA C",
+                                     AddCudaGroup};
+inline constexpr Group kCudaSimGroup = {"cuda-sim", "the same on the simulator; only when named",
+                                        AddCudaSimGroup, false};
 
 }  // namespace sunda::bench
 

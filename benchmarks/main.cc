@@ -2,6 +2,7 @@
 
 int main(int argc, char** argv) {
   namespace bench = sunda::bench;
-  constexpr bench::Group kGroups[] = {bench::kCompileGroup, bench::kCpuGroup, bench::kCallGroup};
+  constexpr bench::Group kGroups[] = {bench::kCompileGroup, bench::kCpuGroup, bench::kCallGroup,
+                                      bench::kCudaGroup, bench::kCudaSimGroup};
   return bench::Main(argc, argv, kGroups);
 }

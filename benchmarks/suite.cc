@@ -46,8 +46,9 @@ Suite::Suite(java::JavaEmbedding& java, std::vector<std::string_view> kernels, b
 
 void Suite::MeasureKernels(Table& table, std::string_view column,
                            const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
-                           Workload::Size size) {
+                           Workload::Size size, bool (*includes)(std::string_view kernel)) {
   for (const std::string_view kernel : kernels_) {
+    if (includes != nullptr && !includes(kernel)) continue;
     report_.Measure(table, kernel, column, [=, this]() -> absl::StatusOr<Trial> {
       SUNDA_ASSIGN_OR_RETURN(Workload* const workload, WorkloadOf(kernel, size));
       return prepare(*workload);

@@ -23,11 +23,12 @@ class Suite {
   java::JavaEmbedding& java() { return java_; }
   Report& report() { return report_; }
 
-  // Measures a column of the table, with a row for each selected kernel. A kernel's data is made
-  // when it is first needed, and every column then uses the same arrays.
+  // Measures a column of the table, with a row for each selected kernel that it `includes`. A
+  // kernel's data is made when it is first needed, and every column then uses the same arrays.
   void MeasureKernels(Table& table, std::string_view column,
                       const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
-                      Workload::Size size = Workload::Size::kFull);
+                      Workload::Size size = Workload::Size::kFull,
+                      bool (*includes)(std::string_view kernel) = nullptr);
 
   absl::StatusOr<Workload*> WorkloadOf(std::string_view kernel, Workload::Size size);
 

@@ -171,6 +171,11 @@ class CudaDevice final : public Device {
 absl::StatusOr<std::shared_ptr<Device>> OpenCudaDevice(std::string name,
                                                        const std::string& library) {
   SUNDA_ASSIGN_OR_RETURN(const cuda::Driver driver, cuda::Driver::Load(library));
+  return OpenCudaDevice(std::move(name), driver);
+}
+
+absl::StatusOr<std::shared_ptr<Device>> OpenCudaDevice(std::string name,
+                                                       const cuda::Driver& driver) {
   SUNDA_ASSIGN_OR_RETURN(auto context, cuda::Context::Open(driver, cuda::kTarget.sm));
   return std::make_shared<cuda::CudaDevice>(std::move(name), std::move(context));
 }

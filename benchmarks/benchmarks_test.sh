@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# A quick run still checks each peer's answers against the JVM's.
+set -euxo pipefail
+out=$TEST_TMPDIR/out
+
+benchmarks/benchmarks compile cpu call --quick >"$out"
+grep 'not measurements' "$out"
+# The compile and cpu tables have a figure in every cell of every kernel's row.
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){5}(\| +[0-9.]+x ){3}\|$' "$out") == 10 ]]
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 10 ]]
+grep -E '^\| add +\| +[0-9.]+ \|' "$out"
+
+benchmarks/benchmarks cpu spmv --quick >"$out"
+[[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
+
+benchmarks/benchmarks spvm 2>"$out" && exit 1
+grep 'spvm is no group, kernel or option' "$out"

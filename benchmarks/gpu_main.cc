@@ -1,0 +1,7 @@
+#include "benchmarks/groups.h"
+
+int main(int argc, char** argv) {
+  namespace bench = sunda::bench;
+  constexpr bench::Group kGroups[] = {bench::kCallGroup, bench::kCudaGroup, bench::kCudaSimGroup};
+  return bench::Main(argc, argv, kGroups);
+}
