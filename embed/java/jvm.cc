@@ -193,15 +193,20 @@ std::string Jvm::Take(char* text) const {
   return copy;
 }
 
-std::vector<uint8_t> Jvm::BytesOf(jclass type) const {
-  const LocalFrame frame(env());
+// The event cannot be had for one thread, and slows all class loading, so it is on only meanwhile.
+void Jvm::CountClassReaders(int change) {
+  const std::lock_guard lock(mutex_);
+  class_readers_ += change;
+  jvmti_->SetEventNotificationMode(class_readers_ > 0 ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                   JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
+}
+
+std::vector<uint8_t> Jvm::BytesOf(jclass type) {
   std::vector<uint8_t> bytes;
-  jthread thread = nullptr;
-  SUNDA_CHECK(jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE);
-  jvmti_->SetThreadLocalStorage(nullptr, &bytes);
-  jvmti_->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, thread);
+  jvmti()->SetThreadLocalStorage(nullptr, &bytes);
+  CountClassReaders(+1);
   jvmti_->RetransformClasses(1, &type);
-  jvmti_->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, thread);
+  CountClassReaders(-1);
   jvmti_->SetThreadLocalStorage(nullptr, nullptr);
   return bytes;
 }

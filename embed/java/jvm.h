@@ -90,7 +90,7 @@ class Jvm {
 
   // The class file of the class as the JVM runs it, whatever it was loaded from. Empty for a hidden
   // class.
-  std::vector<uint8_t> BytesOf(jclass type) const;
+  std::vector<uint8_t> BytesOf(jclass type);
 
  private:
   struct SupportMethod {
@@ -105,12 +105,14 @@ class Jvm {
   const SupportMethod& SupportMethodNamed(std::string_view name) const;
   jobject CallSupport(const SupportMethod* method, ...) const;
   jobject KeepObject(jobject object);
+  void CountClassReaders(int change);
 
   JavaVM* vm_;
   jvmtiEnv* jvmti_;
   std::map<std::string, SupportMethod, std::less<>> support_;
   std::mutex mutex_;
   std::vector<jobject> kept_;
+  int class_readers_ = 0;
 };
 
 }  // namespace sunda::java

@@ -1,0 +1,2 @@
+/** Missing when the tests run. */
+final class Gone {}

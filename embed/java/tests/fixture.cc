@@ -1,0 +1,33 @@
+#include "embed/java/tests/fixture.h"
+
+#include "embed/java/launcher.h"
+#include "runtime/interpreter.h"
+
+namespace sunda::java {
+
+void JavaTest::SetUp() {
+  java();
+  testing::internal::CaptureStderr();
+}
+
+void JavaTest::TearDown() { EXPECT_EQ(testing::internal::GetCapturedStderr(), ""); }
+
+JavaEmbedding& JavaTest::java() {
+  constexpr std::string_view kClassPath =
+      "embed/java/tests/subjects.jar:embed/java/tests/changed.jar";
+  static JavaEmbedding* const embedding =
+      JavaEmbedding::Attach(StartJvm(kClassPath).value()).value().release();
+  return *embedding;
+}
+
+Snapshot JavaTest::Interpret(const Method& method, std::initializer_list<Value> arguments) {
+  const Completion completion = Interpreter(java().program(), host()).Run(method, arguments);
+  return java().Capture(method, arguments, &completion);
+}
+
+Snapshot JavaTest::RunOnJvm(const Method& method, std::initializer_list<Value> arguments) {
+  const Completion completion = java().RunReference(method, arguments);
+  return java().Capture(method, arguments, &completion);
+}
+
+}  // namespace sunda::java

@@ -1,0 +1,115 @@
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "embed/java/tests/fixture.h"
+#include "gmock/gmock.h"
+
+namespace sunda::java {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class HostTest : public JavaTest {
+ protected:
+  static std::vector<std::string> Operations() {
+    std::vector<std::string> names = java().ListMethods("Operations").value();
+    std::erase_if(names, [](const std::string& name) { return !absl::StrContains(name, "()"); });
+    return names;
+  }
+};
+
+TEST_F(HostTest, InterpreterAgreesWithJvmOnEveryOperation) {
+  const std::vector<std::string> names = Operations();
+  ASSERT_GT(names.size(), 30);
+  for (const std::string& name : names) {
+    SCOPED_TRACE(name);
+    const Method& method = Entry(name);
+    ASSERT_EQ(java().program().Body(method).status(), absl::OkStatus());
+    const Snapshot interpreted = Interpret(method);
+    const Snapshot expected = RunOnJvm(method);
+    EXPECT_EQ(FindDifference(interpreted, expected), std::nullopt);
+    ASSERT_EQ(expected.exception.has_value(), absl::StrContains(name, ".throws"));
+    if (expected.exception && interpreted.exception) {
+      EXPECT_EQ(interpreted.exception->trace, expected.exception->trace);
+    }
+  }
+}
+
+TEST_F(HostTest, MissingClassIsThrownWhereItIsUsed) {
+  const Snapshot outcome = Interpret(Entry("Subjects.usesGone"));
+  ASSERT_TRUE(outcome.exception);
+  EXPECT_THAT(outcome.exception->trace,
+              StartsWith("java.lang.NoClassDefFoundError: Gone\n\tat Subjects.usesGone("));
+}
+
+TEST_F(HostTest, FailedInitializerIsThrownWhereItIsTriggered) {
+  const Method& method = Entry("Subjects.usesBroken");
+  EXPECT_THAT(Interpret(method).exception.value().trace,
+              StartsWith("java.lang.ExceptionInInitializerError\n\tat Subjects.usesBroken("));
+  EXPECT_THAT(Interpret(method).exception.value().summary, HasSubstr("NoClassDefFoundError"));
+  EXPECT_EQ(java().FindEntry("Subjects.Broken.read").status().code(), absl::StatusCode::kAborted);
+}
+
+TEST_F(HostTest, TraceDoesNotGrowWhenOneExceptionIsThrownAgain) {
+  const Method& method = Entry("Subjects.throwsShared");
+  const std::string first = Interpret(method).exception.value().trace;
+  EXPECT_EQ(Interpret(method).exception.value().trace, first);
+}
+
+TEST_F(HostTest, EndlessRecursionOverflowsTheStack) {
+  EXPECT_THAT(Interpret(Entry("Subjects.endless"), {Value::I32(0)}).exception.value().trace,
+              StartsWith("java.lang.StackOverflowError\n\tat Subjects.endless("));
+}
+
+TEST_F(HostTest, PinningKeepsAnotherThreadsWrites) {
+  const Value written = Ints({1, 2, 3, 4});
+  const Value read = Ints({5, 6});
+  PinnedArray pinned[] = {{written, Kind::kI32, 4, /*writes=*/true}, {read, Kind::kI32, 2}};
+  ASSERT_TRUE(host().Pin(pinned).ok());
+  std::thread([&] {
+    host().StoreElement(written, 1, Kind::kI32, Value::I32(-2));
+    host().StoreElement(read, 1, Kind::kI32, Value::I32(-6));
+  }).join();
+  auto* elements = static_cast<int32_t*>(pinned[0].elements);
+  elements[0] = static_cast<int32_t*>(pinned[1].elements)[0];
+  elements[3] = 40;
+  host().Unpin(pinned);
+  EXPECT_THAT(java().ReadArray<int32_t>(written), ElementsAre(5, -2, 3, 40));
+  EXPECT_THAT(java().ReadArray<int32_t>(read), ElementsAre(5, -6));
+}
+
+TEST_F(HostTest, ArrayKindsAreToldApart) {
+  const std::byte one[] = {std::byte{1}};
+  const Value booleans = java().NewArray(Kind::kBoolean, one).value();
+  EXPECT_EQ(host().ElementKind(booleans), Kind::kBoolean);
+  EXPECT_TRUE(host().IsArrayOf(booleans, Kind::kBoolean));
+  EXPECT_FALSE(host().IsArrayOf(booleans, Kind::kI8));
+  EXPECT_FALSE(host().IsArrayOf(booleans, Kind::kRef));
+  EXPECT_TRUE(host().Overlap(booleans, host().Duplicate(booleans)));
+  EXPECT_FALSE(host().Overlap(booleans, Ints({1})));
+}
+
+TEST_F(HostTest, ThreadsLinkAndRunOneFreshClassAtOnce) {
+  std::vector<const Method*> methods;
+  for (const char* name : {"Operations.dispatch", "Operations.lambdas", "Operations.records"}) {
+    methods.push_back(java().Reload(Entry(name)).value());
+  }
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    threads.emplace_back([&] {
+      for (const Method* method : methods) {
+        const Snapshot interpreted = Interpret(*method);
+        EXPECT_FALSE(interpreted.exception);
+        EXPECT_EQ(FindDifference(interpreted, RunOnJvm(*method)), std::nullopt);
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace sunda::java
