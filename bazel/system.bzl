@@ -73,11 +73,12 @@ def system_libraries():
     """Declares @system, @llvm, @jdk, and @cuda_toolkit, which only benchmarks use if it is there."""
     _pkg_config(name = "system", libraries = {
         "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
+        "absl_flags": ["absl_flags", "absl_flags_parse"],
         "benchmark": ["benchmark"],
         "gtest": ["gmock"],
         "gtest_main": ["gmock_main"],
-        "png": ["libpng"],
         "mpfr": ["mpfr"],
+        "png": ["libpng"],
     })
     _llvm(name = "llvm")
     _jdk(name = "jdk")

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <random>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "graph/evaluate.h"
 #include "graph/tests/support.h"
 
@@ -136,7 +136,7 @@ void ExpectWithinOneUlp(Op op, Oracle oracle, std::vector<double> inputs,
     ASSERT_LT(error, 1) << InfoOf(op).name << " of " << Show(Type::kF64, Value::F64(x));
     worst = std::max(worst, error);
   }
-  std::printf("%s: at most %.3f ulp on %zu inputs\n", InfoOf(op).name.data(), worst, inputs.size());
+  absl::PrintF("%s: at most %.3f ulp on %d inputs\n", InfoOf(op).name, worst, inputs.size());
 }
 
 TEST(Exp, IsWithinOneUlp) {

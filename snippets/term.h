@@ -24,7 +24,7 @@ class Term {
   Type type() const { return builder_->type(id_); }
 
   // The operand as a term of this one's type.
-  Term Like(Term other) const { return other; }
+  static Term Like(Term other) { return other; }
   Term Like(double value) const {
     return With(type() == Type::kF32 ? builder_->F32(static_cast<float>(value))
                                      : builder_->F64(value));

@@ -54,10 +54,10 @@ std::vector<Value> EdgeValues(Type type) {
 }
 
 Value RandomValue(Type type, Random& random) {
-  static const std::array kEdges = {EdgeValues(Type::kI32), EdgeValues(Type::kI64),
-                                    EdgeValues(Type::kF32), EdgeValues(Type::kF64)};
+  static const std::array by_type = {EdgeValues(Type::kI32), EdgeValues(Type::kI64),
+                                     EdgeValues(Type::kF32), EdgeValues(Type::kF64)};
   if (type == Type::kBool) return Value::Bool(random() % 2 == 0);
-  const std::vector<Value>& edges = kEdges[static_cast<int>(type) - static_cast<int>(Type::kI32)];
+  const std::vector<Value>& edges = by_type[static_cast<int>(type) - static_cast<int>(Type::kI32)];
   const int small = static_cast<int>(random() % 41) - 20;
   switch (random() % 4) {
     case 0: return Pick(edges, random);

@@ -126,7 +126,7 @@ class FunctionPrinter {
   std::string NewName(const Node& node) {
     if (node.op == Op::kParam) return "p" + std::to_string(node.index());
     if (node.op == Op::kConstant) {
-      const std::string literal = PrintLiteral(node.value(), node.type);
+      std::string literal = PrintLiteral(node.value(), node.type);
       if (TypeOfLiteral(literal) == node.type) return literal;
       return absl::StrFormat("%s:%s", literal, NameOf(node.type));
     }

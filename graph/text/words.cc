@@ -29,9 +29,8 @@ bool Consume(std::string_view& text, std::string_view prefix) {
 template <typename Number, typename Format>
 std::optional<Number> ParseAll(std::string_view text, Format format) {
   Number number{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, format);
-  if (error != std::errc{} || stop != end || text.starts_with('-')) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number, format);
+  if (error != std::errc{} || stop != text.end() || text.starts_with('-')) return std::nullopt;
   return number;
 }
 

@@ -1,0 +1,64 @@
+// One call or launch with its arguments, as a `; run:` line spells it:
+//
+//   clamp(-5, 9)
+//   copy<4, 2>([1 2 3], [0*8], [0..100], $0, null)
+//
+// The range is in angle brackets. `0*8` is eight zeros, `0..100` counts up to 99, and `$0` passes
+// argument 0 again.
+
+#ifndef SUNDA_TESTS_SIR_INVOCATION_H_
+#define SUNDA_TESTS_SIR_INVOCATION_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "graph/text.h"
+#include "phases/prologue.h"
+
+namespace sunda {
+
+using Elements = std::vector<Value>;
+
+struct Argument {
+  Value scalar;  // Or null.
+  std::optional<Elements> elements;
+  std::optional<size_t> same_as;
+};
+
+struct Invocation {
+  const Method* method = nullptr;
+  int dimensions = 0;
+  Extent extent = {1, 1, 1};
+  std::vector<Argument> arguments;
+};
+
+// The words and brackets of a directive.
+class Words {
+ public:
+  explicit Words(std::string_view line);
+
+  bool empty() const { return next_ == words_.size(); }
+  std::string Take() { return empty() ? "" : words_[next_++]; }
+  bool Accept(std::string_view word);
+
+  absl::StatusOr<Value> TakeValue(Kind kind);
+  absl::StatusOr<Elements> TakeElements(Kind kind);
+  // `$k`, if that is next.
+  std::optional<size_t> AcceptArgumentNumber();
+  absl::StatusOr<Invocation> TakeInvocation(const TextProgram& program);
+
+ private:
+  std::vector<std::string> words_;
+  size_t next_ = 0;
+};
+
+std::string ToString(const Elements& elements, Kind kind);
+std::string ToString(const Invocation& invocation);
+
+}  // namespace sunda
+
+#endif  // SUNDA_TESTS_SIR_INVOCATION_H_
