@@ -1,0 +1,144 @@
+// CLI11 is slow to compile and reports by exceptions, so it stays inside this file.
+
+#include "tools/flags.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "CLI/App.hpp"
+#include "CLI/Config.hpp"
+#include "CLI/Formatter.hpp"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "base/status.h"
+
+namespace sunda::tools {
+namespace {
+
+constexpr const char* kUsage = R"(Compiles a method for a GPU or for SIMD lanes, and runs it.
+
+  sunda devices
+  sunda compile -cp PATH CLASS.METHOD --target ptx|hsail|amd64 [--dims 1|2|3] [-o FILE] [--time]
+  sunda run -cp PATH CLASS.METHOD [--device NAME] [--range X[,Y[,Z]]] [--check] -- ARG...
+
+FILE.sir FUNCTION may stand in place of -cp PATH CLASS.METHOD. A descriptor picks among overloads,
+as in 'Blur.run([FI)V'. Each ARG is JSON, or @FILE for the JSON in a file.
+
+Exit status: 0; 1 if the program threw, was refused or failed --check; 2 for bad usage or input.
+
+Options:
+  -cp, --class-path PATH  Folders, jars and dir/*, separated by ':' (default: $CLASSPATH, or .)
+  --target TARGET         What to compile for
+  --dims N                The method's last N parameters are a work item's indices (default: none)
+  -o, --output FILE       Writes the code to FILE instead of standard output
+  --time                  Prints the time of each phase to standard error
+  --device NAME           One of those that 'sunda devices' lists (default: auto, the best real one)
+  --range X[,Y[,Z]]       Runs the method once for each index, passed as its last parameters
+  --check                 Also runs the method on the JVM, and compares
+  -h, --help              Prints this
+)";
+
+absl::Status BadUsage(const std::string& cause) {
+  return absl::InvalidArgumentError(cause + "\nsee 'sunda --help'");
+}
+
+absl::StatusOr<std::vector<int32_t>> ParseRange(const std::string& text) {
+  std::vector<int32_t> range;
+  for (const absl::string_view part : absl::StrSplit(text, ',')) {
+    int32_t size = 0;
+    if (!absl::SimpleAtoi(part, &size) || size < 0 || range.size() == 3) {
+      return BadUsage("--range takes one to three sizes from 0 to 2147483647, not '" + text + "'");
+    }
+    range.push_back(size);
+  }
+  return range;
+}
+
+// The words that name the program and its method.
+struct Operands {
+  std::optional<std::string> class_path;
+  std::vector<std::string> words;
+};
+
+absl::Status SetProgram(const Operands& operands, Flags& flags) {
+  const std::vector<std::string>& words = operands.words;
+  for (const std::string& word : words) {
+    if (word.starts_with('-')) return BadUsage("unexpected '" + word + "'");
+  }
+  if (words.empty()) return BadUsage("name a method: -cp PATH CLASS.METHOD, or FILE.sir FUNCTION");
+  // With a class path, "Maths.sir" is a method.
+  if (!operands.class_path && words[0].ends_with(".sir")) {
+    if (words.size() == 1) return BadUsage("name a function of " + words[0]);
+    flags.sir_file = words[0];
+  }
+  const size_t count = flags.sir_file ? 2 : 1;
+  if (words.size() > count) {
+    return BadUsage("unexpected '" + words[count] + "'" +
+                    (flags.command == Flags::kRun ? "; the method's arguments go after --" : ""));
+  }
+  flags.method = words.back();
+  const char* inherited = std::getenv("CLASSPATH");
+  flags.class_path = operands.class_path.value_or(inherited != nullptr ? inherited : ".");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
+  Flags flags;
+  // CLI11 would take "[1,2]" apart, and knows no long option with one dash.
+  const auto separator = std::ranges::find(words, "--");
+  if (separator != words.end()) flags.arguments.assign(separator + 1, words.end());
+  words.erase(separator, words.end());
+  for (std::string& word : words) {
+    if (word == "-cp" || word == "-classpath") word = "--class-path";
+    if (word == "-h" || word == "--help") return Flags{.help = kUsage};
+  }
+  if (words.empty()) return BadUsage("name a command: devices, compile or run");
+  const std::string command = words.front();
+
+  CLI::App app;
+  Operands operands;
+  std::optional<std::string> range;
+  app.allow_extras();
+  if (command == "compile") {
+    flags.command = Flags::kCompile;
+    app.add_option("--class-path", operands.class_path);
+    app.add_option("--target", flags.target)->required();
+    app.add_option("--dims", flags.dimensions)->check(CLI::Range(1, 3));
+    app.add_option("-o,--output", flags.output);
+    app.add_flag("--time", flags.time);
+  } else if (command == "run") {
+    flags.command = Flags::kRun;
+    app.add_option("--class-path", operands.class_path);
+    app.add_option("--device", flags.device);
+    app.add_option("--range", range);
+    app.add_flag("--check", flags.check);
+  } else if (command == "devices") {
+    flags.command = Flags::kDevices;
+  } else {
+    return BadUsage("unknown command '" + command + "'; the commands are devices, compile and run");
+  }
+
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
+  } catch (const CLI::ParseError& error) {
+    return BadUsage(error.what());
+  }
+  operands.words = app.remaining();
+
+  if (flags.command != Flags::kRun && !flags.arguments.empty()) {
+    return BadUsage("only 'run' takes arguments after --");
+  }
+  if (range) {
+    SUNDA_ASSIGN_OR_RETURN(flags.range, ParseRange(*range));
+  }
+  if (flags.command != Flags::kDevices) {
+    SUNDA_RETURN_IF_ERROR(SetProgram(operands, flags));
+  } else if (!operands.words.empty()) {
+    return BadUsage("unexpected '" + operands.words[0] + "'");
+  }
+  return flags;
+}
+
+}  // namespace sunda::tools

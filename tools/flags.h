@@ -1,0 +1,44 @@
+// The command line of `sunda`.
+
+#ifndef SUNDA_TOOLS_FLAGS_H_
+#define SUNDA_TOOLS_FLAGS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace sunda::tools {
+
+struct Flags {
+  enum Command : uint8_t { kHelp, kDevices, kCompile, kRun };
+
+  Command command = kHelp;
+  std::string help;
+
+  // The program is either a file of IR or the classes on a class path.
+  std::optional<std::string> sir_file;
+  std::string class_path;
+  std::string method;
+
+  // compile
+  std::string target;
+  int dimensions = 0;
+  std::optional<std::string> output;
+  bool time = false;
+
+  // run
+  std::string device = "auto";
+  std::vector<int32_t> range;  // Empty for a plain call.
+  bool check = false;
+  std::vector<std::string> arguments;
+};
+
+// `words` are without the command's own name. An error is kInvalidArgument.
+absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words);
+
+}  // namespace sunda::tools
+
+#endif  // SUNDA_TOOLS_FLAGS_H_

@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status.h"
+#include "embed/check.h"
+#include "runtime/discovery.h"
+#include "runtime/external_method.h"
+#include "tools/commands.h"
+#include "tools/files.h"
+#include "tools/json.h"
+
+namespace sunda::tools {
+namespace {
+
+absl::Status WrongCount(const Flags& flags, const Method& method,
+                        const std::vector<ParameterType>& types) {
+  std::vector<std::string> names;
+  names.reserve(types.size());
+  for (const ParameterType& type : types) names.push_back(type.NameAtRank(type.rank));
+  const bool may_lack_range = flags.range.empty() && flags.arguments.size() < types.size() &&
+                              method.parameters.back().kind == Kind::kI32;
+  return absl::InvalidArgumentError(absl::StrCat(
+      method.name, " takes ", types.size(), types.size() == 1 ? " argument (" : " arguments (",
+      absl::StrJoin(names, ", "), flags.range.empty() ? ")" : ") besides its indices", ", not ",
+      flags.arguments.size(),
+      may_lack_range ? "; if its last parameters are a work item's indices, give --range" : ""));
+}
+
+absl::StatusOr<Snapshot> ReadArguments(const Flags& flags, Embedding& embedding,
+                                       const Method& method) {
+  std::vector<ParameterType> types;
+  for (size_t i = 0; i + flags.range.size() < method.parameters.size(); ++i) {
+    types.push_back(embedding.TypeOfParameter(method, i));
+  }
+  if (types.size() != flags.arguments.size()) return WrongCount(flags, method, types);
+
+  Snapshot snapshot;
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::string& word = flags.arguments[i];
+    const bool is_file = word.starts_with('@');
+    absl::StatusOr<std::string> json = is_file ? ReadFile(word.substr(1)) : word;
+    const absl::Status status =
+        json.ok() ? ReadArgument(*std::move(json), types[i], snapshot) : json.status();
+    if (status.ok()) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("argument ", i + 1, " (", types[i].NameAtRank(types[i].rank),
+                     is_file && json.ok() ? " in " + word.substr(1) : "", "): ", status.message()));
+  }
+  return snapshot;
+}
+
+absl::StatusOr<Snapshot> Call(Embedding& embedding, ExternalMethod& installed, Range range,
+                              const Snapshot& before) {
+  SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, embedding.Restore(before));
+  SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
+                         installed.Launch(embedding.host(), arguments.values(), range.extent));
+  const Completion completion = {outcome.result, outcome.exception};
+  return embedding.Capture(installed.method(), arguments.values(), &completion);
+}
+
+absl::Status Report(const Verdict& verdict, const std::string& device,
+                    const std::string& reference) {
+  if (verdict.agreement == Verdict::kDifferent) {
+    return absl::InternalError(absl::StrCat("check failed: ", device, " and ", reference,
+                                            " disagree: ", verdict.difference));
+  }
+  std::string line = absl::StrCat("check: ", device, " agrees with ", reference);
+  if (verdict.agreement == Verdict::kSameButForLastBits) {
+    absl::StrAppend(&line, ", but for what follows from the last bit of exp, log, sin or cos");
+  }
+  std::fprintf(stderr, "%s\n", line.c_str());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output) {
+  Range range = {.dimensions = static_cast<int>(flags.range.size())};
+  std::ranges::copy(flags.range, range.extent.begin());
+  SUNDA_ASSIGN_OR_RETURN(const Method* method, embedding.FindMethod(flags.method));
+  SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device, OpenDevice(flags.device));
+  SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<ExternalMethod> installed,
+                         ExternalMethod::Install(embedding.program(), *method, device,
+                                                 {.dimensions = range.dimensions}));
+  SUNDA_ASSIGN_OR_RETURN(const Snapshot before, ReadArguments(flags, embedding, *method));
+
+  SUNDA_RETURN_IF_ERROR(embedding.Prepare(*method));
+  SUNDA_ASSIGN_OR_RETURN(const Snapshot after, Call(embedding, *installed, range, before));
+  SUNDA_RETURN_IF_ERROR(WriteStandardOutput(output, OutcomeAsJson(after)));
+
+  if (flags.check) {
+    SUNDA_ASSIGN_OR_RETURN(const Verdict verdict,
+                           CheckCall(embedding, *method, range, before, after, {.reload = true}));
+    SUNDA_RETURN_IF_ERROR(Report(verdict, std::string(device->name()),
+                                 flags.sir_file ? "the interpreter" : "the JVM"));
+  }
+  return after.exception ? absl::AbortedError(after.exception->trace) : absl::OkStatus();
+}
+
+}  // namespace sunda::tools
