@@ -31,6 +31,10 @@ Builder::Builder(const Method& method) {
   graph_.origins_ = std::make_shared<Origins>();
   SetLine(0);
   Open({});
+  // The parameters come first: a frame that is resumed has its live values, but no arguments.
+  for (uint32_t index = 0; index < method.parameters.size(); ++index) {
+    Floating(Op::kParam, TypeOf(method.parameters[index].kind), kNoNode, kNoNode, kNoNode, index);
+  }
 }
 
 Builder::Builder(const Method& method, std::shared_ptr<Origins> origins, NodeId expected_nodes) {
@@ -158,6 +162,7 @@ Stamp Builder::StampOfFloating(Op op, Type type, NodeId a, NodeId b, NodeId c,
 }
 
 NodeId Builder::Param(uint32_t index) {
+  if (!graph_.is_folded_) return index;
   const Kind kind = graph_.method().parameters[index].kind;
   const NodeId id = Floating(Op::kParam, TypeOf(kind), kNoNode, kNoNode, kNoNode, index);
   Narrow(id, Stamp::Of(kind));

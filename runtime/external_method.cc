@@ -78,8 +78,8 @@ class ExternalMethod::Invocation {
       const absl::Status status = RunRound(*state_.variants);
       if (status.ok()) continue;
       if (completed == 0 || absl::IsDataLoss(status)) return status;
-      return absl::DataLossError(absl::StrCat(status.message(), "\n  the first ", completed,
-                                              " work items had already completed"));
+      return absl::DataLossError(absl::StrCat(status.message(), "\n  the work items before number ",
+                                              completed, " had already completed"));
     }
     return outcome_;
   }
@@ -148,7 +148,7 @@ class ExternalMethod::Invocation {
         Finish(interpreter_.Run(state_.method, ArgumentsOf(exited.item)));
       } else {
         DecodeFrames(job, exited, values);
-        Finish(interpreter_.Resume(site.frames, values, ArgumentsOf(exited.item)));
+        Finish(interpreter_.Resume(site.frames, values));
       }
       if (site.cause == ExitCause::kSpeculation) ++feedback.failed_speculations;
       feedback.initialized_a_class |= site.cause == ExitCause::kUninitialized &&

@@ -41,20 +41,14 @@ Completion Interpreter::Run(const Method& method, std::span<const Value> argumen
   return Execute();
 }
 
-Completion Interpreter::Resume(std::span<const ExitFrame> frames, std::span<const Value> values,
-                               std::span<const Value> arguments) {
+Completion Interpreter::Resume(std::span<const ExitFrame> frames, std::span<const Value> values) {
   const Value* next_value = values.data();
   for (const ExitFrame& frame : frames) {
     const StructuredGraph* body = BodyOf(*frame.method);
     SUNDA_CHECK(body != nullptr);
-    Value* slots = Push(*body, frames_.empty() ? arguments : std::span<const Value>());
+    Value* slots = Push(*body, {});
     frames_.back().node = frame.node;
-    for (const FrameValue& live : frame.values) {
-      slots[live.node] = *next_value++;
-      // The Param may stand after the resume point, and read its argument again.
-      const Node& node = (*body)[live.node];
-      if (node.op == Op::kParam) slots[body->node_count() + node.index()] = slots[live.node];
-    }
+    for (const FrameValue& live : frame.values) slots[live.node] = *next_value++;
   }
   return Execute();
 }
@@ -68,16 +62,17 @@ const StructuredGraph* Interpreter::BodyOf(const Method& method) {
 size_t Interpreter::StackTop() const {
   if (frames_.empty()) return 0;
   const Frame& top = frames_.back();
-  return top.base + top.graph->node_count() + top.graph->method().parameters.size();
+  return top.base + top.graph->node_count();
 }
 
-// The new frame's values are left as they were: each is written before it is read.
+// The Params are a graph's first nodes. The other values are left as they were, since each is
+// written before it is read.
 Value* Interpreter::Push(const StructuredGraph& graph, std::span<const Value> arguments) {
   const size_t base = StackTop();
-  frames_.push_back({&graph, base, 0});
+  frames_.push_back({&graph, base, static_cast<NodeId>(arguments.size())});
   if (stack_.size() < StackTop()) stack_.resize(StackTop());
   Value* values = stack_.data() + base;
-  std::ranges::copy(arguments, values + graph.node_count());
+  std::ranges::copy(arguments, values);
   return values;
 }
 
@@ -108,13 +103,11 @@ Completion Interpreter::Execute() {
 NodeId Interpreter::RunInFrame(const Frame& frame) {
   const StructuredGraph& graph = *frame.graph;
   Value* const values = stack_.data() + frame.base;
-  const Value* const arguments = values + graph.node_count();
   for (NodeId id = frame.node;;) {
     const Node& node = graph[id];
     const auto input = [&](int index) { return values[node.in[index]]; };
     switch (node.op) {
       case Op::kConstant: values[id] = node.value(); break;
-      case Op::kParam: values[id] = arguments[node.index()]; break;
       case Op::kCatch: values[id] = std::exchange(caught_, {}); break;
       case Op::kGoto: id = Jump(graph, values, node.block, 0); continue;
       case Op::kIf: id = Jump(graph, values, node.block, input(0).bits != 0 ? 0 : 1); continue;

@@ -41,10 +41,9 @@ class Interpreter {
   // `arguments` fit the method's parameters. If it has no body, the host runs it.
   Completion Run(const Method& method, std::span<const Value> arguments);
 
-  // Finishes an item that left its kernel. `frames` are not empty, `values` has one entry for each
-  // of their FrameValues in order, and `arguments` are the outermost frame's.
-  Completion Resume(std::span<const ExitFrame> frames, std::span<const Value> values,
-                    std::span<const Value> arguments);
+  // Finishes an item that left its kernel. `frames` are not empty, and `values` has one entry for
+  // each of their FrameValues, in order.
+  Completion Resume(std::span<const ExitFrame> frames, std::span<const Value> values);
 
   // How often a class was still not initialized after its Initialize: its initializer had failed,
   // or was the one that called Sunda.
@@ -53,7 +52,7 @@ class Interpreter {
  private:
   struct Frame {
     const StructuredGraph* graph;
-    size_t base;  // In `stack_`: a value for each node, then the arguments.
+    size_t base;  // In `stack_`: a value for each node.
     NodeId node;  // The one to run next, or the call that is waiting.
   };
 
