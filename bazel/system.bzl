@@ -64,13 +64,18 @@ _jdk = repository_rule(_jdk_impl, local = True)
 
 def _cuda_toolkit_impl(ctx):
     nvcc = ctx.path(ctx.os.environ.get("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc")
-    ctx.file("BUILD.bazel")
+    header = nvcc.dirname.dirname.get_child("include").get_child("cuda.h")
+    if header.exists:
+        ctx.symlink(header, "include/cuda.h")
+    ctx.file("BUILD.bazel", _PREAMBLE + """
+cc_library(name = "driver_header", hdrs = glob(["include/*.h"], allow_empty = True), includes = ["include"])
+""")
     ctx.file("defs.bzl", "CUDA_BIN = %r\n" % (str(nvcc.dirname) if nvcc.exists else None))
 
 _cuda_toolkit = repository_rule(_cuda_toolkit_impl, environ = ["CUDA_HOME"], local = True)
 
 def system_libraries():
-    """Declares @system, @llvm, @jdk, and @cuda_toolkit, which only benchmarks use if it is there."""
+    """Declares @system, @llvm, @jdk, and @cuda_toolkit, which benchmarks and tests use if it is there."""
     _pkg_config(name = "system", libraries = {
         "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
         "absl_flags": ["absl_flags", "absl_flags_parse"],

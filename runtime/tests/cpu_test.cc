@@ -1,0 +1,145 @@
+// The thread pool, and what a launch on the CPU costs.
+
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "runtime/cpu/thread_pool.h"
+#include "runtime/tests/harness.h"
+
+namespace {
+thread_local int allocation_count = 0;
+}  // namespace
+
+void* operator new(size_t bytes) {
+  ++allocation_count;
+  return std::malloc(bytes);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace sunda {
+namespace {
+
+// Holds each worker until `expected` have come.
+class Meeting final : public ThreadPool::Task {
+ public:
+  explicit Meeting(int expected) : expected_(expected) {}
+
+  void Help() override {
+    ++arrived;
+    Wait();
+    ++left;
+  }
+  void Wait() const {
+    while (arrived < expected_) std::this_thread::yield();
+  }
+
+  std::atomic<int> arrived = 0;
+  std::atomic<int> left = 0;
+
+ private:
+  int expected_;
+};
+
+TEST(ThreadPoolTest, WakesWorkersAndWaitsForThem) {
+  ThreadPool pool(3);
+  for (int round = 0; round < 200; ++round) {
+    const int workers = 1 + round % 3;
+    Meeting meeting(workers);
+    {
+      ThreadPool::Crew crew(pool, meeting);
+      crew.GrowTo(1);
+      crew.GrowTo(workers == 3 ? 100 : workers);
+      meeting.Wait();
+    }
+    ASSERT_EQ(meeting.left, workers);
+    if (round % 5 == 0) std::this_thread::sleep_for(std::chrono::microseconds(300));
+  }
+}
+
+TEST(ThreadPoolTest, ASecondCallerGetsHelpOnceTheFirstIsDone) {
+  ThreadPool pool(2);
+  Meeting first(1);
+  Meeting second(2);
+  ThreadPool::Crew waiting(pool, second);
+  {
+    ThreadPool::Crew crew(pool, first);
+    crew.GrowTo(1);
+    waiting.GrowTo(2);
+    first.Wait();
+  }
+  EXPECT_EQ(second.arrived, 0);
+  waiting.GrowTo(2);
+  second.Wait();
+}
+
+int ThreadCount() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "Threads:") continue;
+  int count = 0;
+  status >> count;
+  return count;
+}
+
+using CpuTest = DeviceTest;
+
+TEST_P(CpuTest, AWarmCallAllocatesNothing) {
+  PlainHost host;
+  std::vector<int32_t> values(16);
+  const Value arguments[] = {host.Wrap(std::span(values)), Value::I32(3)};
+  const auto fill = Install("fill", 1);
+  const auto element = Install("element", 0);
+  const auto run = [&] {
+    return fill->Launch(host, arguments, {16, 1, 1}).ok() ? element->Call(host, arguments)->result
+                                                          : Value();
+  };
+  run();
+  const int before = allocation_count;
+  const Value result = run();
+  EXPECT_EQ(allocation_count, before);
+  EXPECT_EQ(result.i32(), 6);
+}
+
+TEST_P(CpuTest, ThreadsFollowTheWorkAndEndWithTheDevice) {
+  const int alone = ThreadCount();
+  auto method = Install("spin", 1);
+  std::vector<int32_t> out(8);
+  Launch(*method, {host_.Wrap(out), Value::I32(1)}, 1);
+  EXPECT_EQ(ThreadCount(), alone);
+
+  // The same variant has by now been measured as very cheap.
+  out.resize(64);
+  for (int round = 0; round < 3; ++round) Launch(*method, {host_.Wrap(out), Value::I32(0)}, 17);
+  Launch(*method, {host_.Wrap(out), Value::I32(1'000'000)}, 64);
+  EXPECT_EQ(method->compilation_count(), 1);
+  EXPECT_GT(ThreadCount(), alone + 1);
+
+  method.reset();
+  device_.reset();
+  // A joined thread may be listed a moment longer.
+  for (int wait = 0; wait < 1000 && ThreadCount() != alone; ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_EQ(ThreadCount(), alone);
+}
+
+TEST_P(CpuTest, NoMemoryIsWritableAndExecutable) {
+  const auto method = Install("same_i32", 0);
+  EXPECT_EQ(Launch(*method, {Value::I32(4)}).result.i32(), 4);
+  std::ifstream file("/proc/self/maps");
+  const std::string maps(std::istreambuf_iterator<char>(file), {});
+  EXPECT_NE(maps.find(" r-xp "), std::string::npos);
+  EXPECT_EQ(maps.find(" rwx"), std::string::npos);
+}
+
+INSTANTIATE_TEST_SUITE_P(, CpuTest, testing::Values("cpu-5"), TestNameOf);
+
+}  // namespace
+}  // namespace sunda

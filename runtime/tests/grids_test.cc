@@ -1,0 +1,176 @@
+// What is sent to a GPU, seen by a launcher that only takes notes.
+
+#include "runtime/grids.h"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <vector>
+
+#include "runtime/cuda/array_copies.h"
+#include "runtime/plain_host.h"
+
+namespace sunda {
+namespace {
+
+using Ints = std::vector<int32_t>;
+
+class FakeGpu final : public GridLauncher {
+ public:
+  absl::StatusOr<uint64_t> Allocate(size_t bytes) override {
+    return std::bit_cast<uint64_t>(
+        buffers.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get());
+  }
+  absl::Status Write(uint64_t to, const void* from, size_t bytes) override {
+    uploaded += bytes;
+    std::memcpy(std::bit_cast<void*>(to), from, bytes);
+    return absl::OkStatus();
+  }
+  absl::Status Read(void* to, uint64_t from, size_t bytes) override {
+    downloaded += bytes;
+    std::memcpy(to, std::bit_cast<void*>(from), bytes);
+    return absl::OkStatus();
+  }
+  Extent max_size() const override { return limit; }
+  absl::Status Dispatch(const Extent& size, std::span<const std::byte> parameters) override {
+    std::memcpy(&grids.emplace_back(), parameters.data(), sizeof(LaunchHeader));
+    for (int d = 0; d < 3; ++d) {
+      EXPECT_EQ(grids.back().end[d] - grids.back().begin[d], size[d]);
+      EXPECT_LE(size[d], limit[d]);
+    }
+    return absl::OkStatus();
+  }
+
+  Extent limit = {INT32_MAX, 65535, 65535};
+  std::vector<std::unique_ptr<std::byte[]>> buffers;
+  std::vector<LaunchHeader> grids;
+  size_t uploaded = 0;
+  size_t downloaded = 0;
+};
+
+class GridsTest : public testing::Test {
+ protected:
+  GridsTest() { compiled_.kernel.parameter_bytes = sizeof(LaunchHeader); }
+
+  Job MakeJob(Extent extent, uint64_t next = 0) {
+    heap_.Gather(compiled_, method_, steps_, host_);
+    EXPECT_TRUE(host_.Pin(heap_.arrays()).ok());
+    const uint64_t items = ItemAt(extent, {0, 0, extent[2]});
+    return {compiled_.kernel, steps_, heap_, extent, next, items, items};
+  }
+
+  // Returns how many grids it took, having checked that they tile the job in order.
+  size_t CountGrids(Job job) {
+    gpu_.grids.clear();
+    uint64_t next = job.next;
+    EXPECT_TRUE(RunGrids(job, gpu_).ok());
+    for (const auto& [save_area, heap, begin, end] : gpu_.grids) {
+      EXPECT_EQ(ItemAt(job.extent, {begin[0], begin[1], begin[2]}), next);
+      const uint64_t items =
+          uint64_t{1} * (end[0] - begin[0]) * (end[1] - begin[1]) * (end[2] - begin[2]);
+      next += items;
+      EXPECT_EQ(ItemAt(job.extent, {end[0] - 1, end[1] - 1, end[2] - 1}), next - 1);
+      EXPECT_LE(items * job.kernel.record_bytes, uint64_t{128} << 20);
+    }
+    EXPECT_EQ(next, job.end);
+    EXPECT_EQ(job.next, job.end);
+    return gpu_.grids.size();
+  }
+
+  void AddArray(std::span<int32_t> elements, KernelParameter use) {
+    use.role = KernelParameter::kElements;
+    use.step = steps_.size();
+    compiled_.kernel.parameters.push_back(use);
+    compiled_.prologue.steps.push_back({Op::kSelect});
+    steps_.push_back(host_.Wrap(elements));
+  }
+
+  // Copies the arrays around `kernel`, which gets the first on the GPU.
+  void Copy(int items, const std::function<void(int32_t*, Job&)>& kernel) {
+    Job job = MakeJob({items, 1, 1});
+    cuda::ArrayCopies copies(job, gpu_);
+    ASSERT_TRUE(copies.Upload().ok());
+    kernel(std::bit_cast<int32_t*>(heap_.uses()[0].copy), job);
+    ASSERT_TRUE(copies.WriteBack().ok());
+  }
+
+  CompilationResult compiled_;
+  Method method_;
+  std::vector<Value> steps_;
+  PlainHost host_;
+  LaunchHeap heap_;
+  FakeGpu gpu_;
+};
+
+TEST_F(GridsTest, AKernelWithoutExitsTakesOneGridIfItFits) {
+  EXPECT_EQ(CountGrids(MakeJob({INT32_MAX, 65535, 65535})), 1U);
+  EXPECT_EQ(CountGrids(MakeJob({3, 65536, 2})), 4U);
+  EXPECT_EQ(CountGrids(MakeJob({10, 10, 10}, 123)), 3U);  // The rest of a row, a plane, the box.
+}
+
+TEST_F(GridsTest, GridsFitTheSaveArea) {
+  compiled_.kernel.record_bytes = 32;
+  EXPECT_EQ(CountGrids(MakeJob({INT32_MAX, 3, 1})), 3U * 512);
+  EXPECT_GT(CountGrids(MakeJob({70'001, 65'537, 1})), 1024U);
+}
+
+TEST_F(GridsTest, SlicesDouble) {
+  Job job = MakeJob({1023, 1, 1});
+  job.slice_limit = 1;
+  EXPECT_EQ(CountGrids(job), 10U);
+}
+
+TEST_F(GridsTest, TilesEveryShape) {
+  gpu_.limit = {3, 2, 2};
+  for (int shape = 0; shape < 125; ++shape) {
+    const Extent extent = {shape % 5 + 1, shape / 5 % 5 + 1, shape / 25 + 1};
+    Job job = MakeJob(extent, shape % extent[0]);
+    job.slice_limit = 1 + shape % 7;
+    CountGrids(job);
+  }
+}
+
+TEST_F(GridsTest, CopiesOnlyWhatIsNeeded) {
+  Ints out(1000), in(500), unused(100);
+  AddArray(out, {.writes = true, .writes_every_item = true});
+  AddArray(in, {.reads = true});
+  AddArray(unused, {});
+  Copy(1000, [](int32_t* copy, Job&) { std::fill_n(copy, 1000, 7); });
+  EXPECT_EQ(out, Ints(1000, 7));
+  EXPECT_EQ(gpu_.uploaded, 2000U);
+  EXPECT_EQ(gpu_.downloaded, 4000U);
+}
+
+TEST_F(GridsTest, OverlappingArraysShareABuffer) {
+  Ints memory(100);
+  AddArray(std::span(memory).subspan(40, 60), {.writes = true});
+  AddArray(std::span(memory).first(50), {.reads = true});
+  Copy(1, [&](int32_t*, Job&) { EXPECT_EQ(heap_.uses()[0].copy, heap_.uses()[1].copy + 160); });
+  EXPECT_EQ(gpu_.buffers.size(), 1U);
+}
+
+TEST_F(GridsTest, KeepsWhatTheHostWroteBesideTheKernel) {
+  Ints out(1000);
+  AddArray(out, {.writes = true, .writes_every_item = true});
+  // The range is shorter than the array.
+  Copy(999, [&](int32_t* copy, Job&) {
+    std::fill_n(copy, 999, 1);
+    out[999] = 5;
+  });
+  EXPECT_EQ(out[998], 1);
+  EXPECT_EQ(out[999], 5);
+  // Item 500 leaves.
+  compiled_.kernel.record_bytes = 16;
+  Copy(1000, [&](int32_t* copy, Job& job) {
+    std::fill_n(copy, 500, 2);
+    out[500] = 6;
+    job.records.resize(16);
+  });
+  EXPECT_EQ(out[499], 2);
+  EXPECT_EQ(out[500], 6);
+}
+
+}  // namespace
+}  // namespace sunda

@@ -1,0 +1,126 @@
+// When a method is compiled again, on every device that compiles.
+
+#include "runtime/variants.h"
+
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "runtime/tests/harness.h"
+
+namespace sunda {
+namespace {
+
+using Ints = std::vector<int32_t>;
+constexpr int kLarge = Variants::kLargeLaunch;
+
+class VariantsTest : public DeviceTest {
+ protected:
+  void SetUp() override {
+    DeviceTest::SetUp();
+    if (device_ != nullptr && is_interpreter()) GTEST_SKIP() << "the interpreter compiles nothing";
+    host_.initialize = [this](const Class& type) {
+      program_.initialized.insert(type.name);
+      return Completion();
+    };
+  }
+
+  // Returns how often `fill` has been compiled by then.
+  int Fill(ExternalMethod& fill, int value, int size) {
+    Ints out(size), expected(size);
+    Launch(fill, {host_.Wrap(out), Value::I32(value)}, size);
+    std::iota(expected.begin(), expected.end(), value);
+    EXPECT_EQ(out, expected);
+    return fill.compilation_count();
+  }
+};
+
+TEST_P(VariantsTest, AnArgumentIsConstantUntilItChanges) {
+  const auto fill = Install("fill", 1);
+  EXPECT_EQ(Fill(*fill, 1, 0), 0);
+  EXPECT_EQ(Fill(*fill, 1, kLarge), 1);
+  EXPECT_EQ(Fill(*fill, 1, 2 * kLarge), 1);
+  for (int value = 2; value < 20; ++value) EXPECT_EQ(Fill(*fill, value, kLarge), 2);
+}
+
+TEST_P(VariantsTest, OnlyLargeLaunchesGetConstants) {
+  const auto fill = Install("fill", 1);
+  for (int value = 0; value < 5; ++value) EXPECT_EQ(Fill(*fill, value, kLarge - 1), 1);
+  EXPECT_EQ(Fill(*fill, 7, kLarge), 2);
+  EXPECT_EQ(Fill(*fill, 8, 3), 2);
+
+  const auto same = Install("same_i32", 0);
+  for (int value = 0; value < 5; ++value) {
+    EXPECT_EQ(Launch(*same, {Value::I32(value)}).result.i32(), value);
+  }
+  EXPECT_EQ(same->compilation_count(), 1);
+}
+
+TEST_P(VariantsTest, TheirNumberIsBounded) {
+  // Each pair of its six arrays being one is a case that no earlier variant accepts.
+  const auto method = Install("store_six", 1);
+  for (int first = 0; first < 6; ++first) {
+    for (int second = first + 1; second < 6; ++second) {
+      std::vector<Ints> arrays(6, Ints(10));
+      std::vector<Value> arguments(6);
+      for (int i = 0; i < 6; ++i) arguments[i] = host_.Wrap(arrays[i == second ? first : i]);
+      Launch(*method, arguments, 10);
+      for (int i = 0; i < 6; ++i) {
+        EXPECT_EQ(arrays[i], Ints(10, i == first ? 2 : (i == second ? 0 : 1)));
+      }
+    }
+  }
+  EXPECT_EQ(method->compilation_count(), int{Variants::kMaxSpecialized} + 1);
+}
+
+TEST_P(VariantsTest, ASpeculationIsDroppedOnlyIfItFailsOften) {
+  const auto method = Install("sines", 1);
+  std::vector<double> values(8 * kLarge, 0.5), out(values.size());
+  const std::vector<Value> arguments = {host_.Wrap(values), host_.Wrap(out)};
+  values[77] = 1e300;
+  for (int round = 0; round < 20; ++round) {
+    EXPECT_EQ(Launch(*method, arguments, std::ssize(out)).host_items, 1U);
+  }
+  EXPECT_EQ(method->compilation_count(), 1);
+  const double on_host = out[77];
+  EXPECT_NEAR(on_host, std::sin(1e300), 1e-15);
+
+  std::ranges::fill(values, 1e300);
+  Launch(*method, arguments, std::ssize(out));
+  EXPECT_EQ(Launch(*method, arguments, std::ssize(out)).host_items, 0U);
+  EXPECT_EQ(method->compilation_count(), 2);
+  EXPECT_EQ(out, std::vector(out.size(), on_host));
+}
+
+TEST_P(VariantsTest, OneItemInitializesAClassAndTheRestRunCompiled) {
+  const auto method = Install("lazily_count", 1);
+  Ints counts(50'000);
+  EXPECT_EQ(Launch(*method, {host_.Wrap(counts)}, std::ssize(counts)).host_items, 1U);
+  EXPECT_EQ(counts, Ints(counts.size(), 1));
+  EXPECT_EQ(method->compilation_count(), 2);
+}
+
+TEST_P(VariantsTest, ALaunchFromAClassInitializerDoesNotKeepCompiling) {
+  const auto method = Install("lazily_count", 1);
+  const auto finish = std::exchange(host_.initialize, [](const Class&) { return Completion(); });
+  Ints counts(5000);
+  EXPECT_EQ(Launch(*method, {host_.Wrap(counts)}, 5000).host_items, 5000U);
+  EXPECT_EQ(method->compilation_count(), 1);
+
+  host_.initialize = finish;
+  EXPECT_EQ(Launch(*method, {host_.Wrap(counts)}, 5000).host_items, 1U);
+  EXPECT_EQ(counts, Ints(5000, 2));
+}
+
+TEST_P(VariantsTest, ALaunchThatHasBegunIsNotRefused) {
+  host_.functions["note"] = [](auto) { return Completion(); };
+  Ints counts(100);
+  EXPECT_EQ(Launch(*Install("lazily_note", 1), {host_.Wrap(counts)}, 100).host_items, 100U);
+  EXPECT_EQ(counts, Ints(100, 1));
+}
+
+INSTANTIATE_TEST_SUITE_P(, VariantsTest, testing::ValuesIn(TestDevices()), TestNameOf);
+
+}  // namespace
+}  // namespace sunda
