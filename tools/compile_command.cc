@@ -27,6 +27,23 @@ absl::StatusOr<Architecture> ArchitectureNamed(const std::string& name) {
                                     "'; the targets are ptx, hsail and amd64");
 }
 
+// Compiling runs no initializer, but the code of interest is what follows once they have all run.
+class AsIfInitialized final : public Program {
+ public:
+  explicit AsIfInitialized(Program& program) : program_(program) {}
+
+  absl::StatusOr<const StructuredGraph*> Body(const Method& method) override {
+    return program_.Body(method);
+  }
+  bool IsInitialized(const Class& /*type*/) override { return true; }
+  std::optional<Value> ConstantValue(const Field& field) override {
+    return program_.ConstantValue(field);
+  }
+
+ private:
+  Program& program_;
+};
+
 // Times a compilation from bytecode in hand. A phase asks for graphs as it goes, so what
 // translating them took moves to a row of its own, and what the JVM took is left out.
 class TimeTable {
@@ -81,13 +98,13 @@ absl::Status CompileCommand(const Flags& flags, Embedding& embedding) {
   SUNDA_ASSIGN_OR_RETURN(const Method* method, embedding.FindMethod(flags.method));
   std::optional<java::UntranslatedProgram> bytecode;
   if (!flags.sir_file) bytecode.emplace(static_cast<java::JavaEmbedding&>(embedding).program());
+  AsIfInitialized program(bytecode ? *bytecode : embedding.program());
 
   CompileOptions options = {.dimensions = flags.dimensions};
   std::optional<TimeTable> table;
   if (flags.time) table.emplace(bytecode ? &*bytecode : nullptr, options);
-  SUNDA_ASSIGN_OR_RETURN(
-      const CompilationResult result,
-      Compile(bytecode ? *bytecode : embedding.program(), *method, {architecture}, options));
+  SUNDA_ASSIGN_OR_RETURN(const CompilationResult result,
+                         Compile(program, *method, {architecture}, options));
   if (table) std::fputs(table->Finish(result.phase_times).c_str(), stderr);
 
   const std::string text = result.code;

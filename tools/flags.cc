@@ -8,6 +8,7 @@
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
@@ -67,7 +68,7 @@ absl::Status SetProgram(const Operands& operands, Flags& flags) {
   }
   if (words.empty()) return BadUsage("name a method: -cp PATH CLASS.METHOD, or FILE.sir FUNCTION");
   // With a class path, "Maths.sir" is a method.
-  if (!operands.class_path && words[0].ends_with(".sir")) {
+  if (!operands.class_path && absl::EndsWithIgnoreCase(words[0], ".sir")) {
     if (words.size() == 1) return BadUsage("name a function of " + words[0]);
     flags.sir_file = words[0];
   }

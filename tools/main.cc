@@ -70,5 +70,11 @@ int ExitStatusOf(absl::StatusCode code) {
 int main(int argc, char** argv) {
   const absl::Status status = sunda::tools::Main(argc, argv);
   if (!status.ok()) std::fprintf(stderr, "sunda: %s\n", std::string(status.message()).c_str());
+  if (absl::IsUnimplemented(status)) {
+    std::fputs(
+        "  move that out of the method or into a rarely taken branch, or run it with "
+        "--device interp\n",
+        stderr);
+  }
   return sunda::tools::ExitStatusOf(status.code());
 }

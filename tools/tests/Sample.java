@@ -86,4 +86,10 @@ final class Sample {
       return VALUE;
     }
   }
+
+  static final class Reader {
+    static void scale(float[] x, int i) {
+      x[i] *= Broken.read();
+    }
+  }
 }
