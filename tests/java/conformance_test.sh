@@ -1,0 +1,3 @@
+#!/bin/bash
+# The conformance tests on every available device.
+exec tests/java/conformance "$@" tests/java/java17.jar
