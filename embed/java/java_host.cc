@@ -77,7 +77,9 @@ Value JavaHost::LoadElement(Value array, int32_t index, Kind kind) {
 
 Completion JavaHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
   if (kind != Kind::kRef) {
-    WriteRegion(jvm_.env(), ObjectOf(array), StorageOf(array, kind), index, 1, &value.bits);
+    const Kind storage = StorageOf(array, kind);
+    if (storage == Kind::kBoolean) value.bits &= 1;  // As bastore does.
+    WriteRegion(jvm_.env(), ObjectOf(array), storage, index, 1, &value.bits);
     return {};
   }
   const LocalFrame frame(jvm_.env());
