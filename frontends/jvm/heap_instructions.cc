@@ -1,5 +1,6 @@
 #include "frontends/jvm/heap_instructions.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -86,10 +87,14 @@ void HeapInstructions::LoadElement(Kind kind) {
 }
 
 // Whether the array's source declares it so. Verified code never merges it with a byte array and
-// then stores to it, so any input of a Phi will do.
+// then stores to it, so any input of a Phi will do but null.
 bool HeapInstructions::IsBooleanArray(NodeId array) const {
   const StructuredGraph& graph = b_.graph();
-  while (graph[array].op == Op::kPhi) array = graph.inputs(array)[0];
+  while (graph[array].op == Op::kPhi) {
+    const Builder::Nodes inputs = graph.inputs(array);
+    const auto is_null = [&](NodeId input) { return graph[input].op == Op::kConstant; };
+    array = *std::find_if_not(inputs.begin(), inputs.end() - 1, is_null);
+  }
   const Node& node = graph[array];
   switch (node.op) {
     case Op::kParam: return graph.method().parameters[node.index()].element == Kind::kBoolean;

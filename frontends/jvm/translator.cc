@@ -23,6 +23,19 @@ namespace {
 constexpr size_t kMaxBlocksTimesSlots = size_t{1} << 27;
 constexpr size_t kMaxValuesCarried = size_t{1} << 24;
 constexpr NodeId kMaxNodes = NodeId{1} << 21;
+constexpr size_t kMaxLoopDepth = 255;  // Liveness may take a pass for each level.
+
+bool NestsTooDeeply(const BasicBlocks& blocks) {
+  uint32_t ends[kMaxLoopDepth];
+  size_t depth = 0;
+  for (uint32_t block = 0; block < blocks.count(); ++block) {
+    while (depth > 0 && ends[depth - 1] == block) --depth;
+    if (blocks.loop_end(block) == 0) continue;
+    if (depth == kMaxLoopDepth) return true;
+    ends[depth++] = blocks.loop_end(block);
+  }
+  return false;
+}
 
 // The line of each bytecode index; 0 if it has none.
 std::vector<uint16_t> LinesOf(const Code& code) {
@@ -183,7 +196,9 @@ absl::StatusOr<StructuredGraph> Translate(const Method& method, const ConstantPo
                                           const Code& code, Resolver& resolver) {
   SUNDA_ASSIGN_OR_RETURN(const Bytecode bytecode, Decode(code, pool));
   SUNDA_ASSIGN_OR_RETURN(const BasicBlocks blocks, BasicBlocks::Find(bytecode, code, pool));
-  if (size_t{blocks.count()} * code.max_locals > kMaxBlocksTimesSlots) return TooLarge();
+  if (size_t{blocks.count()} * code.max_locals > kMaxBlocksTimesSlots || NestsTooDeeply(blocks)) {
+    return TooLarge();
+  }
   return Translator(method, pool, code, bytecode, blocks, resolver).Run();
 }
 

@@ -108,6 +108,21 @@ TEST(Translator, TakesTheLargestMethodsOrRefusesThemAtOnce) {
   EXPECT_EQ(InCode(Op::kPhi, loops, UINT16_MAX), "is too large to translate");
 }
 
+TEST(Translator, LimitsTheDepthOfLoops) {
+  const auto nest = [](int depth) {
+    ByteVector code(depth, 0x00);  // A nop heads each loop.
+    for (int header = depth - 1; header >= 0; --header) {
+      const auto offset = static_cast<uint16_t>(header - std::ssize(code) - 1);
+      code.insert(code.end(),
+                  {0x1A, 0x9A, static_cast<uint8_t>(offset >> 8), static_cast<uint8_t>(offset)});
+    }
+    code.insert(code.end(), {0x1A, 0xAC});
+    return InCode(Op::kIf, code);
+  };
+  EXPECT_EQ(nest(255), "255");
+  EXPECT_EQ(nest(256), "is too large to translate");
+}
+
 TEST(ClassFile, NamesThePlaceWhereItIsCutShort) {
   const ByteVector bytes = SampleBytes();
   const ClassFile whole = ClassFile::Parse(bytes).value();
