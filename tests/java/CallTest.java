@@ -63,7 +63,8 @@ final class CallTest extends Suite {
 
   void testMixedArguments() {
     launch("mixed", 5)
-        .with((byte) -3, 0.1, '\uFFFE', -1L << 40, true, 1.5f, (short) -300, new double[5], (byte) 9,
+        .with(
+            (byte) -3, 0.1, '\uFFFE', -1L << 40, true, 1.5f, (short) -300, new double[5], (byte) 9,
             77L, -8, 0.3f, 1e9);
   }
 
@@ -156,6 +157,7 @@ final class CallTest extends Suite {
     launch("recursive", 14).with(new int[14]).leaving(0, 12);
     call("fibonacci", 1);
     call("isEven", 1001).leaving(1);
+    call("isEven", -1).throwing();
   }
 
   static void asksTheTime(int[] out, int i) {

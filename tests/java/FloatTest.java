@@ -51,17 +51,16 @@ final class FloatTest extends Suite {
 
   static void varyingFloats(float[] x, float[] y, float[] out, int i) {
     all(x[i], y[i], out, ROW * i);
-    out[ROW * i + ROW - 1] = x[i] % y[i];
   }
 
   static void varyingDoubles(double[] x, double[] y, double[] out, int i) {
     all(x[i], y[i], out, ROW * i);
-    out[ROW * i + ROW - 1] = x[i] % y[i];
   }
 
   void testVarying() {
     int n = Data.pairCount(Data.FLOATS), m = Data.pairCount(Data.DOUBLES);
-    launch("varyingFloats", n).with(Data.left(Data.FLOATS), Data.right(Data.FLOATS), new float[ROW * n]);
+    launch("varyingFloats", n)
+        .with(Data.left(Data.FLOATS), Data.right(Data.FLOATS), new float[ROW * n]);
     launch("varyingDoubles", m)
         .with(Data.left(Data.DOUBLES), Data.right(Data.DOUBLES), new double[ROW * m]);
   }
@@ -84,7 +83,8 @@ final class FloatTest extends Suite {
     for (double y : doubles) launch("uniformDoubles", m).with(doubles, y, new double[2 * ROW * m]);
   }
 
-  static void scalars(float[] x, float[] y, double[] u, double[] v, float[] floats, double[] doubles) {
+  static void scalars(
+      float[] x, float[] y, double[] u, double[] v, float[] floats, double[] doubles) {
     for (int i = 0; i < x.length; i++) varyingFloats(x, y, floats, i);
     for (int i = 0; i < u.length; i++) varyingDoubles(u, v, doubles, i);
   }
@@ -133,7 +133,6 @@ final class FloatTest extends Suite {
     out[at++] = x + 0.1 + 0.2;
     out[at++] = -(x - 1.0);
     out[at++] = -(-y);
-    out[at++] = x % 2.0;
   }
 
   void testConstants() {
@@ -177,6 +176,26 @@ final class FloatTest extends Suite {
     call("scalarConversions", arguments);
   }
 
+  static void remainders(double[] x, double[] y, double[] out, int i) {
+    out[3 * i] = x[i] % y[i];
+    out[3 * i + 1] = (float) x[i] % (float) y[i];
+    out[3 * i + 2] = x[i] % 2.0;
+  }
+
+  /** A kernel at first leaves huge and special arguments to the host, and then learns to cope. */
+  private void learns(String method, int n, Object... arguments) {
+    for (int k = 0; k < 3; k++) launch(method, n).with(arguments).leaving(0, n);
+    launch(method, n).with(arguments);
+  }
+
+  void testRemainders() {
+    launch("remainders", 99)
+        .with(
+            Data.randomDoubles(99, -1000, 1000), Data.randomDoubles(100, 1, 9), new double[3 * 99]);
+    int n = Data.pairCount(Data.DOUBLES);
+    learns("remainders", n, Data.left(Data.DOUBLES), Data.right(Data.DOUBLES), new double[3 * n]);
+  }
+
   static void transcendentals(double[] x, double[] out, int i) {
     out[4 * i] = Math.exp(x[i]);
     out[4 * i + 1] = Math.log(x[i]);
@@ -187,11 +206,9 @@ final class FloatTest extends Suite {
   void testTranscendentals() {
     launch("transcendentals", 501).with(Data.randomDoubles(501, 0.01, 100), new double[4 * 501]);
     double[] hard = {Math.PI, Math.PI / 2, 709.78, 709.79, -745.1, -745.2, -720, 1e9, 1e22};
-    double[] edges = DoubleStream.concat(DoubleStream.of(Data.DOUBLES), DoubleStream.of(hard)).toArray();
-    // A kernel may at first leave huge and special arguments to the host.
-    launch("transcendentals", edges.length)
-        .with(edges, new double[4 * edges.length])
-        .leaving(0, edges.length);
+    double[] edges =
+        DoubleStream.concat(DoubleStream.of(Data.DOUBLES), DoubleStream.of(hard)).toArray();
+    learns("transcendentals", edges.length, edges, new double[4 * edges.length]);
   }
 
   /** Where Math.sin is allowed another last bit, StrictMath.sin is not. */

@@ -81,7 +81,8 @@ final class IntegerTest extends Suite {
   void testVarying() {
     int n = Data.pairCount(Data.INTS), m = Data.pairCount(Data.LONGS);
     launch("varyingInts", n).with(Data.left(Data.INTS), Data.right(Data.INTS), new int[ROW * n]);
-    launch("varyingLongs", m).with(Data.left(Data.LONGS), Data.right(Data.LONGS), new long[ROW * m]);
+    launch("varyingLongs", m)
+        .with(Data.left(Data.LONGS), Data.right(Data.LONGS), new long[ROW * m]);
   }
 
   static void uniformInts(int[] x, int y, int[] out, int i) {
@@ -102,8 +103,10 @@ final class IntegerTest extends Suite {
 
   /** No item's index is in sight, so the device's scalar instructions do the work. */
   static void scalars(int[] x, long[] y, int[] ints, long[] longs) {
-    for (int i = 0; i < x.length * x.length; i++) all(x[i / x.length], x[i % x.length], ints, ROW * i);
-    for (int i = 0; i < y.length * y.length; i++) all(y[i / y.length], y[i % y.length], longs, ROW * i);
+    for (int i = 0; i < x.length * x.length; i++)
+      all(x[i / x.length], x[i % x.length], ints, ROW * i);
+    for (int i = 0; i < y.length * y.length; i++)
+      all(y[i / y.length], y[i % y.length], longs, ROW * i);
   }
 
   void testScalar() {

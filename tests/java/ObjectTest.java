@@ -78,9 +78,16 @@ final class ObjectTest extends Suite {
     cube[0][1] = new long[] {n, 5};
     long old = cube[0][1][1]++;
     return new Object[] {
-      cube, new long[] {old}, new boolean[n], new byte[n], new char[n], new short[n], new float[n],
-      new double[n], new int[n][n].clone(), new String[] {new String(new char[] {'\0', '\uD83D', '\uDE00'})}
-    };
+        cube,
+        new long[] {old},
+        new boolean[n],
+        new byte[n],
+        new char[n],
+        new short[n],
+        new float[n],
+        new double[n],
+        new int[n][n].clone(),
+        new String[] {new String(new char[] {'\0', '\uD83D', '\uDE00'})}};
   }
 
   void testAllocation() {

@@ -21,7 +21,8 @@ abstract class Suite {
 
   /** A name with a dot is that of a method in another class. */
   final Case launch(String method, int... range) {
-    Case added = new Case(method.contains(".") ? method : getClass().getName() + "." + method, range);
+    Case added =
+        new Case(method.contains(".") ? method : getClass().getName() + "." + method, range);
     cases.add(added);
     return added;
   }

@@ -1,7 +1,8 @@
 /** The benchmarks' kernels at small sizes. */
 final class WorkloadTest extends Suite {
   void testSaxpy() {
-    launch("Kernels.saxpy", 67).with(2.5f, Data.randomFloats(67), Data.randomFloats(68), new float[67]);
+    launch("Kernels.saxpy", 67)
+        .with(2.5f, Data.randomFloats(67), Data.randomFloats(68), new float[67]);
   }
 
   void testMandelbrot() {
@@ -43,7 +44,8 @@ final class WorkloadTest extends Suite {
   }
 
   void testDft() {
-    launch("Kernels.dft", 43).with(Data.randomDoubles(43, -1, 1), new double[43], new double[43], 43);
+    launch("Kernels.dft", 43)
+        .with(Data.randomDoubles(43, -1, 1), new double[43], new double[43], 43);
   }
 
   void testNearest() {

@@ -78,6 +78,19 @@ final class BytecodeTest extends Suite {
     launch(NARROWS, 25).with(Data.INTS, new boolean[25]);
   }
 
+  private static final String UNDECLARED_BOOLEANS =
+      Assembler.define("UndeclaredBooleans", "([[Z[ZI)V", """
+          01 4e  1c 99 >a  2b 4e  a:  # flags = x == 0 ? null : given
+          2d 03 1c 54                 # flags[0] = x
+          1c 10 06 a0 >b              # if (x == 6)
+          2a 03 32 03 1c 54  b: b1    #   rows[0][0] = x
+          """);
+
+  void testBooleanStoresThroughOtherPaths() {
+    call(UNDECLARED_BOOLEANS, new boolean[1][1], new boolean[1], 2);
+    call(UNDECLARED_BOOLEANS, new boolean[1][1], new boolean[1], 6).leaving(1);
+  }
+
   private static final String UNLINKED =
       Assembler.define("Unlinked", "(I)I", """
           1a 04 a0 >a  b8 Absent.method:()I ac
