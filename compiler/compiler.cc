@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "backends/amd64/amd64.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
 #include "base/status.h"
@@ -66,6 +67,7 @@ absl::Status RefuseIfEveryItemLeaves(const StructuredGraph& graph) {
 }
 
 Capabilities CapabilitiesOf(const Target& target) {
+  if (target.architecture == Architecture::kAmd64) return amd64::kCapabilities;
   return target.architecture == Architecture::kPtx ? ptx::kCapabilities : hsail::kCapabilities;
 }
 
@@ -94,7 +96,8 @@ class Pipeline {
       SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
     }
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
-    SUNDA_RETURN_IF_ERROR(GenerateCode(graph));
+    SUNDA_RETURN_IF_ERROR(target_.architecture == Architecture::kAmd64 ? GenerateForCpu(graph)
+                                                                       : GenerateForGpu(graph));
     result_.prologue = compilation_.prologue.Finish();
     return std::move(result_);
   }
@@ -102,9 +105,19 @@ class Pipeline {
  private:
   using Clock = std::chrono::steady_clock;
 
-  absl::Status GenerateCode(const StructuredGraph& graph) {
-    if (target_.architecture == Architecture::kAmd64)
-      return absl::UnimplementedError("no amd64 back end");
+  absl::Status GenerateForCpu(const StructuredGraph& graph) {
+    const auto finished = [&](std::string_view stage) { RecordTime(stage); };
+    SUNDA_ASSIGN_OR_RETURN(amd64::Kernel kernel, amd64::Generate(graph, options_.dimensions,
+                                                                 compilation_.prologue, finished));
+    result_.entry = std::move(kernel.name);
+    result_.code = std::move(kernel.code);
+    result_.instruction_bytes = kernel.instruction_bytes;
+    result_.kernel = std::move(kernel.interface);
+    result_.kernel.row_length_step = compilation_.row_length.value_or(KernelInterface::kNoStep);
+    return absl::OkStatus();
+  }
+
+  absl::Status GenerateForGpu(const StructuredGraph& graph) {
     const lir::LoweringOptions lowering{.dimensions = options_.dimensions, .is_gpu = true};
     SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
                            lir::Lower(graph, lowering, compilation_.prologue));
@@ -115,7 +128,6 @@ class Pipeline {
     RecordTime("emit");
     result_.entry = std::move(kernel.function.name);
     result_.kernel = std::move(kernel.interface);
-    result_.kernel.row_length_step = compilation_.row_length.value_or(KernelInterface::kNoStep);
     return absl::OkStatus();
   }
 

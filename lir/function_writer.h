@@ -55,17 +55,6 @@ class FunctionWriter {
     block.successors[1] = second;
   }
 
-  // For successors that were named before their blocks had numbers: replaces each by
-  // `number(name)`.
-  template <typename Number>
-  void ResolveSuccessors(Number number) {
-    for (Block& block : function_.blocks) {
-      for (BlockId& successor : block.successors) {
-        if (successor != kNoBlock) successor = number(successor);
-      }
-    }
-  }
-
  private:
   Function& function_;
   PositionId position_ = kNoPosition;

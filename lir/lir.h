@@ -74,10 +74,9 @@ struct Register {
 };
 
 enum Flag : uint8_t {
-  kReadOnly = 1 << 0,           // A load of memory that nothing in the launch writes.
-  kEarlyClobber = 1 << 1,       // The result must not share a register with an input.
-  kLikelyConsecutive = 1 << 2,  // The lanes of the index mostly count up by one.
-  kUpdatesInput = 1 << 3,       // The result is best given the register of in[0].
+  kReadOnly = 1 << 0,      // A load of memory that nothing in the launch writes.
+  kEarlyClobber = 1 << 1,  // The result must not share a register with an input.
+  kUpdatesInput = 1 << 2,  // The result is best given the register of in[0].
 };
 
 struct Instruction {
@@ -120,6 +119,21 @@ struct Function {
   }
   Type type(Reg reg) const { return registers[reg].type; }
   bool is_constant(Reg reg) const { return registers[reg].is_constant; }
+
+  // `should_erase` gets the index of each instruction, in order, before that one is moved.
+  template <typename Predicate>
+  void EraseIf(Predicate should_erase) {
+    uint32_t kept = 0;
+    for (Block& block : blocks) {
+      const uint32_t begin = kept;
+      for (uint32_t i = block.begin; i < block.end; ++i) {
+        if (!should_erase(i)) code[kept++] = code[i];
+      }
+      block.begin = begin;
+      block.end = kept;
+    }
+    code.resize(kept);
+  }
 
   Reg NewRegister(Type type, int lanes = 1) {
     registers.push_back({type, static_cast<uint8_t>(lanes)});

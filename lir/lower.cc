@@ -15,6 +15,7 @@
 #include "graph/fold.h"
 #include "graph/schedule.h"
 #include "lir/abi.h"
+#include "lir/block_names.h"
 #include "lir/exit_sites.h"
 #include "lir/function_writer.h"
 #include "lir/parameters.h"
@@ -45,7 +46,7 @@ class Lowering {
         out_(function_),
         parameters_(graph, invariants_, function_, interface_),
         registers_(graph.node_count(), kNoReg),
-        blocks_(graph.block_count() + 1, kNoBlock) {}
+        names_(out_, graph.block_count() + 1) {}
 
   void Run() {
     function_.code.reserve(graph_.node_count() + 32);
@@ -54,20 +55,17 @@ class Lowering {
     LowerEntry();
     for (BlockId block = 0; block < graph_.block_count(); ++block) LowerBlock(block);
     if (options_.is_gpu) {
-      blocks_[idle_block()] = out_.BeginBlock();
+      names_.Begin(idle_block());
       out_.Return();
     }
     LowerExits();
-    out_.ResolveSuccessors([&](BlockId name) { return blocks_[name]; });
+    names_.Resolve();
 
     const std::vector<Instruction>& reads = parameters_.reads();
     function_.code.insert(function_.code.begin(), reads.begin(), reads.end());
     for (Block& block : function_.blocks) {
       block.begin += &block == function_.blocks.data() ? 0 : reads.size();
       block.end += reads.size();
-    }
-    for (Register& reg : function_.registers) {
-      if (reg.phi_of != kNoBlock) reg.phi_of = blocks_[reg.phi_of];
     }
   }
 
@@ -79,12 +77,8 @@ class Lowering {
     PositionId position;
   };
 
-  // Until the end, blocks go by names: those of the graph's blocks, this one, and later ones.
+  // The graph's blocks are their own names, and this is the next.
   BlockId idle_block() const { return graph_.block_count(); }
-  BlockId NewBlockName() {
-    blocks_.push_back(kNoBlock);
-    return static_cast<BlockId>(blocks_.size() - 1);
-  }
 
   void Survey() {
     for (NodeId id = 0; id < graph_.node_count(); ++id) {
@@ -140,7 +134,7 @@ class Lowering {
   }
 
   void LowerBlock(BlockId block) {
-    blocks_[block] = out_.BeginBlock(graph_.block(block).loop_depth);
+    names_.Begin(block, graph_.block(block).loop_depth);
     if (block == 0 && !options_.is_gpu && options_.dimensions > 0) {
       out_.Append({.opcode = Opcode::kItemIndex, .result = indices_[0]});
       if (index_nodes_[0] != kNoNode) registers_[index_nodes_[0]] = indices_[0];
@@ -182,9 +176,9 @@ class Lowering {
       case Op::kLoad:
       case Op::kStore: LowerAccess(id); break;
       case Op::kGuard: {
-        const BlockId next = NewBlockName();
+        const BlockId next = names_.New();
         out_.Branch(Use(node.in[0]), next, ExitBlock(node.in[1], node));
-        blocks_[next] = out_.BeginBlock(graph_.block(node.block).loop_depth);
+        names_.Begin(next, graph_.block(node.block).loop_depth);
         break;
       }
       case Op::kDeoptimize: out_.Jump(ExitBlock(node.in[0], node)); break;
@@ -301,7 +295,7 @@ class Lowering {
   BlockId ExitBlock(NodeId state, const Node& exit) {
     const auto [entry, is_new] = exit_blocks_.try_emplace({state, exit.exit().cause});
     if (is_new || options_.lanes > 1) {
-      entry->second = NewBlockName();
+      entry->second = names_.New();
       exits_.push_back({entry->second, state, exit.exit().cause, exit.position});
     }
     return entry->second;
@@ -316,7 +310,7 @@ class Lowering {
 
   void LowerExit(const PendingExit& exit, Reg record_bytes) {
     out_.set_position(exit.position);
-    blocks_[exit.name] = out_.BeginBlock(0, /*is_cold=*/true);
+    names_.Begin(exit.name, 0, /*is_cold=*/true);
     const Reg area = parameters_.Read(kSaveAreaParameter);
     const Reg one = out_.Constant(Type::kI32, 1);
     const Reg number = out_.Define(Type::kI32, {Opcode::kAtomicAdd,
@@ -359,8 +353,8 @@ class Lowering {
   FunctionWriter out_;
   Parameters parameters_;
 
-  std::vector<Reg> registers_;   // By node.
-  std::vector<BlockId> blocks_;  // By name.
+  std::vector<Reg> registers_;  // By node.
+  BlockNames names_;
   std::array<NodeId, 3> index_nodes_ = {kNoNode, kNoNode, kNoNode};
   std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
   std::vector<uint32_t> written_classes_;

@@ -1,0 +1,57 @@
+#include "backends/amd64/assembler.h"
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace sunda::amd64 {
+
+void Assembler::Emit(MachineOp op, std::span<const Operand> operands) {
+  Encode(op, operands, code_);
+  for (const Operand& operand : operands) {
+    if (operand.reg.bank != PhysicalRegister::kInstructionPointer) continue;
+    // An operand after the memory one takes a byte after the displacement.
+    const uint32_t trailing = &operand == &operands.back() ? 0 : 1;
+    constants_.push_back({size() - trailing - 4, size(), static_cast<uint32_t>(operand.value)});
+  }
+}
+
+uint32_t Assembler::NewLabel() {
+  labels_.push_back(0);
+  return static_cast<uint32_t>(labels_.size() - 1);
+}
+
+// LLVM would allocate an expression for each jump, for good, so these two opcodes are spelt out.
+void Assembler::Jump(uint32_t label) {
+  code_ += '\xE9';
+  AppendDistanceTo(label);
+}
+
+void Assembler::JumpIf(Condition condition, uint32_t label) {
+  code_ += {'\x0F', static_cast<char>(0x80 | condition)};
+  AppendDistanceTo(label);
+}
+
+void Assembler::AppendDistanceTo(uint32_t label) {
+  jumps_.push_back({size(), size() + 4, label});
+  code_.append(4, '\0');
+}
+
+void Assembler::Patch(const Reference& reference, uint32_t offset) {
+  const uint32_t distance = offset - reference.from;
+  std::memcpy(&code_[reference.at], &distance, sizeof distance);
+}
+
+std::string Assembler::Finish(std::span<const VectorBits> pool) {
+  constexpr char kBreakpoint = '\xCC';
+  code_.append(-size() % kVectorBytes, kBreakpoint);
+  for (const Reference& jump : jumps_) Patch(jump, labels_[jump.target]);
+  for (const Reference& constant : constants_)
+    Patch(constant, size() + constant.target * kVectorBytes);
+  code_.append(reinterpret_cast<const char*>(pool.data()), pool.size_bytes());
+  return std::move(code_);
+}
+
+}  // namespace sunda::amd64

@@ -1,0 +1,294 @@
+#include "backends/amd64/emitter.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "backends/amd64/assembler.h"
+#include "backends/amd64/encoder.h"
+#include "base/check.h"
+#include "lir/block_layout.h"
+#include "lir/linear_scan.h"
+
+namespace sunda::amd64 {
+namespace {
+
+using lir::Instruction;
+using lir::Opcode;
+
+// These four are never allocated: division needs two of them, and the special ops work in them.
+constexpr Operand kA = Operand::General(kRax);
+constexpr Operand kC = Operand::General(kRcx);
+constexpr Operand kD = Operand::General(kRdx);
+constexpr Operand kSpareVector = Operand::Vector(15);
+constexpr Operand kStack = Operand::General(kRsp);
+
+// Those that need not be saved come first.
+constexpr GeneralRegister kAllocatable[] = {kRdi, kRsi, kR8,  kR9,  kR10, kR11,
+                                            kRbx, kRbp, kR12, kR13, kR14, kR15};
+constexpr int kFirstCalleeSaved = 6;
+
+int LastInput(const Instruction& instruction) {
+  return static_cast<int>(std::ranges::find(instruction.in, kNoReg) - instruction.in) - 1;
+}
+
+class X86Registers final : public lir::RegisterFile {
+ public:
+  std::array<Bank, kMaxBanks> banks() const override {
+    return {{{std::size(kAllocatable), 8}, {kSpareVector.reg.number, kVectorBytes}}};
+  }
+  int BankOf(const lir::Register& reg) const override { return reg.type == kVector ? 1 : 0; }
+
+  bool CanReadSlot(const Instruction& instruction, int input) const override {
+    if (!IsMachineOp(instruction.opcode)) return false;
+    const MachineOp op = MachineOp::Of(instruction.opcode);
+    return op.has_form(kRegisterForm) && op.has_form(kMemoryForm) &&
+           input == LastInput(instruction);
+  }
+};
+
+// From the stack pointer up: the scratch area, the spill slots, and the caller's stack pointer.
+class Emitter {
+ public:
+  Emitter(MachineFunction& machine, const lir::Allocation& allocation)
+      : machine_(machine),
+        function_(machine.function),
+        allocation_(allocation),
+        saved_stack_(Slot(allocation.spill_bytes)),
+        out_(function_.blocks.size(),
+             8 * function_.code.size() + kVectorBytes * machine.pool.size()) {}
+
+  Code Run() {
+    function_.EraseIf([&](uint32_t i) {
+      const Instruction& instruction = function_.code[i];
+      return instruction.opcode == Opcode::kUndefined ||
+             (instruction.opcode == Opcode::kMove &&
+              Of(instruction.result) == Of(instruction.in[0]));
+    });
+    EmitPrologue();
+    for (const lir::PlacedBlock& placed : lir::LayOutBlocks(function_)) {
+      out_.Bind(placed.id);
+      const std::span<const Instruction> code = function_.instructions(function_.blocks[placed.id]);
+      for (const Instruction& instruction : code.first(code.size() - 1))
+        EmitInstruction(instruction);
+      const auto condition = static_cast<Condition>(code.back().immediate);
+      if (placed.branch != lir::kNoBlock)
+        out_.JumpIf(placed.branch_if ? condition : Negate(condition), placed.branch);
+      if (placed.jump != lir::kNoBlock) out_.Jump(placed.jump);
+      if (code.back().opcode == Opcode::kReturn) EmitEpilogue();
+    }
+    const size_t instruction_bytes = out_.size();
+    return {out_.Finish(machine_.pool), instruction_bytes};
+  }
+
+ private:
+  static Operand Slot(int64_t offset) {
+    return Operand::Memory(kStack, ScratchArea::kBytes + offset);
+  }
+
+  Operand Of(Reg reg) const {
+    const lir::Register& info = function_.registers[reg];
+    if (info.is_constant)
+      return info.type == kVector ? Assembler::Pooled(info.value.i64())
+                                  : Operand::Constant(info.value.i64());
+    const lir::Location location = allocation_.locations[reg];
+    if (location.where == lir::Location::kSlot) return Slot(location.index);
+    return info.type == kVector ? Operand::Vector(location.index)
+                                : Operand::General(kAllocatable[location.index]);
+  }
+
+  Operand MemoryOf(const Instruction& access) const {
+    const PhysicalRegister index =
+        access.in[1] == kNoReg ? PhysicalRegister{} : Of(access.in[1]).reg;
+    return Operand::Memory(access.in[0] == kNoReg ? kStack : Of(access.in[0]), access.immediate,
+                           index, access.in[1] == kNoReg ? 1 : SizeOf(access.kind));
+  }
+
+  void EmitPrologue() {
+    for (int i = kFirstCalleeSaved; i < allocation_.registers_used[0]; ++i)
+      out_.Emit({X86::kPush}, {Operand::General(kAllocatable[i])});
+    const int64_t frame_bytes = saved_stack_.value + 8;
+    // A page at a time, so as not to step over the guard page.
+    constexpr int64_t kPage = 4096;
+    for (int64_t depth = kPage; depth < frame_bytes + kVectorBytes; depth += kPage)
+      out_.Emit({X86::kLoad}, {kA, Operand::Memory(kStack, -depth)});
+    Move(kA, kStack);
+    out_.Emit({X86::kSub, true}, {kStack, kStack, Operand::Constant(frame_bytes)});
+    out_.Emit({X86::kAnd, true}, {kStack, kStack, Operand::Constant(-kVectorBytes)});
+    Move(saved_stack_, kA);
+  }
+
+  void EmitEpilogue() {
+    Move(kStack, saved_stack_);
+    for (int i = allocation_.registers_used[0]; i-- > kFirstCalleeSaved;)
+      out_.Emit({X86::kPop}, {Operand::General(kAllocatable[i])});
+    out_.Emit({X86::kZeroUpper}, {});
+    out_.Emit({X86::kRet}, {});
+  }
+
+  // Leaves the flags alone, since a move may come between a comparison and its use.
+  void Move(const Operand& to, const Operand& from) {
+    if (to == from) return;
+    const bool is_vector =
+        (to.sort == Operand::kRegister ? to : from).reg.bank == PhysicalRegister::kVectorBank;
+    if (to.sort == Operand::kMemory) {
+      out_.Emit({is_vector ? X86::kVStore : X86::kStore, true}, {to, from});
+    } else {
+      const bool is_short =
+          from.sort == Operand::kConstant && from.value == static_cast<uint32_t>(from.value);
+      out_.Emit({is_vector ? X86::kVMov : X86::kMov, !is_short}, {to, from});
+    }
+  }
+
+  void EmitInstruction(const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Opcode::kMove: Move(Of(instruction.result), Of(instruction.in[0])); return;
+      case Opcode::kSpill: Move(Slot(instruction.immediate), Of(instruction.in[0])); return;
+      case Opcode::kReload: Move(Of(instruction.result), Slot(instruction.immediate)); return;
+      default: break;
+    }
+    const MachineOp op = MachineOp::Of(instruction.opcode);
+    if (op.has(kSpecial)) {
+      EmitSpecial(op, instruction);
+    } else if (op.has(kStores)) {
+      EmitStore(op, MemoryOf(instruction), Of(instruction.in[2]));
+    } else if (op.row == X86::kVLoadMasked) {
+      out_.Emit(op, {Of(instruction.result), Of(instruction.in[3]), MemoryOf(instruction)});
+    } else if (op.has(kLoads)) {
+      out_.Emit(op, {Of(instruction.result), MemoryOf(instruction)});
+    } else {
+      EmitArithmetic(op, instruction);
+    }
+  }
+
+  void EmitStore(MachineOp op, const Operand& memory, const Operand& value) {
+    out_.Emit(op, {memory, op.row == X86::kStore8 ? value.low_byte() : value});
+  }
+
+  void EmitArithmetic(MachineOp op, const Instruction& instruction) {
+    std::array<Operand, 5> operands;
+    size_t count = 0;
+    if (instruction.result != kNoReg) operands[count++] = Of(instruction.result);
+    if (op.has(kMerges) && !op.is_vector) operands[count++] = kSpareVector;
+    for (int i = 0; i <= LastInput(instruction); ++i) operands[count++] = Of(instruction.in[i]);
+    if (op.has(kImmediate)) operands[count++] = Operand::Literal(instruction.immediate);
+
+    const Operand result = operands[0];
+    if (op.has(kTied) && operands[1] != result) {
+      if (count > 2 && operands[2] == result)
+        op.has(kCommutes) ? std::swap(operands[1], operands[2]) : void(operands[0] = kA);
+      Move(operands[0], operands[1]);
+      operands[1] = operands[0];
+    }
+    out_.Emit(op, std::span(operands).first(count));
+    Move(result, operands[0]);
+  }
+
+  void EmitSpecial(MachineOp op, const Instruction& instruction) {
+    const auto in = [&](int i) { return Of(instruction.in[i]); };
+    const Operand result = instruction.result == kNoReg ? kA : Of(instruction.result);
+    switch (op.row) {
+      case X86::kArgument: Move(result, Operand::General(kRdi)); break;
+      case X86::kSetIf:
+        out_.Emit(op, {kA.low_byte(), Operand::Literal(instruction.immediate)});
+        out_.Emit({X86::kByteToInt}, {result, kA.low_byte()});
+        break;
+      case X86::kDivide:
+      case X86::kMulHigh:
+        Move(kA, in(0));
+        if (op.row == X86::kDivide) out_.Emit({op.is_64_bit ? X86::kWidenRax : X86::kWidenEax}, {});
+        out_.Emit(op, {in(1)});
+        Move(result, op.row == X86::kDivide && instruction.immediate == 0 ? kA : kD);
+        break;
+      case X86::kFma:
+        if (result == in(2)) {
+          out_.Emit({X86::kFmaInto, op.is_64_bit, op.is_vector}, {result, result, in(0), in(1)});
+        } else {
+          const int other = result == in(1) ? 0 : 1;
+          Move(result, in(1 - other));
+          out_.Emit(op, {result, result, in(other), in(2)});
+        }
+        break;
+      case X86::kVBlend: out_.Emit(op, {result, in(1), in(2), in(0)}); break;
+      case X86::kVGather:
+        // A gather uses its mask up, and would wait for the old value of its result.
+        instruction.in[3] == kNoReg ? SetAllBits(kSpareVector) : Move(kSpareVector, in(3));
+        out_.Emit({X86::kVXor}, {result, result, result});
+        out_.Emit(op, {result, kSpareVector, result, MemoryOf(instruction), kSpareVector});
+        break;
+      case X86::kVStoreMasked: EmitMaskedStore(op, MemoryOf(instruction), in(2), in(3)); break;
+      case X86::kLoadEachLane:
+      case X86::kStoreEachLane: EmitLaneLoop(op.row == X86::kStoreEachLane, instruction); break;
+      default: SUNDA_UNREACHABLE();
+    }
+  }
+
+  void SetAllBits(const Operand& vector) { out_.Emit({X86::kVEqual}, {vector, vector, vector}); }
+
+  // On AMD's processors a masked store takes six times as long as a test and a plain one.
+  void EmitMaskedStore(MachineOp op, const Operand& memory, const Operand& value,
+                       const Operand& mask) {
+    const uint32_t all_lanes = out_.NewLabel();
+    const uint32_t done = out_.NewLabel();
+    SetAllBits(kSpareVector);
+    out_.Emit({X86::kVTest}, {mask, kSpareVector});
+    out_.JumpIf(kBelow, all_lanes);
+    out_.Emit(op, {memory, mask, value});
+    out_.Jump(done);
+    out_.Bind(all_lanes);
+    out_.Emit({X86::kVStore}, {memory, value});
+    out_.Bind(done);
+  }
+
+  // Lowest lane first. There is at least one.
+  void EmitLaneLoop(bool is_store, const Instruction& access) {
+    const int size = SizeOf(access.kind);
+    const bool wide = size == 8;
+    const auto of_lane = [&](int32_t array, int entry_size) {
+      return Operand::Memory(kStack, array, kA.reg, entry_size);
+    };
+    const uint32_t next_lane = out_.NewLabel();
+    Move(kC, Of(access.in[1]));
+    out_.Bind(next_lane);
+    out_.Emit({X86::kTrailingZeros}, {kA, kC});
+    out_.Emit({X86::kSignExtend}, {kD, of_lane(ScratchArea::kIndices, 4)});
+    Operand element = Operand::Memory(kD, access.immediate);
+    if (access.in[0] != kNoReg) {
+      element = Operand::Memory(Of(access.in[0]), access.immediate, kD.reg, size);
+    } else {
+      out_.Emit({X86::kShlBy, true},
+                {kD, kD, Operand::Literal(std::countr_zero(static_cast<unsigned>(size)))});
+      out_.Emit({X86::kAdd, true}, {kD, kD, of_lane(ScratchArea::kBases, 8)});
+    }
+    const Operand value = of_lane(ScratchArea::kValues, wide ? 8 : 4);
+    if (is_store) {
+      out_.Emit({X86::kLoad, wide}, {kA, value});
+      EmitStore(IntegerStore(access.kind), element, kA);
+    } else {
+      out_.Emit(IntegerLoad(access.kind), {kD, element});
+      out_.Emit({X86::kStore, wide}, {value, kD});
+    }
+    out_.Emit({X86::kClearLowestBit}, {kC, kC});
+    out_.JumpIf(kNotEqual, next_lane);
+  }
+
+  const MachineFunction& machine_;
+  lir::Function& function_;
+  const lir::Allocation& allocation_;
+  const Operand saved_stack_;
+  Assembler out_;
+};
+
+}  // namespace
+
+std::optional<Code> AllocateAndEmit(MachineFunction& machine) {
+  const lir::Allocation allocation = lir::AllocateRegisters(machine.function, X86Registers());
+  if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
+  return Emitter(machine, allocation).Run();
+}
+
+}  // namespace sunda::amd64

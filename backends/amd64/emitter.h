@@ -1,0 +1,28 @@
+// Gives a machine function its registers and turns it into bytes.
+
+#ifndef SUNDA_BACKENDS_AMD64_EMITTER_H_
+#define SUNDA_BACKENDS_AMD64_EMITTER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "backends/amd64/machine_function.h"
+
+namespace sunda::amd64 {
+
+// Kernels run on their callers' threads, whose stacks may be small.
+inline constexpr uint32_t kMaxSpillBytes = 128 * 1024;
+
+struct Code {
+  std::string bytes;
+  size_t instruction_bytes = 0;  // Constants follow.
+};
+
+// Gives nothing if the function spills more than the limit.
+std::optional<Code> AllocateAndEmit(MachineFunction& machine);
+
+}  // namespace sunda::amd64
+
+#endif  // SUNDA_BACKENDS_AMD64_EMITTER_H_

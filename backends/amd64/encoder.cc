@@ -1,0 +1,189 @@
+#include "backends/amd64/encoder.h"
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/check.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCCodeEmitter.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCFixup.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace sunda::amd64 {
+namespace {
+
+constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
+constexpr int kOpCount = std::size(kX86Table) * MachineOp::kVariants;
+
+std::string FillPlaceholders(std::string_view pattern, MachineOp op) {
+  std::string name;
+  for (const char c : pattern) {
+    switch (c) {
+      case '#': name += op.is_64_bit ? "64" : "32"; break;
+      case '@':
+        name += op.is_vector ? (op.is_64_bit ? "PDY" : "PSY") : (op.is_64_bit ? "SD" : "SS");
+        break;
+      case '&': name += op.is_64_bit ? "PD" : "PS"; break;
+      case '$': name += op.is_64_bit ? "Q" : "D"; break;
+      case '!': name += op.is_64_bit ? "64" : ""; break;
+      case '~': name += op.is_64_bit ? "32" : ""; break;
+      default: name += c;
+    }
+  }
+  return name;
+}
+
+const llvm::Target& X86Target() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86Disassembler();
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
+  SUNDA_CHECK(target != nullptr);
+  return *target;
+}
+
+// Made once and then only read. LLVM does not install its numbers for opcodes and registers, so
+// they are looked up by name.
+struct MachineCode {
+  MachineCode() {
+    FindOpcodes();
+    FindRegisters();
+  }
+
+  void FindOpcodes() {
+    llvm::StringMap<llvm::SmallVector<uint16_t*, 4>> wanted;
+    for (int index = 0; index < kOpCount; ++index) {
+      const MachineOp op = MachineOp::FromIndex(index);
+      for (const Form form : {kRegisterForm, kMemoryForm, kConstantForm}) {
+        if (op.has_form(form))
+          wanted[FillPlaceholders(op.info().patterns[form], op)].push_back(&opcodes[index][form]);
+      }
+    }
+    for (unsigned opcode = 0; opcode < instructions->getNumOpcodes(); ++opcode) {
+      const auto entry = wanted.find(instructions->getName(opcode));
+      if (entry == wanted.end()) continue;
+      for (uint16_t* place : entry->second) *place = static_cast<uint16_t>(opcode);
+    }
+  }
+
+  void FindRegisters() {
+    for (const llvm::MCRegisterClass& candidates : registers->regclasses()) {
+      const llvm::StringRef name = registers->getRegClassName(&candidates);
+      const auto bank = name == "GR64"    ? PhysicalRegister::kGeneralBank
+                        : name == "VR256" ? PhysicalRegister::kVectorBank
+                        : name == "GR8"   ? PhysicalRegister::kByteBank
+                                          : PhysicalRegister::kNone;
+      if (bank == PhysicalRegister::kNone) continue;
+      for (const llvm::MCPhysReg reg : candidates) {
+        // AH shares its number with SPL, and RIP with RAX.
+        if (reg != registers->getProgramCounter() &&
+            !llvm::StringRef(registers->getName(reg)).ends_with("H") &&
+            registers->getEncodingValue(reg) < 16) {
+          numbers[bank][registers->getEncodingValue(reg)] = reg;
+        }
+      }
+    }
+    numbers[PhysicalRegister::kInstructionPointer][0] = registers->getProgramCounter();
+  }
+
+  const llvm::Target& target = X86Target();
+  const std::unique_ptr<llvm::MCRegisterInfo> registers{target.createMCRegInfo(kTriple)};
+  const std::unique_ptr<llvm::MCAsmInfo> assembly{target.createMCAsmInfo(*registers, kTriple, {})};
+  const std::unique_ptr<llvm::MCSubtargetInfo> subtarget{
+      target.createMCSubtargetInfo(kTriple, "", "")};
+  const std::unique_ptr<llvm::MCInstrInfo> instructions{target.createMCInstrInfo()};
+  // Encoding does not change it, since no operand is an expression.
+  llvm::MCContext context{llvm::Triple(kTriple), assembly.get(), registers.get(), subtarget.get()};
+  const std::unique_ptr<llvm::MCCodeEmitter> emitter{
+      target.createMCCodeEmitter(*instructions, context)};
+
+  std::array<std::array<uint16_t, 3>, kOpCount> opcodes{};
+  std::array<std::array<uint16_t, 16>, PhysicalRegister::kInstructionPointer + 1> numbers{};
+};
+
+MachineCode& Llvm() {
+  static auto* const instance = new MachineCode;
+  return *instance;
+}
+
+}  // namespace
+
+void Encode(MachineOp op, std::span<const Operand> operands, std::string& code) {
+  const MachineCode& mc = Llvm();
+  llvm::MCInst instruction;
+  const auto add_register = [&](PhysicalRegister reg) {
+    instruction.addOperand(llvm::MCOperand::createReg(mc.numbers[reg.bank][reg.number]));
+  };
+  const auto add_number = [&](int64_t value) {
+    instruction.addOperand(llvm::MCOperand::createImm(value));
+  };
+  Form form = kRegisterForm;
+  for (const Operand& operand : operands) {
+    if (operand.sort == Operand::kRegister) {
+      add_register(operand.reg);
+    } else if (operand.sort == Operand::kMemory) {
+      form = kMemoryForm;
+      add_register(operand.reg);
+      add_number(operand.scale);
+      add_register(operand.index);
+      add_number(operand.value);
+      add_register({});  // No segment.
+    } else {
+      if (operand.sort == Operand::kConstant) form = kConstantForm;
+      add_number(operand.value);
+    }
+  }
+  const unsigned opcode = mc.opcodes[op.index()][form];
+  SUNDA_CHECK(opcode != 0 &&
+              mc.instructions->get(opcode).getNumOperands() == instruction.getNumOperands());
+  instruction.setOpcode(opcode);
+
+  llvm::SmallVector<char, 16> bytes;
+  llvm::SmallVector<llvm::MCFixup, 1> fixups;
+  mc.emitter->encodeInstruction(instruction, bytes, fixups, *mc.subtarget);
+  code.append(bytes.data(), bytes.size());
+}
+
+std::string Disassemble(std::string_view code) {
+  constexpr unsigned kIntelSyntax = 1;
+  MachineCode& mc = Llvm();
+  const std::unique_ptr<llvm::MCDisassembler> disassembler(
+      mc.target.createMCDisassembler(*mc.subtarget, mc.context));
+  const std::unique_ptr<llvm::MCInstPrinter> printer(mc.target.createMCInstPrinter(
+      llvm::Triple(kTriple), kIntelSyntax, *mc.assembly, *mc.instructions, *mc.registers));
+  printer->setPrintBranchImmAsAddress(true);
+
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  const llvm::ArrayRef<uint8_t> bytes(reinterpret_cast<const uint8_t*>(code.data()), code.size());
+  for (uint64_t offset = 0, size = 0; offset < bytes.size(); offset += size) {
+    llvm::MCInst instruction;
+    SUNDA_CHECK(disassembler->getInstruction(instruction, size, bytes.slice(offset), offset,
+                                             llvm::nulls()) == llvm::MCDisassembler::Success);
+    out << llvm::format_hex(offset, 6) << ':';
+    printer->printInst(&instruction, offset + size, "", *mc.subtarget, out);
+    out << '\n';
+  }
+  return text;
+}
+
+}  // namespace sunda::amd64

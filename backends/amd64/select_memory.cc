@@ -1,0 +1,157 @@
+// Selection for loads and stores. An idle lane touches nothing, and a store never writes back what
+// it read, since that could undo another thread's write.
+
+#include <bit>
+#include <cstdint>
+
+#include "backends/amd64/selection.h"
+
+namespace sunda::amd64 {
+namespace {
+
+bool IsSigned(Kind kind) { return kind == Kind::kI8 || kind == Kind::kI16; }
+
+X86 ConsecutiveLoad(Kind kind) {
+  if (SizeOf(kind) == 1) return IsSigned(kind) ? X86::kVLoadI8 : X86::kVLoadU8;
+  if (SizeOf(kind) == 2) return IsSigned(kind) ? X86::kVLoadI16 : X86::kVLoadU16;
+  return X86::kVLoad;
+}
+
+// How many bytes of the array one part covers.
+int32_t BytesPerPart(Kind kind) { return SizeOf(kind) == 8 ? kVectorBytes : 8 * SizeOf(kind); }
+
+}  // namespace
+
+// Of the first lane's element, if the index has a stride.
+Address Selection::AddressOf(const Instruction& access) {
+  Address address{Scalar(access.in[0]), kNoReg, access.kind, access.immediate};
+  if (const Reg index = access.in[1]; index != kNoReg) {
+    address.index = Converted(
+        index, [&] { return Parts{{General(X86::kSignExtend, true, {Scalar(index)})}, 1}; })[0];
+  }
+  return address;
+}
+
+Reg Selection::ScalarLoad(const Address& address, Kind kind) {
+  if (IsFloat(TypeOf(kind))) return out_.Load(kVector, {X86::kFLoad, kind == Kind::kF64}, address);
+  return out_.Load(kGeneral, IntegerLoad(kind), address);
+}
+
+void Selection::ScalarStore(const Address& address, Kind kind, Reg value) {
+  out_.Store(
+      IsFloat(TypeOf(kind)) ? MachineOp{X86::kFStore, kind == Kind::kF64} : IntegerStore(kind),
+      address, value);
+}
+
+// There are no masked accesses of bytes or shorts.
+bool Selection::IsConsecutive(const Instruction& access) const {
+  const auto [base, index, value, mask] = access.in;
+  return lanes(base) == 1 && index != kNoReg && source_.registers[index].stride == 1 &&
+         (mask == kNoReg || SizeOf(access.kind) >= 4);
+}
+
+Parts Selection::Indices(const Instruction& access, int lanes) {
+  const Reg index = access.in[1];
+  if (index == kNoReg)
+    return EachPart(lanes / 8, [&](int /*part*/) { return out_.Splat(0, false); });
+  return this->lanes(index) > 1 ? PartsOf(index) : Broadcast(index, lanes);
+}
+
+Parts Selection::VectorLoad(const Instruction& load) {
+  const bool wide = SizeOf(load.kind) == 8;
+  const int count = PartCount(lanes(load.result), wide);
+  if (lanes(load.in[0]) > 1) {
+    AccessEachLane(X86::kLoadEachLane, load, lanes(load.result));
+    return LoadFromScratch(count, ScratchArea::kValues);
+  }
+  if (!IsConsecutive(load)) return SizeOf(load.kind) < 4 ? GatherNarrow(load) : Gather(load);
+
+  const Address first = AddressOf(load);
+  return EachPart(count, [&](int part) {
+    const Address address = first + part * BytesPerPart(load.kind);
+    if (load.in[3] == kNoReg) return out_.Load(kVector, {ConsecutiveLoad(load.kind)}, address);
+    return out_.Load(kVector, {X86::kVLoadMasked, wide}, address, Mask(load.in[3], wide)[part]);
+  });
+}
+
+Parts Selection::Gather(const Instruction& load) {
+  const bool wide = SizeOf(load.kind) == 8;
+  const Parts indices = Indices(load, lanes(load.result));
+  return EachPart(PartCount(lanes(load.result), wide), [&](int part) {
+    Reg index = indices[wide ? part / 2 : part];
+    if (wide && part % 2 == 1) index = Vector(X86::kVUpperHalf, false, {index}, 1);
+    const Reg mask = load.in[3] == kNoReg ? kNoReg : Mask(load.in[3], wide)[part];
+    return out_.Load(kVector, {X86::kVGather, wide},
+                     {Scalar(load.in[0]), index, load.kind, load.immediate}, mask);
+  });
+}
+
+// Gathers the aligned word around each element, which cannot reach into another page.
+Parts Selection::GatherNarrow(const Instruction& load) {
+  const int size = SizeOf(load.kind);
+  const int log_size = std::countr_zero(static_cast<unsigned>(size));
+  const Reg base = Scalar(load.in[0]);
+  const Reg aligned = General(X86::kAnd, true, {base, out_.Immediate(-4)});
+  const Reg skipped = General(X86::kUShrBy, false,
+                              {General(X86::kAnd, false, {base, out_.Immediate(3)})}, log_size);
+  const Reg offset = General(X86::kAdd, false, {skipped, out_.Immediate(load.immediate / size)});
+  const Reg offsets = Vector(X86::kVBroadcast, false, {Vector(X86::kBitsToFloat, true, {offset})});
+
+  const Parts indices = Indices(load, lanes(load.result));
+  return EachPart(indices.count, [&](int part) {
+    const Reg element = Vector(X86::kVAdd, false, {indices[part], offsets});
+    const Reg word_index = Vector(X86::kVUShrBy, false, {element}, 2 - log_size);
+    const Reg mask = load.in[3] == kNoReg ? kNoReg : Mask(load.in[3], false)[part];
+    const Reg word = out_.Load(kVector, {X86::kVGather}, {aligned, word_index, Kind::kI32}, mask);
+    // Up to the top of the word, then down again with the right extension.
+    const Reg above = Vector(X86::kVAndNot, false, {element, out_.Splat(4 / size - 1, false)});
+    const Reg top =
+        Vector(X86::kVShl, false, {word, Vector(X86::kVShlBy, false, {above}, 3 + log_size)});
+    return Vector(IsSigned(load.kind) ? X86::kVShrBy : X86::kVUShrBy, false, {top}, 32 - 8 * size);
+  });
+}
+
+void Selection::VectorStore(const Instruction& store) {
+  const Parts& values = PartsOf(store.in[2]);
+  if (!IsConsecutive(store)) {
+    StoreToScratch(values, ScratchArea::kValues);
+    AccessEachLane(X86::kStoreEachLane, store, lanes(store.in[2]));
+    return;
+  }
+
+  const int size = SizeOf(store.kind);
+  const Address first = AddressOf(store);
+  for (int part = 0; part < values.count; ++part) {
+    const Address address = first + part * BytesPerPart(store.kind);
+    if (store.in[3] != kNoReg) {
+      out_.Store({X86::kVStoreMasked, size == 8}, address, values[part],
+                 Mask(store.in[3], size == 8)[part]);
+    } else if (size >= 4) {
+      out_.Store({X86::kVStore}, address, values[part]);
+    } else {
+      // Packs the low bytes of each half's lanes, then brings the two halves' together.
+      const int32_t first_four = size == 1 ? 0x0C080400 : 0x05040100;
+      const Reg packed =
+          Vector(X86::kVShuffleBytes, false,
+                 {values[part],
+                  out_.Pooled({first_four, 0x0D0C0908, 0, 0, first_four, 0x0D0C0908, 0, 0})});
+      const Reg joined =
+          Vector(X86::kVPermuteInts, false,
+                 {out_.Pooled(size == 1 ? VectorBits{0, 4} : VectorBits{0, 1, 4, 5}), packed});
+      out_.Store(size == 1 ? MachineOp{X86::kFStore, true} : MachineOp{X86::kVStoreHalf}, address,
+                 joined);
+    }
+  }
+}
+
+void Selection::AccessEachLane(X86 row, const Instruction& access, int lanes) {
+  const bool has_one_base = this->lanes(access.in[0]) == 1;
+  if (!has_one_base) StoreToScratch(PartsOf(access.in[0]), ScratchArea::kBases);
+  StoreToScratch(Indices(access, lanes), ScratchArea::kIndices);
+  const Reg bits = LaneBits(access.in[3], lanes);
+  out_.Store({row},
+             {has_one_base ? Scalar(access.in[0]) : kNoReg, bits, access.kind, access.immediate},
+             kNoReg);
+}
+
+}  // namespace sunda::amd64

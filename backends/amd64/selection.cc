@@ -1,0 +1,151 @@
+#include "backends/amd64/selection.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "base/check.h"
+
+namespace sunda::amd64 {
+
+MachineFunction SelectInstructions(const lir::Function& source) {
+  MachineFunction machine;
+  Selection(source, machine).Run();
+  return machine;
+}
+
+Selection::Selection(const lir::Function& source, MachineFunction& machine)
+    : source_(source), out_(machine), values_(source.registers.size()) {
+  machine.function.code.reserve(4 * source.code.size());
+  machine.function.registers.reserve(4 * source.code.size());
+  machine.function.blocks.reserve(source.blocks.size());
+  std::vector<uint8_t> is_written(values_.size());
+  for (const Instruction& instruction : source.code) {
+    for (const Reg input : instruction.in) {
+      if (input != kNoReg) ++values_[input].reads;
+    }
+    if (instruction.result == kNoReg) continue;
+    values_[instruction.result].is_variable =
+        is_written[instruction.result] != 0 || instruction.opcode == Opcode::kUndefined;
+    is_written[instruction.result] = 1;
+  }
+}
+
+void Selection::Run() {
+  for (const lir::Block& block : source_.blocks) {
+    out_.BeginBlock(block.loop_depth, block.is_cold);
+    block_begin_ = block.begin;
+    if (parameters_ == kNoReg) parameters_ = General(X86::kArgument, true, {});
+    for (index_ = block.begin; index_ + 1 < block.end; ++index_) Select(source_.code[index_]);
+
+    const Instruction& last = source_.code[index_];
+    const int32_t condition = last.opcode == Opcode::kBranch ? SetFlags(last.in[0]) : 0;
+    out_.End({.opcode = last.opcode, .immediate = condition}, block.successors[0],
+             block.successors[1]);
+  }
+  out_.RemoveDeadCode();
+}
+
+void Selection::Select(const Instruction& instruction) {
+  const Reg result = instruction.result;
+  switch (instruction.opcode) {
+    case Opcode::kMove: SelectMove(instruction); break;
+    case Opcode::kUndefined: {
+      const Parts& parts = PartsOf(result);
+      for (int part = 0; part < parts.count; ++part)
+        out_.Append({.opcode = Opcode::kUndefined, .result = parts[part]});
+      break;
+    }
+    case Opcode::kParameter: {
+      const auto offset = static_cast<int32_t>(source_.parameters[instruction.immediate].offset);
+      Define(result, ScalarLoad(Address{parameters_} + offset, KindOf(type(result))));
+      break;
+    }
+    case Opcode::kLoad:
+      lanes(result) > 1 ? Define(result, VectorLoad(instruction))
+                        : Define(result, ScalarLoad(AddressOf(instruction), instruction.kind));
+      break;
+    case Opcode::kStore:
+      lanes(instruction.in[2]) > 1
+          ? VectorStore(instruction)
+          : ScalarStore(AddressOf(instruction), instruction.kind, Scalar(instruction.in[2]));
+      break;
+    case Opcode::kStoreLanes: {
+      const Parts& parts = PartsOf(instruction.in[2]);
+      for (int part = 0; part < parts.count; ++part)
+        out_.Store({X86::kVStore}, AddressOf(instruction) + part * kVectorBytes, parts[part]);
+      break;
+    }
+    case Opcode::kAtomicAdd: {
+      // Only on the save area, which no other thread sees.
+      const Reg old = ScalarLoad(AddressOf(instruction), Kind::kI32);
+      ScalarStore(AddressOf(instruction), Kind::kI32,
+                  General(X86::kAdd, false, {old, Scalar(instruction.in[2])}));
+      Define(result, old);
+      break;
+    }
+    case Opcode::kBroadcast: Define(result, Broadcast(instruction.in[0], lanes(result))); break;
+    case Opcode::kActiveLanes:
+      Define(result, LaneBits(instruction.in[0], lanes(instruction.in[0])));
+      break;
+    default:
+      lanes(result) > 1 ? Define(result, SelectVector(instruction))
+                        : Define(result, SelectScalar(instruction));
+  }
+  if (result != kNoReg) values_[result].written_at = index_;
+}
+
+void Selection::SelectMove(const Instruction& instruction) {
+  const Reg from = instruction.in[0];
+  const Parts parts =
+      type(from) == Type::kBool && lanes(from) > 1 ? Mask(from, /*is_wide=*/false) : PartsOf(from);
+  // A copy of what never changes needs no register of its own.
+  if (values_[instruction.result].is_variable || !values_[from].is_variable) {
+    Define(instruction.result, parts);
+    return;
+  }
+  Define(instruction.result, EachPart(parts.count, [&](int part) {
+           return out_.Compute(Opcode::kMove, out_.function().type(parts[part]), parts[part]);
+         }));
+}
+
+const Parts& Selection::PartsOf(Reg reg) {
+  Parts& parts = values_[reg].parts;
+  if (parts.count > 0) return parts;
+  const lir::Register& source = source_.registers[reg];
+  const Type register_class = ClassOf(source.type, source.lanes);
+  const int count = PartCount(source.lanes, Is64Bit(source.type));
+  if (!source.is_constant) {
+    // A value may be read on a path that no lane takes, and so before it is written.
+    values_[reg].is_variable = true;
+    return parts = EachPart(
+               count, [&](int /*part*/) { return out_.function().NewRegister(register_class); });
+  }
+  const uint64_t bits =
+      source.type == Type::kBool && source.lanes > 1 ? -source.value.bits : source.value.bits;
+  const Reg constant = register_class == kVector ? out_.Splat(bits, Is64Bit(source.type))
+                                                 : out_.Immediate(source.value.i64());
+  return parts = EachPart(count, [&](int /*part*/) { return constant; });
+}
+
+void Selection::Define(Reg reg, const Parts& parts) {
+  if (!values_[reg].is_variable) {
+    values_[reg].parts = parts;
+    return;
+  }
+  const Parts& own = PartsOf(reg);
+  SUNDA_CHECK(own.count == parts.count);
+  for (int part = 0; part < own.count; ++part) out_.Move(own[part], parts[part]);
+}
+
+const lir::Instruction* Selection::Definition(Reg reg) const {
+  const uint32_t index = values_[reg].written_at;
+  const Instruction& instruction = source_.code[index];
+  if (index < block_begin_ || instruction.result != reg) return nullptr;
+  const auto is_unchanged = [&](Reg input) {
+    return input == kNoReg || values_[input].written_at <= index;
+  };
+  return std::ranges::all_of(instruction.in, is_unchanged) ? &instruction : nullptr;
+}
+
+}  // namespace sunda::amd64

@@ -1,0 +1,209 @@
+#include "lir/lane_analysis.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <span>
+#include <vector>
+
+namespace sunda::lir {
+namespace {
+
+constexpr int64_t kMaxStride = 64;
+constexpr size_t kMaxWaiting = 64;
+constexpr int kMaxRounds = 32;
+
+Stride IfSmall(int64_t stride) {
+  return std::abs(stride) <= kMaxStride ? static_cast<Stride>(stride) : kVarying;
+}
+
+bool Insert(std::vector<BlockId>& set, BlockId block) {
+  const auto place = std::ranges::lower_bound(set, block);
+  if (place != set.end() && *place == block) return false;
+  set.insert(place, block);
+  return true;
+}
+
+}  // namespace
+
+LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
+    : item_(item),
+      has_lanes_(has_lanes),
+      speculate_(speculate),
+      values_(item.registers.size()),
+      blocks_(item.blocks.size()) {
+  while (first_exit_ < item.blocks.size() && !(has_lanes && item.blocks[first_exit_].is_cold))
+    ++first_exit_;
+  FindLoops();
+  FindDefinitions();
+  // Strides only get worse and the sets only grow, so this ends.
+  for (int round = 0; succeeded_ && (round == 0 || (changed_ && has_lanes)); ++round) {
+    changed_ = false;
+    succeeded_ = round < kMaxRounds;
+    for (BlockId block = 0; block < blocks_.size() && succeeded_; ++block) {
+      for (uint32_t i = item.blocks[block].begin; i < item.blocks[block].end; ++i)
+        VisitInstruction(i, block);
+      if (has_lanes && block < first_exit_) VisitEdges(block);
+    }
+  }
+}
+
+void LaneAnalysis::FindLoops() {
+  for (BlockId block = 0; block < first_exit_; ++block) {
+    for (const BlockId successor : item_.blocks[block].successors) {
+      if (successor <= block) blocks_[successor].latch = block;
+      if (successor != kNoBlock && successor >= first_exit_) blocks_[successor].exit_from = block;
+    }
+  }
+  BlockId loop = kNoBlock;
+  for (BlockId block = 0; block < first_exit_; ++block) {
+    if (blocks_[block].latch != kNoBlock) loop = block;
+    blocks_[block].loop = loop;
+    if (loop != kNoBlock && blocks_[loop].latch == block) loop = blocks_[loop - 1].loop;
+  }
+}
+
+void LaneAnalysis::FindDefinitions() {
+  for (Reg reg = 0; reg < values_.size(); ++reg) {
+    if (item_.is_constant(reg)) values_[reg].stride = 0;
+  }
+  BlockId outermost = 0;  // The block itself, or the header of the outermost loop around it.
+  for (BlockId block = 0; block < blocks_.size(); ++block) {
+    const Block& bounds = item_.blocks[block];
+    if (blocks_[outermost].latch == kNoBlock || !Contains(outermost, block)) outermost = block;
+    for (uint32_t i = bounds.begin; i < bounds.end; ++i) {
+      const Instruction& instruction = item_.code[i];
+      if (instruction.result != kNoReg) {
+        const BlockId phi_of = item_.registers[instruction.result].phi_of;
+        values_[instruction.result].block = phi_of != kNoBlock ? phi_of : block;
+      }
+      if (instruction.opcode == Opcode::kStore && block < first_exit_) {
+        first_store_ = std::min(
+            first_store_, blocks_[block].loop == kNoBlock ? i : item_.blocks[outermost].begin);
+      }
+    }
+    const Instruction& last = item_.code[bounds.end - 1];
+    if (last.opcode != Opcode::kBranch || blocks_[block].loop == kNoBlock) continue;
+    const BlockId farther = std::ranges::max(bounds.successors);
+    values_[last.in[0]].decides_loop_exit |=
+        farther < first_exit_ && !Contains(blocks_[block].loop, farther);
+  }
+}
+
+bool LaneAnalysis::exits_come_first() const {
+  return std::all_of(blocks_.begin() + first_exit_, blocks_.end(), [&](const BlockInfo& exit) {
+    return item_.blocks[exit.exit_from].end <= first_store_;
+  });
+}
+
+BlockId LaneAnalysis::LoopLeftUnevenly(Reg reg, BlockId block) const {
+  if (!any_loop_is_left_unevenly_) return kNoBlock;
+  if (block >= first_exit_) block = blocks_[block].exit_from;
+  BlockId outermost = kNoBlock;
+  for (BlockId loop = blocks_[values_[reg].block].loop; loop != kNoBlock && !Contains(loop, block);
+       loop = blocks_[loop - 1].loop) {
+    if (blocks_[loop].is_left_unevenly) outermost = loop;
+  }
+  return outermost;
+}
+
+void LaneAnalysis::VisitInstruction(uint32_t index, BlockId block) {
+  const Instruction& instruction = item_.code[index];
+  if (instruction.result == kNoReg) return;
+  ValueInfo& value = values_[instruction.result];
+  if (value.stride == kVarying) return;
+
+  Stride stride = has_lanes_ ? StrideOfResult(instruction, block) : 0;
+  value.is_speculated = false;
+  if (stride == kVarying && speculate_ && index < first_store_) {
+    stride = SpeculatedStride(instruction, block);
+    value.is_speculated = stride != kVarying;
+  }
+  // A Phi's register may already hold the values of other lanes.
+  const BlockId phi_of = item_.registers[instruction.result].phi_of;
+  if (std::ranges::binary_search(waiting(block), phi_of) ||
+      (value.stride != kUnknown && value.stride != stride)) {
+    stride = kVarying;
+    value.is_speculated = false;
+  }
+  // In the first round, only a Phi can have been read before.
+  changed_ |= value.stride != stride && value.stride != kUnknown;
+  value.stride = stride;
+}
+
+Stride LaneAnalysis::StrideOfResult(const Instruction& instruction, BlockId block) const {
+  if (instruction.opcode == Opcode::kItemIndex) return 1;
+  int64_t in[Instruction::kMaxInputs] = {};
+  bool is_uniform = true;
+  for (int i = 0; i < Instruction::kMaxInputs; ++i) {
+    if (instruction.in[i] != kNoReg) in[i] = int64_t{stride(instruction.in[i], block)};
+    if (in[i] == kVarying) return kVarying;
+    is_uniform &= in[i] == 0;
+  }
+  if (is_uniform) return 0;
+
+  const bool by_constant = instruction.in[1] != kNoReg && item_.is_constant(instruction.in[1]);
+  const int64_t constant = by_constant ? item_.registers[instruction.in[1]].value.i64() : 0;
+  switch (instruction.opcode) {
+    case Opcode::kMove: return IfSmall(in[0]);
+    case Opcode::kAdd: return IfSmall(in[0] + in[1]);
+    case Opcode::kSub: return IfSmall(in[0] - in[1]);
+    case Opcode::kNeg: return IfSmall(-in[0]);
+    case Opcode::kMul: return by_constant ? IfSmall(in[0] * constant) : kVarying;
+    case Opcode::kShl: return by_constant ? IfSmall(in[0] << constant) : kVarying;
+    case Opcode::kSelect: return in[1] == in[2] ? IfSmall(in[1]) : kVarying;
+    default: return kVarying;
+  }
+}
+
+// An ascending value against a bound that is the same for the whole span meets it in few vectors.
+// One that ends a loop would meet it in every one.
+Stride LaneAnalysis::SpeculatedStride(const Instruction& instruction, BlockId block) const {
+  const Opcode opcode = instruction.opcode;
+  const bool is_clamp = opcode == Opcode::kMin || opcode == Opcode::kMax;
+  const bool is_test = opcode == Opcode::kEq || opcode == Opcode::kLt || opcode == Opcode::kBelow;
+  if ((!is_clamp && !is_test) || values_[instruction.result].decides_loop_exit) return kVarying;
+  for (const int side : {0, 1}) {
+    const Stride ascending = stride(instruction.in[side], block);
+    if (ascending > 0 && values_[instruction.in[1 - side]].block == 0)
+      return is_clamp ? ascending : Stride{0};
+  }
+  return kVarying;
+}
+
+void LaneAnalysis::VisitEdges(BlockId block) {
+  const Instruction& last = item_.code[item_.blocks[block].end - 1];
+  const auto in_kernel = [&](BlockId successor) {
+    return successor < first_exit_ ? successor : kNoBlock;
+  };
+  const BlockId first = in_kernel(item_.blocks[block].successors[0]);
+  const BlockId second = in_kernel(item_.blocks[block].successors[1]);
+  if (last.opcode == Opcode::kBranch && stride(last.in[0], block) == kVarying) {
+    Transfer(waiting(block), first, second);
+  } else {
+    for (const BlockId successor : {first, second}) Transfer(waiting(block), successor, kNoBlock);
+  }
+  Transfer(waiting(block), kNoBlock, kNoBlock);  // The block may be skipped.
+
+  for (const BlockId successor : {first, second}) {
+    for (BlockId loop = blocks_[block].loop; loop != kNoBlock && !Contains(loop, successor);
+         loop = blocks_[loop - 1].loop) {
+      if (blocks_[loop].is_left_unevenly || !std::ranges::binary_search(waiting(loop), successor))
+        continue;
+      blocks_[loop].is_left_unevenly = any_loop_is_left_unevenly_ = changed_ = true;
+    }
+  }
+}
+
+// Lanes are waiting at those blocks, and others go on to `first` and `second`. The lowest runs.
+void LaneAnalysis::Transfer(std::span<const BlockId> waiting, BlockId first, BlockId second) {
+  scratch_.assign(waiting.begin(), waiting.end());
+  for (const BlockId block : {first, second}) {
+    if (block != kNoBlock) Insert(scratch_, block);
+  }
+  for (size_t i = 1; i < scratch_.size(); ++i)
+    changed_ |= Insert(blocks_[scratch_[0]].waiting, scratch_[i]);
+  succeeded_ &= scratch_.size() <= kMaxWaiting;
+}
+
+}  // namespace sunda::lir

@@ -1,0 +1,100 @@
+// What happens when consecutive work items run side by side in lanes: which values the lanes share,
+// and which blocks they may be waiting at.
+//
+// Lanes that part ways take turns. The lowest block that has lanes runs next, and since the blocks
+// are in order, lanes meet again at the first block that they have in common. The blocks that may
+// have lanes waiting while a given one runs are known beforehand. Where there are none, branches
+// stay branches and nothing is masked (Moll and Hack, "Partial Control-Flow Linearization", PLDI
+// 2018).
+//
+// Until the items have stored anything they can still be started again by more general code. Up to
+// there the analysis may speculate that they are not at an edge: that `x < width` has one outcome
+// in all lanes, or that `max(x - 1, 0)` clamps in none.
+
+#ifndef SUNDA_LIR_LANE_ANALYSIS_H_
+#define SUNDA_LIR_LANE_ANALYSIS_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+// The difference between one lane's value and the next: 0 if it is uniform.
+using Stride = int8_t;
+inline constexpr Stride kVarying = INT8_MIN;
+
+class LaneAnalysis {
+ public:
+  // `item` is as lir/lower.h makes it for the CPU.
+  LaneAnalysis(const Function& item, bool has_lanes, bool speculate);
+
+  // False if the control flow is too tangled to be worth running in lanes.
+  bool succeeded() const { return succeeded_; }
+  // Whether every exit from the kernel comes before any store.
+  bool exits_come_first() const;
+
+  // Blocks from this one on are exits, which run as soon as a lane takes them.
+  BlockId first_exit() const { return first_exit_; }
+  // Ascending. A block's own lanes are not counted.
+  std::span<const BlockId> waiting(BlockId block) const { return blocks_[block].waiting; }
+
+  // As the register is where it is defined.
+  Stride stride(Reg reg) const { return values_[reg].stride; }
+  // As `block` sees it.
+  Stride stride(Reg reg, BlockId block) const {
+    return LoopLeftUnevenly(reg, block) != kNoBlock ? kVarying : stride(reg);
+  }
+  bool is_speculated(Reg reg) const { return values_[reg].is_speculated; }
+
+  // If lanes may get to `block` from different iterations of a loop that defines the register, the
+  // outermost such loop's header.
+  BlockId LoopLeftUnevenly(Reg reg, BlockId block) const;
+
+ private:
+  static constexpr Stride kUnknown = INT8_MAX;
+
+  struct ValueInfo {
+    Stride stride = kUnknown;
+    bool is_speculated = false;
+    bool decides_loop_exit = false;
+    BlockId block = 0;
+  };
+
+  struct BlockInfo {
+    std::vector<BlockId> waiting;
+    BlockId loop = kNoBlock;        // The innermost one's header.
+    BlockId latch = kNoBlock;       // Of a header.
+    BlockId exit_from = kNoBlock;   // Of an exit.
+    bool is_left_unevenly = false;  // Of a header.
+  };
+
+  void FindLoops();
+  void FindDefinitions();
+  bool Contains(BlockId header, BlockId block) const {
+    return header <= block && block <= blocks_[header].latch;
+  }
+  void VisitInstruction(uint32_t index, BlockId block);
+  Stride StrideOfResult(const Instruction& instruction, BlockId block) const;
+  Stride SpeculatedStride(const Instruction& instruction, BlockId block) const;
+  void VisitEdges(BlockId block);
+  void Transfer(std::span<const BlockId> waiting, BlockId first, BlockId second);
+
+  const Function& item_;
+  const bool has_lanes_;
+  const bool speculate_;
+  BlockId first_exit_ = 0;
+  uint32_t first_store_ = UINT32_MAX;  // No instruction before this one can run after a store.
+  std::vector<ValueInfo> values_;
+  std::vector<BlockInfo> blocks_;
+  std::vector<BlockId> scratch_;
+  bool any_loop_is_left_unevenly_ = false;
+  bool changed_ = false;
+  bool succeeded_ = true;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LANE_ANALYSIS_H_

@@ -1,0 +1,232 @@
+#include "lir/lane_body.h"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace sunda::lir {
+namespace {
+
+bool Contains(std::span<const BlockId> blocks, BlockId block) {
+  return std::ranges::binary_search(blocks, block);
+}
+
+}  // namespace
+
+LaneBody::LaneBody(const Function& item, const LaneAnalysis& analysis, int lanes,
+                   FunctionWriter& out, BlockNames& names)
+    : item_(item),
+      analysis_(analysis),
+      out_(out),
+      names_(names),
+      lanes_(lanes),
+      values_(item, analysis, lanes, out),
+      mask_(values_.NewMask()) {
+  for (BlockId block = 0; block < analysis.first_exit(); ++block) entries_.push_back({names.New()});
+}
+
+void LaneBody::Emit(const Surroundings& surroundings) {
+  around_ = surroundings;
+  if (around_.end != kNoReg) {
+    const Reg indices = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.x);
+    const Reg end = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.end);
+    // The difference, because an idle lane's index may have wrapped.
+    const Reg distances = values_.LaneOp(Opcode::kSub, Type::kI32, end, indices);
+    out_.Move(mask_, values_.LaneOp(Opcode::kLt, Type::kBool, values_.LaneConstant(Type::kI32, {}),
+                                    distances));
+  }
+  out_.Jump(entries_[1].block);
+  for (BlockId block = 1; block < analysis_.first_exit(); ++block) EmitBlock(block);
+}
+
+void LaneBody::EmitBlock(BlockId block) {
+  const Block& source = item_.blocks[block];
+  const Blocks waiting = analysis_.waiting(block);
+  depth_ = around_.loop_depth + source.loop_depth;
+  if (const BlockId test = entries_[block].unless_empty; test != kNoBlock) {
+    const BlockId skip = names_.New();
+    Begin(test);
+    out_.Branch(AnyLane(mask_), entries_[block].block, skip);
+    Begin(skip, /*is_cold=*/true);
+    Transfer(waiting, kNoBlock, kNoReg, false);
+  }
+
+  Begin(entries_[block].block, source.is_cold);
+  values_.BeginBlock(block, MaskIn(block));
+  EmitInstructions(block, MaskIn(block));
+  const Instruction& last = item_.code[source.end - 1];
+  const auto [first, second] = source.successors;
+  out_.set_position(last.position);
+  if (last.opcode == Opcode::kBranch) {
+    second >= analysis_.first_exit() ? EmitGuard(block, last.in[0]) : EmitBranch(block, last.in[0]);
+  } else if (first < analysis_.first_exit()) {
+    if (first > block) values_.UndefineCaptures(first);
+    Transfer(waiting, first, MaskIn(block), false);
+  } else if (first != kNoBlock && around_.give_up != kNoBlock) {
+    out_.Jump(around_.give_up);
+  } else {
+    if (first != kNoBlock) EmitInstructions(first, mask_);
+    Transfer(waiting, kNoBlock, kNoReg, false);
+  }
+}
+
+void LaneBody::EmitInstructions(BlockId block, Reg mask) {
+  const std::span<const Instruction> code = item_.instructions(item_.blocks[block]);
+  for (const Instruction& instruction : code.first(code.size() - 1)) {
+    out_.set_position(instruction.position);
+    if (instruction.opcode == Opcode::kItemIndex) {
+      values_.Assign(instruction.result, around_.x, mask);
+    } else if (instruction.result != kNoReg && analysis_.is_speculated(instruction.result)) {
+      Speculate(instruction, block, mask);
+    } else {
+      values_.Copy(instruction, block, mask);
+    }
+  }
+}
+
+// The lanes ascend without wrapping, so what holds for the first and the last holds for all.
+void LaneBody::Speculate(const Instruction& instruction, BlockId block, Reg mask) {
+  const int side = analysis_.stride(instruction.in[0], block) != 0 ? 0 : 1;
+  const Reg first = values_.Use(instruction.in[side], block);
+  const Reg bound = values_.Use(instruction.in[1 - side], block);
+  const int64_t reach = int64_t{analysis_.stride(instruction.in[side])} * (lanes_ - 1);
+  const auto test = [&](Opcode opcode, Reg a, Reg b) {
+    return out_.Compute(opcode, Type::kBool, a, b);
+  };
+  const auto reaches = [&](Reg value) {
+    return test(Opcode::kBelow, out_.Compute(Opcode::kSub, Type::kI32, value, first),
+                out_.Constant(Type::kI32, reach + 1));
+  };
+
+  Reg result = first;
+  if (instruction.opcode == Opcode::kEq) {
+    Require(reaches(bound), false);
+    result = out_.Constant(Type::kBool, 0);
+  } else {
+    const Opcode less = instruction.opcode == Opcode::kBelow ? Opcode::kBelow : Opcode::kLt;
+    const Reg last =
+        out_.Compute(Opcode::kAdd, Type::kI32, first, out_.Constant(Type::kI32, reach));
+    Require(test(less, last, first), false);
+    if (instruction.opcode == Opcode::kMin) {
+      Require(test(less, bound, last), false);
+    } else if (instruction.opcode == Opcode::kMax) {
+      Require(test(less, first, bound), false);
+    } else {
+      const auto outcome = [&](Reg lane) {
+        return side == 0 ? test(less, lane, bound) : test(less, bound, lane);
+      };
+      result = outcome(first);
+      Require(out_.Compute(Opcode::kXor, Type::kBool, result, outcome(last)), false);
+    }
+  }
+  values_.Assign(instruction.result, result, mask);
+}
+
+void LaneBody::Require(Reg condition, bool outcome) {
+  const BlockId next = names_.New();
+  out_.Branch(condition, outcome ? next : around_.give_up, outcome ? around_.give_up : next);
+  Begin(next);
+}
+
+Reg LaneBody::LanesWhere(Reg mask, Reg condition, bool outcome) {
+  if (mask == kNoReg)
+    return outcome ? condition : values_.LaneOp(Opcode::kNot, Type::kBool, condition);
+  return values_.LaneOp(outcome ? Opcode::kAnd : Opcode::kAndNot, Type::kBool, mask, condition);
+}
+
+void LaneBody::EmitBranch(BlockId block, Reg condition) {
+  const Blocks waiting = analysis_.waiting(block);
+  const auto [on_true, on_false] = item_.blocks[block].successors;
+  const auto [near, far] = std::minmax(on_true, on_false);
+  const Reg mask = MaskIn(block);
+  const Reg test = values_.Use(condition, block);
+  if (analysis_.stride(condition, block) != kVarying) {
+    const BlockId near_edge = names_.New();
+    const BlockId far_edge = names_.New();
+    out_.Branch(test, near == on_true ? near_edge : far_edge,
+                near == on_true ? far_edge : near_edge);
+    Begin(far_edge, /*is_cold=*/true);
+    Transfer(waiting, far, mask, false);
+    Begin(near_edge);
+    Transfer(waiting, near, mask, false);
+    return;
+  }
+
+  Wait(waiting, far, LanesWhere(mask, test, far == on_true));
+  std::vector<BlockId> now_waiting(waiting.begin(), waiting.end());
+  if (!Contains(waiting, far)) now_waiting.insert(std::ranges::lower_bound(now_waiting, far), far);
+  Transfer(now_waiting, near, LanesWhere(mask, test, near == on_true), /*may_be_empty=*/true);
+}
+
+void LaneBody::EmitGuard(BlockId block, Reg condition) {
+  const Blocks waiting = analysis_.waiting(block);
+  const auto [next, exit] = item_.blocks[block].successors;
+  const bool is_varying = analysis_.stride(condition, block) == kVarying;
+  const Reg test = values_.Use(condition, block);
+  const Reg leaving = is_varying ? LanesWhere(MaskIn(block), test, false) : mask_;
+  const Reg decision = is_varying ? AnyLane(leaving) : test;
+  if (around_.give_up != kNoBlock) {
+    Require(decision, !is_varying);
+  } else {
+    const BlockId leave = names_.New();
+    const BlockId stay = names_.New();
+    out_.Branch(decision, is_varying ? leave : stay, is_varying ? stay : leave);
+    Begin(leave, /*is_cold=*/true);
+    EmitInstructions(exit, leaving);
+    Transfer(waiting, next, LanesWhere(mask_, leaving, false), /*may_be_empty=*/true);
+    Begin(stay);
+  }
+  Transfer(waiting, next, MaskIn(block), false);
+}
+
+Reg LaneBody::WaitingLanes(BlockId block) {
+  Reg& lanes = entries_[block].waiting_lanes;
+  if (lanes == kNoReg) lanes = values_.NewMask();
+  return lanes;
+}
+
+// Nobody need count the lanes at a block that all of them will reach.
+void LaneBody::Wait(Blocks waiting, BlockId block, Reg lanes) {
+  if (IsFull(block)) return;
+  const Reg before = WaitingLanes(block);
+  out_.Move(before, Contains(waiting, block)
+                        ? values_.LaneOp(Opcode::kOr, Type::kBool, before, lanes)
+                        : lanes);
+}
+
+// Ends the open block. `lanes` go to `target`, if there is one, and the lowest block with lanes is
+// next.
+void LaneBody::Transfer(Blocks waiting, BlockId target, Reg lanes, bool may_be_empty) {
+  const BlockId next = waiting.empty() ? target : std::min(waiting.front(), target);
+  if (next == kNoBlock) {
+    out_.Jump(around_.done);
+    return;
+  }
+  if (lanes == kNoReg && !IsFull(next))
+    lanes = values_.LaneConstant(Type::kBool, Value::Bool(true));
+  if (target != next && target != kNoBlock) Wait(waiting, target, lanes);
+  // The next block may be reached another way too, with more blocks waiting. Here those have no
+  // lanes.
+  for (const BlockId block : analysis_.waiting(next)) {
+    if (block == target || Contains(waiting, block)) continue;
+    Wait({}, block, values_.LaneConstant(Type::kBool, Value::Bool(false)));
+    values_.UndefinePhis(block);
+  }
+
+  Entries& entries = entries_[next];
+  if (IsFull(next)) {
+    out_.Jump(entries.block);
+    return;
+  }
+  if (target != next) {
+    lanes = WaitingLanes(next);
+  } else if (Contains(waiting, next)) {
+    lanes = values_.LaneOp(Opcode::kOr, Type::kBool, lanes, WaitingLanes(next));
+  }
+  if (lanes != mask_) out_.Move(mask_, lanes);
+  may_be_empty |= target != next;
+  if (may_be_empty && entries.unless_empty == kNoBlock) entries.unless_empty = names_.New();
+  out_.Jump(may_be_empty ? entries.unless_empty : entries.block);
+}
+
+}  // namespace sunda::lir

@@ -1,0 +1,81 @@
+// Writes one body of lir/lanes.h: the item's blocks, with lanes taking turns as lir/lane_analysis.h
+// says.
+//
+// One mask holds the running lanes, and each block that lanes wait at has another. A block runs
+// only if it has a lane, so a uniform access in it is always one that some item makes.
+
+#ifndef SUNDA_LIR_LANE_BODY_H_
+#define SUNDA_LIR_LANE_BODY_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lir/block_names.h"
+#include "lir/function_writer.h"
+#include "lir/lane_analysis.h"
+#include "lir/lane_values.h"
+
+namespace sunda::lir {
+
+class LaneBody {
+ public:
+  struct Surroundings {
+    Reg x;             // The first lane's index.
+    Reg end = kNoReg;  // If given, the lanes from this index on are idle.
+    BlockId done;      // Where to go when all lanes have finished.
+    BlockId give_up =
+        kNoBlock;  // If given, where to go in place of any exit or failed speculation.
+    uint32_t loop_depth = 0;
+  };
+
+  LaneBody(const Function& item, const LaneAnalysis& analysis, int lanes, FunctionWriter& out,
+           BlockNames& names);
+
+  void EmitSetup() { values_.EmitSetup(); }
+  // Goes on from the open block, and leaves none open.
+  void Emit(const Surroundings& surroundings);
+
+ private:
+  using Blocks = std::span<const BlockId>;
+
+  struct Entries {
+    BlockId block;
+    BlockId unless_empty = kNoBlock;  // Skips the block if the mask is empty.
+    Reg waiting_lanes = kNoReg;
+  };
+
+  bool IsFull(BlockId block) const {
+    return around_.end == kNoReg && analysis_.waiting(block).empty();
+  }
+  Reg MaskIn(BlockId block) const { return IsFull(block) ? kNoReg : mask_; }
+  Reg WaitingLanes(BlockId block);
+  Reg LanesWhere(Reg mask, Reg condition, bool outcome);
+  Reg AnyLane(Reg mask) { return out_.Compute(Opcode::kAnyLane, Type::kBool, mask); }
+  void Begin(BlockId name, bool is_cold = false) { names_.Begin(name, depth_, is_cold); }
+
+  void EmitBlock(BlockId block);
+  void EmitInstructions(BlockId block, Reg mask);
+  void Speculate(const Instruction& instruction, BlockId block, Reg mask);
+  void Require(Reg condition, bool outcome);
+
+  void EmitBranch(BlockId block, Reg condition);
+  void EmitGuard(BlockId block, Reg condition);
+  void Wait(Blocks waiting, BlockId block, Reg lanes);
+  void Transfer(Blocks waiting, BlockId target, Reg lanes, bool may_be_empty);
+
+  const Function& item_;
+  const LaneAnalysis& analysis_;
+  FunctionWriter& out_;
+  BlockNames& names_;
+  const int lanes_;
+  LaneValues values_;
+  const Reg mask_;
+  Surroundings around_{};
+  uint32_t depth_ = 0;
+  std::vector<Entries> entries_;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LANE_BODY_H_

@@ -1,0 +1,35 @@
+// Turns the code for one work item into a loop over a span of items, several at a time.
+//
+// The loop has up to two bodies. The fast one takes whole vectors, so that it needs a mask only
+// where the items themselves part ways; it speculates, and has no exits. What it cannot take goes
+// to the general one: the end of the span, and a vector that meets an edge or is about to leave the
+// kernel.
+//
+// In the result, a register with several lanes has a value for each, and a condition of that sort
+// is a mask. A register with one lane is uniform or has a stride. The inputs of arithmetic have as
+// many lanes as its result. An access touches several elements if its value has several lanes; its
+// base and index can be of any sort, and in[3] is the mask of the lanes that make it, or absent for
+// all.
+
+#ifndef SUNDA_LIR_LANES_H_
+#define SUNDA_LIR_LANES_H_
+
+#include <optional>
+
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+struct LaneCounts {
+  int widest = 1;     // What the item was lowered for.
+  int narrowest = 1;  // Enough for a general body that seldom runs.
+};
+
+// `item` is as lir/lower.h makes it for the CPU. It is run once, with no loop, if `dimensions` is
+// 0. Control flow that is too tangled for lanes gives nothing; with one lane there is always a
+// result.
+std::optional<Function> RunInLanes(const Function& item, int dimensions, LaneCounts lanes);
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LANES_H_
