@@ -8,6 +8,8 @@
 namespace sunda::lir {
 namespace {
 
+constexpr uint32_t kMaxRepeatedInstructions = 6;
+
 // For each block, the block that a jump to it may go to instead.
 std::vector<BlockId> FindDestinations(const Function& function) {
   const auto only_jumps = [&](BlockId id) {
@@ -27,10 +29,48 @@ std::vector<BlockId> FindDestinations(const Function& function) {
   return destinations;
 }
 
+// The loop header that `id` jumps back to, if that is only a short test.
+BlockId HeaderToRepeat(const Function& function, BlockId id) {
+  const Block& latch = function.blocks[id];
+  if (function.code[latch.end - 1].opcode != Opcode::kJump || latch.successors[0] > id)
+    return kNoBlock;
+  const Block& header = function.blocks[latch.successors[0]];
+  const bool is_short_test = function.code[header.end - 1].opcode == Opcode::kBranch &&
+                             header.end - header.begin <= kMaxRepeatedInstructions;
+  return is_short_test ? latch.successors[0] : kNoBlock;
+}
+
+std::vector<uint32_t> CountUses(const Function& function) {
+  std::vector<uint32_t> uses(function.registers.size());
+  for (const Instruction& instruction : function.code) {
+    for (const Reg input : instruction.in) {
+      if (input != kNoReg) ++uses[input];
+    }
+  }
+  return uses;
+}
+
+// Whether the block branches on a comparison that has an Opposite and serves nothing else.
+bool CanInvertTest(const Function& function, const Block& block,
+                   const std::vector<uint32_t>& uses) {
+  if (block.end - block.begin < 2) return false;
+  const Instruction& test = function.code[block.end - 2];
+  return (test.opcode == Opcode::kLt || test.opcode == Opcode::kLe) &&
+         test.result == function.code[block.end - 1].in[0] && uses[test.result] == 1 &&
+         IsInteger(function.type(test.in[0]));
+}
+
 }  // namespace
+
+Instruction Opposite(Instruction comparison) {
+  comparison.opcode = comparison.opcode == Opcode::kLt ? Opcode::kLe : Opcode::kLt;
+  std::swap(comparison.in[0], comparison.in[1]);
+  return comparison;
+}
 
 std::vector<PlacedBlock> LayOutBlocks(const Function& function) {
   const std::vector<BlockId> destinations = FindDestinations(function);
+  const std::vector<uint32_t> uses = CountUses(function);
   std::vector<PlacedBlock> layout;
   layout.reserve(function.blocks.size());
   std::vector<uint32_t> places(function.blocks.size());
@@ -38,13 +78,13 @@ std::vector<PlacedBlock> LayOutBlocks(const Function& function) {
     for (BlockId id = 0; id < function.blocks.size(); ++id) {
       if (destinations[id] != id || (id != 0 && function.blocks[id].is_cold) != cold) continue;
       places[id] = static_cast<uint32_t>(layout.size());
-      layout.push_back({id});
+      layout.push_back({id, HeaderToRepeat(function, id)});
     }
   }
 
   for (size_t place = 0; place < layout.size(); ++place) {
     PlacedBlock& placed = layout[place];
-    const Block& block = function.blocks[placed.id];
+    const Block& block = function.blocks[placed.last()];
     const Instruction& last = function.code[block.end - 1];
     const BlockId next = place + 1 < layout.size() ? layout[place + 1].id : kNoBlock;
     if (last.opcode == Opcode::kReturn) continue;
@@ -58,7 +98,8 @@ std::vector<PlacedBlock> LayOutBlocks(const Function& function) {
       placed.jump = destinations[block.successors[1]];
       if (placed.branch == next) {
         std::swap(placed.branch, placed.jump);
-        placed.branch_if = false;
+        placed.has_opposite_test = CanInvertTest(function, block, uses);
+        placed.branch_if = placed.has_opposite_test;
       }
     }
     if (placed.jump == next) placed.jump = kNoBlock;

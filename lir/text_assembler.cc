@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "lir/block_layout.h"
@@ -14,6 +14,10 @@ namespace {
 // By Type.
 constexpr Word kTypes[] = {"", "", "s32", "s64", "f32", "f64", "s32"};
 constexpr Word kWidths[] = {"", "1", "32", "64", "32", "64", "32"};
+// By Kind.
+constexpr Word kStorageTypes[] = {"",    "u8",  "s8",  "u8",  "s16", "u16",
+                                  "u32", "u64", "f32", "f64", "u32"};
+static_assert(std::size(kStorageTypes) == static_cast<size_t>(Kind::kRef) + 1);
 
 constexpr size_t kHeaderBytes = 1024;
 constexpr size_t kBytesPerInstruction = 48;
@@ -24,8 +28,6 @@ std::string MakeQuotable(std::string text) {
       text, [](unsigned char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }, '_');
   return text;
 }
-
-char* Copy(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
 
 }  // namespace
 
@@ -42,19 +44,7 @@ Word Word::Constant(Type type, Value value) {
   return word;
 }
 
-Word StorageType(Kind kind) {
-  switch (kind) {
-    case Kind::kBoolean:
-    case Kind::kU8: return "u8";
-    case Kind::kI8: return "s8";
-    case Kind::kI16: return "s16";
-    case Kind::kU16: return "u16";
-    case Kind::kI64: return "u64";
-    case Kind::kF32: return "f32";
-    case Kind::kF64: return "f64";
-    default: return "u32";
-  }
-}
+const Word& StorageType(Kind kind) { return kStorageTypes[static_cast<int>(kind)]; }
 
 Word TruncationLimit(Type from, Type to) {
   const float limit = to == Type::kI64 ? 0x1p63F : 0x1p31F;
@@ -77,23 +67,29 @@ void TextAssembler::WriteBlocks(const Dialect& dialect) {
   dialect_ = &dialect;
   const auto label = [&](BlockId block) { return Word(dialect.label_prefix, block); };
   for (const PlacedBlock& placed : LayOutBlocks(function_)) {
-    if (placed.is_target) Write({label(placed.id).view(), ":\n"});
-    indexed_ = {};
-    const auto instructions = function_.instructions(function_.blocks[placed.id]);
-    for (const Instruction& instruction : instructions) {
-      if (instruction.opcode == Opcode::kJump || instruction.opcode == Opcode::kBranch) break;
-      Locate(instruction.position);
-      WriteInstruction(instruction);
-      if (instruction.result == kNoReg) continue;
-      if (instruction.result == indexed_.base || instruction.result == indexed_.index)
-        indexed_ = {};
-    }
+    if (placed.is_target) Write(label(placed.id), ":\n");
+    if (placed.repeated != kNoBlock) WriteBody(placed.id, false);
+    WriteBody(placed.last(), placed.has_opposite_test);
+    const Instruction& last = function_.code[function_.blocks[placed.last()].end - 1];
     if (placed.branch != kNoBlock) {
-      Locate(instructions.back().position);
-      Expand(placed.branch_if ? dialect.branch_if : dialect.branch_unless, instructions.back(),
+      Locate(last.position);
+      Expand(placed.branch_if ? dialect.branch_if : dialect.branch_unless, last,
              {label(placed.branch)});
     }
-    if (placed.jump != kNoBlock) Expand(dialect.jump, instructions.back(), {label(placed.jump)});
+    if (placed.jump != kNoBlock) Expand(dialect.jump, last, {label(placed.jump)});
+  }
+}
+
+void TextAssembler::WriteBody(BlockId block, bool has_opposite_test) {
+  indexed_ = {};
+  const std::span<const Instruction> code = function_.instructions(function_.blocks[block]);
+  for (const Instruction& instruction : code) {
+    if (instruction.opcode == Opcode::kJump || instruction.opcode == Opcode::kBranch) break;
+    Locate(instruction.position);
+    const bool is_opposite = has_opposite_test && &instruction + 1 == &code.back();
+    WriteInstruction(is_opposite ? Opposite(instruction) : instruction);
+    const Reg changed = instruction.result;
+    if (changed != kNoReg && (changed == indexed_.base || changed == indexed_.index)) indexed_ = {};
   }
 }
 
@@ -123,9 +119,7 @@ void TextAssembler::Expand(std::string_view pattern, const Instruction& instruct
   char* out = Copy("  ", Reserve((pattern.size() + 1) * sizeof(Word)));
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == '#') {
-      const Word& word = Placeholder(pattern[++i], instruction, words.begin());
-      std::memcpy(out, &word, sizeof(Word));
-      out += word.view().size();
+      out = Copy(Placeholder(pattern[++i], instruction, words.begin()), out);
     } else if (pattern[i] == '\n') {
       out = Copy(";\n  ", out);
     } else {
@@ -135,21 +129,9 @@ void TextAssembler::Expand(std::string_view pattern, const Instruction& instruct
   size_ = static_cast<size_t>(Copy(";\n", out) - text_.data());
 }
 
-void TextAssembler::Write(std::initializer_list<std::string_view> parts) {
-  for (const std::string_view part : parts) {
-    Copy(part, Reserve(part.size()));
-    size_ += part.size();
-  }
-}
-
 std::string TextAssembler::Finish() {
   text_.resize(size_);
   return std::move(text_);
-}
-
-char* TextAssembler::Reserve(size_t bytes) {
-  if (size_ + bytes > text_.size()) text_.resize(2 * (size_ + bytes));
-  return text_.data() + size_;
 }
 
 void TextAssembler::Locate(PositionId position) {
@@ -157,7 +139,7 @@ void TextAssembler::Locate(PositionId position) {
   const Position& at = function_.origins->positions[position];
   if (at.line <= 0 || at.method->source_file.empty()) return;
   if (at.method == located_.method && at.line == located_.line) return;
-  if (located_.method == nullptr || at.method->source_file != located_.method->source_file) {
+  if (at.method != located_.method) {
     std::string file = MakeQuotable(at.method->source_file);
     file_ = static_cast<size_t>(std::ranges::find(files_, file) - files_.begin());
     if (file_ == files_.size()) files_.push_back(std::move(file));
@@ -166,8 +148,8 @@ void TextAssembler::Locate(PositionId position) {
   WriteSourceLine(file_, at.line);
 }
 
-const Word& TextAssembler::Placeholder(char letter, const Instruction& instruction,
-                                       const Word* words) const {
+inline const Word& TextAssembler::Placeholder(char letter, const Instruction& instruction,
+                                              const Word* words) const {
   const auto type = [&](Reg reg) { return static_cast<int>(function_.type(reg)); };
   switch (letter) {
     case 'r': return names_[instruction.result];

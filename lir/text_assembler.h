@@ -15,6 +15,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -38,6 +39,7 @@ class Word {
   static Word Constant(Type type, Value value);
 
   std::string_view view() const { return {text_, size_}; }
+  explicit operator std::string_view() const { return view(); }
 
  private:
   char text_[23] = {};
@@ -45,7 +47,7 @@ class Word {
 };
 
 // The type that a load or store of `kind` names, such as "u8".
-Word StorageType(Kind kind);
+const Word& StorageType(Kind kind);
 // The least float that is too large for the result of a Truncate.
 Word TruncationLimit(Type from, Type to);
 Word MinimumInteger(Type type);
@@ -92,7 +94,13 @@ class TextAssembler {
   Address WriteAddress(const Instruction& access);
   void Expand(std::string_view pattern, const Instruction& instruction,
               std::initializer_list<Word> words = {});
-  void Write(std::initializer_list<std::string_view> parts);
+  // Inline, so that copying a literal is a few stores.
+  template <typename... Parts>
+  void Write(const Parts&... parts) {
+    char* out = Reserve((std::string_view(parts).size() + ...) + sizeof(Word));
+    ((out = Copy(parts, out)), ...);
+    size_ = static_cast<size_t>(out - text_.data());
+  }
   std::string Finish();
 
  private:
@@ -105,7 +113,24 @@ class TextAssembler {
     friend bool operator==(const Indexed&, const Indexed&) = default;
   };
 
-  char* Reserve(size_t bytes);
+  static char* Copy(std::string_view text, char* out) {
+    std::memcpy(out, text.data(), text.size());
+    return out + text.size();
+  }
+  static char* Copy(const Word& word, char* out) {
+    std::memcpy(out, &word, sizeof word);
+    return out + word.view().size();
+  }
+  template <size_t kSize>
+  static char* Copy(const char (&literal)[kSize], char* out) {
+    return Copy(std::string_view(literal, kSize - 1), out);
+  }
+  char* Reserve(size_t bytes) {
+    if (size_ + bytes > text_.size()) text_.resize(2 * (size_ + bytes));
+    return text_.data() + size_;
+  }
+
+  void WriteBody(BlockId block, bool has_opposite_test);
   void Locate(PositionId position);
   const Word& Placeholder(char letter, const Instruction& instruction, const Word* words) const;
 

@@ -115,19 +115,19 @@ class Assembler final : public lir::TextAssembler {
       SetName(reg, {bank.prefix, bank.reserved + location.index});
     }
 
-    Write({"module &sunda.module:1:0:$full:$large:$near;\n\nprog kernel &", function().name, "("});
+    Write("module &sunda.module:1:0:$full:$large:$near;\n\nprog kernel &", function().name, "(");
     std::string_view separator = "\n";
     for (const lir::Parameter& parameter : function().parameters) {
-      Write({separator, "  kernarg_", lir::StorageType(KindOf(parameter.type)).view(), " %",
-             parameter.name});
+      Write(separator, "  kernarg_", lir::StorageType(KindOf(parameter.type)), " %",
+            parameter.name);
       separator = ",\n";
     }
-    Write({")\n{\n"});
+    Write(")\n{\n");
     if (allocation.spill_bytes > 0) {
-      Write({"  align(8) spill_u8 %spill.slots", Word("[", allocation.spill_bytes).view(), "];\n"});
+      Write("  align(8) spill_u8 %spill.slots", Word("[", allocation.spill_bytes), "];\n");
     }
     WriteBlocks(kDialect);
-    Write({"};\n"});
+    Write("};\n");
     return Finish();
   }
 
@@ -143,7 +143,7 @@ class Assembler final : public lir::TextAssembler {
   };
 
   void WriteSourceLine(size_t file, int line) override {
-    Write({"  loc ", Word("", line).view(), " \"", files()[file], "\";\n"});
+    Write("  loc ", Word("", line), " \"", files()[file], "\";\n");
   }
 
   void WriteInstruction(const Instruction& instruction) override {
@@ -152,9 +152,8 @@ class Assembler final : public lir::TextAssembler {
       case Opcode::kParameter: {
         const lir::Parameter& parameter = function().parameters[instruction.immediate];
         const Kind kind = KindOf(parameter.type);
-        return Write({"  ld_kernarg_align", Word("(", SizeOf(kind)).view(), ")_",
-                      lir::StorageType(kind).view(), " ", name(instruction.result).view(), ", [%",
-                      parameter.name, "];\n"});
+        return Write("  ld_kernarg_align", Word("(", SizeOf(kind)), ")_", lir::StorageType(kind),
+                     " ", name(instruction.result), ", [%", parameter.name, "];\n");
       }
       case Opcode::kItemIndex:
         return Expand("workitemabsid_u32 #r, #0", instruction, {Word("", instruction.immediate)});

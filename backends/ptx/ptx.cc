@@ -146,20 +146,20 @@ class Assembler final : public lir::TextAssembler {
   explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
 
   std::string Assemble(const Architecture& architecture) {
-    Write({".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm).view(),
-           "\n.address_size 64\n\n.visible .entry ", function().name, "("});
+    Write(".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm),
+          "\n.address_size 64\n\n.visible .entry ", function().name, "(");
     std::string_view separator = "\n";
     for (const lir::Parameter& parameter : function().parameters) {
-      Write({separator, "  .param .", lir::StorageType(KindOf(parameter.type)).view(), " ",
-             kParameterPrefix, parameter.name});
+      Write(separator, "  .param .", lir::StorageType(KindOf(parameter.type)), " ",
+            kParameterPrefix, parameter.name);
       separator = ",\n";
     }
-    Write({")\n{\n"});
+    Write(")\n{\n");
     DeclareRegisters();
     WriteBlocks(kDialect);
-    Write({"}\n"});
+    Write("}\n");
     for (size_t file = 0; file < files().size(); ++file) {
-      Write({".file ", FileNumber(file).view(), " \"", files()[file], "\"\n"});
+      Write(".file ", FileNumber(file), " \"", files()[file], "\"\n");
     }
     return Finish();
   }
@@ -173,7 +173,8 @@ class Assembler final : public lir::TextAssembler {
       .branch_if = "@#a bra #0",
       .branch_unless = "@!#a bra #0",
       .address = "%rd0",
-      .index = "mad.wide.s32 #0, #b, #1, #a",
+      // ptxas makes one IMAD.WIDE of this pair, but two or three instructions of a mad.wide.
+      .index = "mul.wide.s32 #0, #b, #1\nadd.s64 #0, #a, #0",
       .move_address = "mov.b64 #0, #a",
   };
 
@@ -189,13 +190,13 @@ class Assembler final : public lir::TextAssembler {
     for (size_t index = 0; index < kClasses.size(); ++index) {
       const auto& [type, prefix, reserved] = kClasses[index];
       const int count = reserved + counts[index];
-      if (count > 0) Write({"  .reg ", type, " ", prefix.view(), Word("<", count).view(), ">;\n"});
+      if (count > 0) Write("  .reg ", type, " ", prefix, Word("<", count), ">;\n");
     }
-    Write({"\n"});
+    Write("\n");
   }
 
   void WriteSourceLine(size_t file, int line) override {
-    Write({"  .loc ", FileNumber(file).view(), Word(" ", line).view(), " 0\n"});
+    Write("  .loc ", FileNumber(file), Word(" ", line), " 0\n");
   }
 
   void WriteInstruction(const Instruction& instruction) override {
@@ -203,9 +204,8 @@ class Assembler final : public lir::TextAssembler {
       case Opcode::kReturn: return Expand("ret", instruction);
       case Opcode::kParameter: {
         const lir::Parameter& parameter = function().parameters[instruction.immediate];
-        return Write({"  ld.param.", lir::StorageType(KindOf(parameter.type)).view(), " ",
-                      name(instruction.result).view(), ", [", kParameterPrefix, parameter.name,
-                      "];\n"});
+        return Write("  ld.param.", lir::StorageType(KindOf(parameter.type)), " ",
+                     name(instruction.result), ", [", kParameterPrefix, parameter.name, "];\n");
       }
       case Opcode::kItemIndex: {
         constexpr Word kAxes[] = {"x", "y", "z"};

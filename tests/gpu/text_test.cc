@@ -142,13 +142,16 @@ TEST_F(TextTest, AnAddressIsSharedUntilItsIndexChanges) {
   Load(Kind::kF64, index);
   EndBlock(Opcode::kReturn);
   EXPECT_THAT(ptx::Emit(function, 75), HasSubstr(R"(
-  mad.wide.s32 %rd0, %r2, 4, %rd2;
+  mul.wide.s32 %rd0, %r2, 4;
+  add.s64 %rd0, %rd2, %rd0;
   ld.global.nc.f32 %f0, [%rd0];
   ld.global.f32 %f1, [%rd0+-4];
   mov.b32 %r2, 1;
-  mad.wide.s32 %rd0, %r2, 4, %rd2;
+  mul.wide.s32 %rd0, %r2, 4;
+  add.s64 %rd0, %rd2, %rd0;
   ld.global.f32 %f2, [%rd0];
-  mad.wide.s32 %rd0, %r2, 8, %rd2;
+  mul.wide.s32 %rd0, %r2, 8;
+  add.s64 %rd0, %rd2, %rd0;
 )"));
 }
 
@@ -161,13 +164,41 @@ TEST_F(TextTest, ColdBlocksGoLastAndEmptyOnesAreBypassed) {
   Store(Kind::kI32, Int(3));
   EndBlock(Opcode::kReturn);
   EXPECT_THAT(ptx::Emit(function, 75), HasSubstr(R"(
-  @!%p1 bra $B1;
+  setp.le.s32 %p1, 0, %r2;
+  @%p1 bra $B1;
   st.global.u32 [%rd2], 3;
   ret;
 $B1:
   st.global.u32 [%rd2], 1;
   ret;
 })"));
+}
+
+TEST_F(TextTest, ALoopIsTestedAtItsBottom) {
+  EndBlock(Opcode::kJump, kNoReg, 1);
+  EndBlock(Opcode::kBranch, Variable(Type::kBool), 3, 2);
+  Store(Kind::kI32, Int(2));
+  EndBlock(Opcode::kJump, kNoReg, 1);
+  EndBlock(Opcode::kReturn);
+  EXPECT_THAT(ptx::Emit(function, 75), HasSubstr(R"(
+  setp.lt.s32 %p1, %r2, 0;
+  @%p1 bra $B3;
+$B2:
+  st.global.u32 [%rd2], 2;
+  ld.global.u32 %r2, [%rd2];
+  setp.le.s32 %p1, 0, %r2;
+  @%p1 bra $B2;
+$B3:
+)"));
+}
+
+TEST_F(TextTest, AConditionWithOtherUsesKeepsItsValue) {
+  const Reg condition = Variable(Type::kBool);
+  EndBlock(Opcode::kBranch, condition, 1, 2);
+  Define(Type::kBool, {.opcode = Opcode::kNot, .in = {condition, kNoReg, kNoReg, kNoReg}});
+  EndBlock(Opcode::kReturn);
+  EndBlock(Opcode::kReturn);
+  EXPECT_THAT(ptx::Emit(function, 75), HasSubstr("setp.lt.s32 %p1, %r2, 0;\n  @!%p1 bra $B2;"));
 }
 
 TEST_F(TextTest, SourceLinesNameTheirFilesAndFileNamesStayText) {
