@@ -35,8 +35,8 @@ struct LaunchData {
 };
 
 constexpr uint32_t kLeastKernargAlignment = 16;
-// About 5,000 instructions. Beyond it, GCC's optimizer takes time out of all proportion.
-constexpr size_t kMostBytesToOptimize = 300'000;
+// About 300 instructions, for which -O1 takes 70 ms and -O0 40. At 4,000 it is 2,000 ms and 200.
+constexpr size_t kMostBytesToOptimize = 20'000;
 constexpr char kLibrary[] = "kernels.so";
 
 template <typename T>

@@ -19,7 +19,6 @@ struct SundaHsaSimUsage {
   int64_t abandoned;
   int64_t misuses;  // Bad packets, and bad calls of functions that cannot return a status.
   int64_t dispatches;
-  int64_t largest_private_segment;  // In bytes for each work item, spills included.
 };
 
 // Needs no hsa_init.

@@ -2,7 +2,6 @@
 
 #include <hsa/hsa.h>
 
-#include <algorithm>
 #include <bit>
 #include <cfenv>
 #include <chrono>
@@ -77,10 +76,7 @@ class Queue {
   void Dispatch(const hsa_kernel_dispatch_packet_t& packet, uint64_t id,
                 std::unique_lock<std::mutex>& lock) {
     const Kernel kernel = runtime_.kernels.at(packet.kernel_object).code;
-    SundaHsaSimUsage& usage = runtime_.usage;
-    ++usage.dispatches;
-    usage.largest_private_segment =
-        std::max<int64_t>(usage.largest_private_segment, kernel.private_bytes);
+    ++runtime_.usage.dispatches;
     lock.unlock();
     kernel.Run(packet, id);
     lock.lock();
