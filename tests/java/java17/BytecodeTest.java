@@ -39,6 +39,37 @@ final class BytecodeTest extends Suite {
     call(SHUFFLES, -77, 5, -9L);
   }
 
+  /** Takes a value through each local by the short form one way and the long form the other. */
+  private static String shortForms(int type) {
+    StringBuilder code = new StringBuilder(String.format("%02x 00", 0x15 + type));
+    for (int slot = 3; slot >= 0; slot--) {
+      int form = 4 * type + slot;
+      code.append(String.format(" %02x %02x %02x", 0x3b + form, 0x15 + type, slot));
+      code.append(String.format(" %02x", 0x74 + type)); // Negate.
+      code.append(String.format(" %02x %02x %02x", 0x36 + type, slot, 0x1a + form));
+    }
+    code.append(String.format(" %02x %02x", 0x74 + type, 0xac + type));
+    char letter = "IJFD".charAt(type);
+    return Assembler.define("ShortForms" + letter, "(" + letter + ")" + letter, code.toString());
+  }
+
+  private static final String[] SHORT_FORMS = {
+    shortForms(0), shortForms(1), shortForms(2), shortForms(3)
+  };
+
+  void testShortFormsOfLocals() {
+    Object[] values = {5, 6L, 7f, 8d};
+    for (int type = 0; type < 4; type++) call(SHORT_FORMS[type], values[type]);
+  }
+
+  private static final String WIDE_CONSTANT = // ifnonnull, ldc_w
+      Assembler.define("WideConstant", "([I)Ljava/lang/Object;", "2a c7 >a  13 Data b0  a: 2a b0");
+
+  void testWideConstant() {
+    call(WIDE_CONSTANT, new int[1]);
+    call(WIDE_CONSTANT, (Object) null);
+  }
+
   private static final String COMPARES =
       Assembler.define("Compares", "([D[D[II)V", """
           2a 1d 31 39 04  2b 1d 31 39 06  2c 1d
