@@ -166,7 +166,7 @@ class FunctionMaker {
   NodeId SharedIndex(NodeId length, int depth) {
     const NodeId width = parameters_[ProgramShape::kWidth];
     const NodeId offset = Chance(50) ? Counter() : b_.I32(UpTo(3));
-    switch (UpTo(shape_.may_trap ? 9 : 7)) {
+    switch (UpTo(shape_.may_trap ? 12 : 7)) {
       case 0: return offset;
       case 1: return b_.Binary(kAdd, parameters_[ProgramShape::kSmall], offset);
       case 2: return b_.Binary(kAdd, item_, offset);
@@ -179,7 +179,8 @@ class FunctionMaker {
         return b_.Binary(kMin, positive, b_.Binary(kSub, length, b_.I32(1)));
       }
       case 8: return b_.Binary(kSub, item_, offset);
-      default: return Expression(kI32, depth);
+      case 9: return Expression(kI32, depth);
+      default: return b_.Binary(kAdd, b_.Binary(kSub, length, b_.I32(2 + UpTo(6))), Counter());
     }
   }
 
