@@ -91,8 +91,9 @@ std::vector<PlacedBlock> LayOutBlocks(const Function& function) {
 
     if (last.opcode == Opcode::kJump) {
       placed.jump = destinations[block.successors[0]];
-    } else if (const Register& condition = function.registers[last.in[0]]; condition.is_constant) {
-      placed.jump = destinations[block.successors[condition.value.bits != 0 ? 0 : 1]];
+    } else if (last.in[0] != kNoReg && function.is_constant(last.in[0])) {  // x86 tests its flags.
+      const bool holds = function.registers[last.in[0]].value.bits != 0;
+      placed.jump = destinations[block.successors[holds ? 0 : 1]];
     } else {
       placed.branch = destinations[block.successors[0]];
       placed.jump = destinations[block.successors[1]];

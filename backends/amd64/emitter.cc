@@ -72,14 +72,13 @@ class Emitter {
     EmitPrologue();
     for (const lir::PlacedBlock& placed : lir::LayOutBlocks(function_)) {
       out_.Bind(placed.id);
-      const std::span<const Instruction> code = function_.instructions(function_.blocks[placed.id]);
-      for (const Instruction& instruction : code.first(code.size() - 1))
-        EmitInstruction(instruction);
-      const auto condition = static_cast<Condition>(code.back().immediate);
+      if (placed.repeated != lir::kNoBlock) EmitUpToTerminator(placed.id);
+      const Instruction& terminator = EmitUpToTerminator(placed.last());
+      const auto condition = static_cast<Condition>(terminator.immediate);
       if (placed.branch != lir::kNoBlock)
         out_.JumpIf(placed.branch_if ? condition : Negate(condition), placed.branch);
       if (placed.jump != lir::kNoBlock) out_.Jump(placed.jump);
-      if (code.back().opcode == Opcode::kReturn) EmitEpilogue();
+      if (terminator.opcode == Opcode::kReturn) EmitEpilogue();
     }
     const size_t instruction_bytes = out_.size();
     return {out_.Finish(machine_.pool), instruction_bytes};
@@ -142,6 +141,12 @@ class Emitter {
           from.sort == Operand::kConstant && from.value == static_cast<uint32_t>(from.value);
       out_.Emit({is_vector ? X86::kVMov : X86::kMov, !is_short}, {to, from});
     }
+  }
+
+  const Instruction& EmitUpToTerminator(lir::BlockId block) {
+    const std::span<const Instruction> code = function_.instructions(function_.blocks[block]);
+    for (const Instruction& instruction : code.first(code.size() - 1)) EmitInstruction(instruction);
+    return code.back();
   }
 
   void EmitInstruction(const Instruction& instruction) {
