@@ -75,7 +75,7 @@ class ExternalMethod::Invocation {
     if (!state_.variants) InterpretRest();
     while (has_work()) {
       const uint64_t completed = next_;
-      const absl::Status status = RunRound(*state_.variants);
+      absl::Status status = RunRound(*state_.variants);
       if (status.ok()) continue;
       if (completed == 0 || absl::IsDataLoss(status)) return status;
       return absl::DataLossError(absl::StrCat(status.message(), "\n  the work items before number ",

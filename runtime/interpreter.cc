@@ -158,7 +158,8 @@ void Interpreter::Step(const Node& node) {
     case Op::kCheck: RaiseTrap(node.trap(), std::span(operands_).subspan(1)); break;
     case Op::kThrow: {
       const Value exception = operands_[0];
-      if (std::find(raised_.rbegin(), raised_.rend(), exception) == raised_.rend()) {
+      // From the back, where one that is being passed up a deep stack stands.
+      if (std::ranges::find(raised_.rbegin(), raised_.rend(), exception) == raised_.rend()) {
         handles_.push_back(host_.Duplicate(exception));
         AttachFrames(handles_.back());
         Unwind(handles_.back());

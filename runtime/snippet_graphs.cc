@@ -47,8 +47,8 @@ const SnippetTable* BuildSnippets() {
 
 const StructuredGraph& SnippetGraph(Op op, Type type) {
   // Never destroyed: other threads may still be interpreting when the process exits.
-  static const SnippetTable* const kTable = BuildSnippets();
-  return (*kTable)[static_cast<size_t>(op)][type == Type::kF64 ? 1 : 0]->graph;
+  static const SnippetTable* const table = BuildSnippets();
+  return (*table)[static_cast<size_t>(op)][type == Type::kF64 ? 1 : 0]->graph;
 }
 
 }  // namespace sunda

@@ -81,7 +81,7 @@ void ThreadPool::Work() {
       continue;
     }
     task_.load()->Help();
-    if ((state_ -= kBusyWorker) == 0) worker_left_.Wake(1);
+    if (state_.fetch_sub(kBusyWorker) == kBusyWorker) worker_left_.Wake(1);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/cuda/array_copies.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -16,6 +18,17 @@ constexpr size_t kMaxElementBytes = 8;
 constexpr size_t kDownloadBytes = size_t{4} << 20;  // At a time, so that it is compared in cache.
 
 uintptr_t AddressOf(const void* pointer) { return std::bit_cast<uintptr_t>(pointer); }
+
+// Memory that is about to be filled, or null. In small pages, the faults would cost more than that.
+std::byte* AllocateSnapshot(size_t bytes) {
+  constexpr size_t kHugePageBytes = size_t{2} << 20;
+  void* const memory = std::malloc(bytes);
+  void* first_page = memory;
+  if (memory != nullptr && std::align(kHugePageBytes, kHugePageBytes, first_page, bytes)) {
+    madvise(first_page, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+  }
+  return static_cast<std::byte*>(memory);
+}
 
 template <typename T>
 bool Differs(const std::byte* a, const std::byte* b) {
@@ -94,7 +107,7 @@ absl::Status ArrayCopies::UploadRegion(Region& region) {
   if (is_sure_to_be_written || region.written_element_bytes == 0) {
     return gpu_.Write(region.device, region.host, region.bytes);
   }
-  region.snapshot.reset(static_cast<std::byte*>(std::malloc(region.bytes)));
+  region.snapshot.reset(AllocateSnapshot(region.bytes));
   if (region.snapshot == nullptr) {
     return absl::ResourceExhaustedError(
         absl::StrCat("out of host memory for a copy of ", region.bytes, " bytes"));

@@ -12,6 +12,7 @@
 namespace sunda::cuda {
 namespace {
 
+// NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are meant.
 // What the calling convention sees of a type. NVIDIA's handles are pointers, and its enums ints.
 template <typename T>
 constexpr size_t kPassedAs = std::is_pointer_v<T> ? 0 : sizeof(T);
@@ -23,6 +24,7 @@ constexpr size_t PointeeSize() {
   if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Pointee>) return sizeof(Pointee);
   return 0;
 }
+// NOLINTEND(bugprone-sizeof-expression)
 
 template <typename Ours, typename... OurParameters, typename Theirs, typename... TheirParameters>
 constexpr bool Agree(Ours (*)(OurParameters...), Theirs (*)(TheirParameters...)) {
