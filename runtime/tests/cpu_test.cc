@@ -115,9 +115,9 @@ TEST_P(CpuTest, ThreadsFollowTheWorkAndEndWithTheDevice) {
   EXPECT_EQ(ThreadCount(), alone);
 
   // The same variant has by now been measured as very cheap.
-  out.resize(64);
-  for (int round = 0; round < 3; ++round) Launch(*method, {host_.Wrap(out), Value::I32(0)}, 17);
-  Launch(*method, {host_.Wrap(out), Value::I32(1'000'000)}, 64);
+  out.resize(1000);
+  for (int round = 0; round < 3; ++round) Launch(*method, {host_.Wrap(out), Value::I32(0)}, 70);
+  Launch(*method, {host_.Wrap(out), Value::I32(100'000)}, 1000);
   EXPECT_EQ(method->compilation_count(), 1);
   EXPECT_GT(ThreadCount(), alone + 1);
 

@@ -57,6 +57,11 @@ TEST_P(LaunchTest, RunsMoreItemsThan32BitsCount) {
   Ints counts(kSide);
   Launch(*Install("diagonal", 2), {host_.Wrap(counts)}, kSide, kSide);
   EXPECT_EQ(counts, Ints(kSide, 1));
+  // The longest row there can be is run to its last item.
+  const Outcome last =
+      Launch(*Install("fail_at", 3), {Value::I32(INT32_MAX - 1), Value::I32(0)}, INT32_MAX);
+  EXPECT_EQ(MessageOf(last), "division by zero");
+  EXPECT_EQ(last.host_items, 1U);
 }
 
 TEST_P(LaunchTest, ReachesPast2To31Bytes) {
