@@ -371,13 +371,13 @@ class FunctionMaker {
     Bind(done);
   }
 
-  NodeId Widen(NodeId value) {
+  NodeId AsInteger(Type type, NodeId value) {
     if (b_.type(value) == kBool) {
-      const NodeId one = b_.I64(1);
-      return b_.Select(value, one, b_.I64(0));
+      const NodeId one = b_.Integer(type, 1);
+      return b_.Select(value, one, b_.Integer(type, 0));
     }
     if (IsFloat(b_.type(value))) value = BitsOf(value);
-    return b_.type(value) == kI64 ? value : b_.Floating(kConvert, kI64, value);
+    return b_.type(value) == type ? value : b_.Floating(kConvert, type, value);
   }
 
   void Return() {
@@ -385,7 +385,7 @@ class FunctionMaker {
     NodeId hash = Access(sink, kNoNode, 0);
     for (const size_t i : Variables([&](Variable v) { return v.type != kRef && Chance(85); })) {
       const NodeId mixed = b_.Binary(kAdd, hash, b_.Binary(kShl, hash, b_.I32(5)));
-      hash = b_.Binary(kXor, mixed, Widen(values_[i]));
+      hash = b_.Binary(kXor, mixed, AsInteger(b_.type(hash), values_[i]));
     }
     Access(sink, hash, 0);
     b_.Return(method_.result.kind == Kind::kVoid ? kNoNode : Leaf(TypeOf(method_.result.kind)));

@@ -16,8 +16,8 @@ namespace sunda {
 //
 //   width, height, small, the scalars..., the arrays..., the indices...
 //
-// `width` and `height` are the range's, and `small` is below 12. The last array is an owned i64[],
-// into which a function mixes its variables as it returns.
+// `width` and `height` are the range's, and `small` is below 12. The last array is owned, of
+// integers, and a function mixes its variables into it as it returns.
 struct ProgramShape {
   static constexpr uint32_t kWidth = 0, kHeight = 1, kSmall = 2, kFirstScalar = 3;
   // An index that is meant to be in bounds of a shared array is below this plus twice the items.

@@ -16,22 +16,23 @@ namespace {
 
 using enum Kind;
 
-constexpr Kind kWideKinds[] = {kI32, kI64, kF32, kF64};
-
-Kind RandomKind(Random& random) {
-  if (Chance(25, random)) return Pick(std::array{kBoolean, kI8, kU8, kI16, kU16}, random);
-  return Pick(kWideKinds, random);
+Kind RandomValueKind(bool only_32_bits, Random& random) {
+  return only_32_bits || Chance(50, random) ? Pick(std::array{kI32, kF32}, random)
+                                            : Pick(std::array{kI64, kF64}, random);
 }
 
-// A program uses a random share of the ops and types, so that some are all 32 bits wide and rare
-// pairs of ops meet.
-std::vector<Overload> RandomOverloads(Random& random) {
+Kind RandomKind(bool only_32_bits, Random& random) {
+  if (Chance(25, random)) return Pick(std::array{kBoolean, kI8, kU8, kI16, kU16}, random);
+  return RandomValueKind(only_32_bits, random);
+}
+
+// A program uses a random share of the ops, so that rare pairs of them meet.
+std::vector<Overload> RandomOverloads(bool only_32_bits, Random& random) {
   std::vector<Overload> overloads = OverloadsWith(kArithmetic);
   if (Chance(20, random)) {
     for (const Overload& snippet : OverloadsWith(kSnippet)) overloads.push_back(snippet);
   }
   const int share = Pick(std::array{15, 50, 100}, random);
-  const bool only_32_bits = Chance(25, random);
   std::erase_if(overloads, [&](const Overload& o) {
     if (only_32_bits && (Is64Bit(o.result) || Is64Bit(o.inputs.back()))) return true;
     return o.op != Op::kAdd && o.op != Op::kLt && !Chance(share, random);
@@ -39,24 +40,25 @@ std::vector<Overload> RandomOverloads(Random& random) {
   return overloads;
 }
 
-ProgramShape RandomShape(int dimensions, Random& random) {
+ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
   ProgramShape shape{.stride = Pick(std::array{1, 1, 1, 2, 3, 4}, random),
                      .may_trap = Chance(30, random),
-                     .overloads = RandomOverloads(random)};
+                     .overloads = RandomOverloads(only_32_bits, random)};
   const auto add = [&](Declared type, bool is_owned) {
     shape.parameters.push_back(type);
     shape.is_owned.push_back(is_owned);
   };
   for (uint32_t i = 0; i < ProgramShape::kFirstScalar; ++i) add({kI32}, false);
-  for (uint64_t count = random() % 4; count > 0; --count) add({RandomKind(random)}, false);
+  for (uint64_t count = random() % 4; count > 0; --count)
+    add({RandomKind(only_32_bits, random)}, false);
   shape.first_array = shape.parameters.size();
   for (uint64_t count = 1 + random() % 4; count > 0; --count) {
-    const Declared array{kRef, RandomKind(random)};
+    const Declared array{kRef, RandomKind(only_32_bits, random)};
     const bool is_owned = Chance(50, random);
     add(array, is_owned);
     if (Chance(40, random)) add(array, is_owned);
   }
-  add({kRef, kI64}, true);
+  add({kRef, only_32_bits ? kI32 : kI64}, true);
   shape.first_index = shape.parameters.size();
   for (int i = 0; i < dimensions; ++i) add({kI32}, false);
   return shape;
@@ -89,7 +91,7 @@ void Vary(Invocation& invocation, const ProgramShape& shape, Random& random) {
   if (invocation.arguments.empty() || Chance(40, random)) {
     for (int i = 0; i < invocation.dimensions; ++i) {
       invocation.extent[i] = i > 0 ? Pick(std::array{1, 2, 3}, random)
-                                   : Pick(std::array{1, 3, 8, 13, 16, 17, 31, 37, 67}, random);
+                                   : Pick(std::array{1, 3, 8, 13, 16, 17, 31, 37, 67, 101}, random);
     }
     const int width = invocation.dimensions == 1 && Chance(70, random)
                           ? Pick(std::array{1, 5, 16, 19}, random)  // Any will do as a divisor.
@@ -121,7 +123,8 @@ struct Functions final : Program {
 RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
   Random random(seed);
   const int dimensions = Pick(std::array{0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
-  const ProgramShape shape = RandomShape(dimensions, random);
+  const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
+  const ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
   const int statements = 1 + static_cast<int>(random() % max_statements);
 
   Functions functions;
@@ -129,9 +132,10 @@ RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
   for (Method& method : functions.methods) {
     const size_t index = functions.graphs.size();
     const bool is_kernel = &method == &functions.methods.back();
-    method = {.name = is_kernel ? "kernel" : "helper" + std::to_string(index),
-              .parameters = shape.parameters,
-              .result = {is_kernel && dimensions > 0 ? kVoid : Pick(kWideKinds, random)}};
+    method = {
+        .name = is_kernel ? "kernel" : "helper" + std::to_string(index),
+        .parameters = shape.parameters,
+        .result = {is_kernel && dimensions > 0 ? kVoid : RandomValueKind(only_32_bits, random)}};
     functions.graphs.push_back(MakeRandomFunction(method, shape, {functions.methods.data(), index},
                                                   is_kernel ? statements : statements / 4, random));
   }
