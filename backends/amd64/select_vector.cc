@@ -244,12 +244,27 @@ Parts Selection::VectorConversion(const Instruction& instruction) {
   });
 }
 
+// An idle lane holds anything, whatever is known of the divisor, and IDIV traps on 0 and -1.
+Parts Selection::SafeDivisors(const Parts& longs) {
+  return EachPart(longs.count, [&](int part) {
+    const Reg is_zero = Vector(X86::kVEqual, true, {longs[part], out_.Splat(0, true)});
+    const Reg is_minus_one =
+        Vector(X86::kVEqual, true, {longs[part], out_.Splat(UINT64_MAX, true)});
+    return Blend(true, Vector(X86::kVOr, false, {is_zero, is_minus_one}), out_.Splat(1, true),
+                 longs[part]);
+  });
+}
+
 Parts Selection::LaneByLane(const Instruction& instruction) {
   const Kind operand = KindOf(type(instruction.in[0]));
   const Kind result = KindOf(type(instruction.result));
   const bool is_binary = instruction.in[1] != kNoReg;
   StoreToScratch(PartsOf(instruction.in[0]), ScratchArea::kIndices);
-  if (is_binary) StoreToScratch(PartsOf(instruction.in[1]), ScratchArea::kBases);
+  if (is_binary) {
+    const Parts second = PartsOf(instruction.in[1]);
+    StoreToScratch(instruction.opcode == Opcode::kMulHigh ? second : SafeDivisors(second),
+                   ScratchArea::kBases);
+  }
   const int count = lanes(instruction.result);
   for (int lane = 0; lane < count; ++lane) {
     const auto entry = [&](int32_t array, Kind kind) {

@@ -104,6 +104,7 @@ class Selection {
   Parts VectorDivision(const Instruction& instruction);
   Parts VectorConversion(const Instruction& instruction);
   Parts MaskLogic(const Instruction& instruction);
+  Parts SafeDivisors(const Parts& longs);
   Parts LaneByLane(const Instruction& instruction);
 
   // select_lanes.cc: moving values between lanes, widths and general registers.
