@@ -1,4 +1,4 @@
-// The order in which a text assembler writes blocks, and the jumps that this order leaves.
+// The order in which a back end writes blocks, and the jumps that this order leaves.
 //
 // Cold blocks go last, a block that only jumps is bypassed, and a block falls through to the next
 // where it can. A loop's short test is repeated at its bottom, which saves a jump and is the only

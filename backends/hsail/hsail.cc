@@ -148,32 +148,39 @@ class Assembler final : public lir::TextAssembler {
 
   void WriteInstruction(const Instruction& instruction) override {
     switch (instruction.opcode) {
-      case Opcode::kReturn: return Expand("ret", instruction);
+      case Opcode::kReturn: Expand("ret", instruction); break;
       case Opcode::kParameter: {
         const lir::Parameter& parameter = function().parameters[instruction.immediate];
         const Kind kind = KindOf(parameter.type);
-        return Write("  ld_kernarg_align", Word("(", SizeOf(kind)), ")_", lir::StorageType(kind),
-                     " ", name(instruction.result), ", [%", parameter.name, "];\n");
+        Write("  ld_kernarg_align", Word("(", SizeOf(kind)), ")_", lir::StorageType(kind), " ",
+              name(instruction.result), ", [%", parameter.name, "];\n");
+        break;
       }
       case Opcode::kItemIndex:
-        return Expand("workitemabsid_u32 #r, #0", instruction, {Word("", instruction.immediate)});
-      case Opcode::kLoad: return WriteAccess("ld_global_align(#3)_#0 #r, [#1#2]", instruction);
-      case Opcode::kStore: return WriteAccess("st_global_align(#3)_#0 #c, [#1#2]", instruction);
+        Expand("workitemabsid_u32 #r, #0", instruction, {Word("", instruction.immediate)});
+        break;
+      case Opcode::kLoad: WriteAccess("ld_global_align(#3)_#0 #r, [#1#2]", instruction); break;
+      case Opcode::kStore: WriteAccess("st_global_align(#3)_#0 #c, [#1#2]", instruction); break;
       case Opcode::kAtomicAdd:
-        return WriteAccess("atomic_add_global_rlx_agent_u32 #r, [#1#2], #c", instruction);
+        WriteAccess("atomic_add_global_rlx_agent_u32 #r, [#1#2], #c", instruction);
+        break;
       case Opcode::kSpill:
-        return WriteSlotAccess(instruction.in[0], "st_spill_align(#1)_u#v #a, [%spill.slots][#0]",
-                               "cvt_u32_b1 $s0, #a\nst_spill_align(#1)_u32 $s0, [%spill.slots][#0]",
-                               instruction);
+        WriteSlotAccess(instruction.in[0], "st_spill_align(#1)_u#v #a, [%spill.slots][#0]",
+                        "cvt_u32_b1 $s0, #a\nst_spill_align(#1)_u32 $s0, [%spill.slots][#0]",
+                        instruction);
+        break;
       case Opcode::kReload:
-        return WriteSlotAccess(instruction.result, "ld_spill_align(#1)_u#w #r, [%spill.slots][#0]",
-                               "ld_spill_align(#1)_u32 $s0, [%spill.slots][#0]\ncvt_b1_u32 #r, $s0",
-                               instruction);
+        WriteSlotAccess(instruction.result, "ld_spill_align(#1)_u#w #r, [%spill.slots][#0]",
+                        "ld_spill_align(#1)_u32 $s0, [%spill.slots][#0]\ncvt_b1_u32 #r, $s0",
+                        instruction);
+        break;
       case Opcode::kMove:
       case Opcode::kBitcast:
-        if (name(instruction.result).view() == name(instruction.in[0]).view()) return;
-        return Expand("mov_b#w #r, #a", instruction);
-      default: return WriteArithmetic(instruction);
+        if (name(instruction.result).view() != name(instruction.in[0]).view()) {
+          Expand("mov_b#w #r, #a", instruction);
+        }
+        break;
+      default: WriteArithmetic(instruction); break;
     }
   }
 

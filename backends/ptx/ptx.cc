@@ -201,27 +201,31 @@ class Assembler final : public lir::TextAssembler {
 
   void WriteInstruction(const Instruction& instruction) override {
     switch (instruction.opcode) {
-      case Opcode::kReturn: return Expand("ret", instruction);
+      case Opcode::kReturn: Expand("ret", instruction); break;
       case Opcode::kParameter: {
         const lir::Parameter& parameter = function().parameters[instruction.immediate];
-        return Write("  ld.param.", lir::StorageType(KindOf(parameter.type)), " ",
-                     name(instruction.result), ", [", kParameterPrefix, parameter.name, "];\n");
+        Write("  ld.param.", lir::StorageType(KindOf(parameter.type)), " ",
+              name(instruction.result), ", [", kParameterPrefix, parameter.name, "];\n");
+        break;
       }
       case Opcode::kItemIndex: {
         constexpr Word kAxes[] = {"x", "y", "z"};
-        return Expand(
+        Expand(
             "mov.u32 %r0, %ctaid.#0\nmov.u32 %r1, %ntid.#0\nmov.u32 #r, %tid.#0\n"
             "mad.lo.s32 #r, %r0, %r1, #r",
             instruction, {kAxes[instruction.immediate]});
+        break;
       }
       case Opcode::kLoad:
-        return WriteAccess((instruction.flags & lir::kReadOnly) != 0 ? "ld.global.nc.#0 #r, [#1#2]"
-                                                                     : "ld.global.#0 #r, [#1#2]",
-                           instruction);
-      case Opcode::kStore: return WriteAccess("st.global.#0 [#1#2], #c", instruction);
+        WriteAccess((instruction.flags & lir::kReadOnly) != 0 ? "ld.global.nc.#0 #r, [#1#2]"
+                                                              : "ld.global.#0 #r, [#1#2]",
+                    instruction);
+        break;
+      case Opcode::kStore: WriteAccess("st.global.#0 [#1#2], #c", instruction); break;
       case Opcode::kAtomicAdd:
-        return WriteAccess("atom.global.add.u32 #r, [#1#2], #c", instruction);
-      default: return WriteArithmetic(instruction);
+        WriteAccess("atom.global.add.u32 #r, [#1#2], #c", instruction);
+        break;
+      default: WriteArithmetic(instruction); break;
     }
   }
 

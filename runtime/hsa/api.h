@@ -68,6 +68,7 @@ class Api {
   absl::Status LoadFinalizer();
   absl::Status ToStatus(hsa_status_t status, std::string_view what) const;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
 #define SUNDA_DECLARE(function) decltype(&::function) function = nullptr;
   SUNDA_HSA_FUNCTIONS(SUNDA_DECLARE)
   SUNDA_HSA_FINALIZER_FUNCTIONS(SUNDA_DECLARE)

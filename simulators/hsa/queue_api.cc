@@ -136,8 +136,10 @@ void hsa_signal_store_release(hsa_signal_t signal, hsa_signal_value_t value) {
   Runtime& runtime = Runtime::Get();
   const std::lock_guard lock(runtime.mutex);
   const auto found = runtime.signals.find(signal.handle);
-  if (found == runtime.signals.end())
-    return runtime.Complain("a store to a signal that is not live");
+  if (found == runtime.signals.end()) {
+    runtime.Complain("a store to a signal that is not live");
+    return;
+  }
   found->second = value;
   runtime.changed.notify_all();
 }

@@ -5,8 +5,8 @@
 namespace sunda::hsa_sim {
 
 Runtime& Runtime::Get() {
-  static auto* const kRuntime = new Runtime;
-  return *kRuntime;
+  static auto* const runtime = new Runtime;
+  return *runtime;
 }
 
 int64_t Runtime::CountObjects() const {

@@ -25,6 +25,16 @@ bool IsFinalizer(uint16_t extension, uint16_t major, uint16_t minor) {
   return extension == HSA_EXTENSION_FINALIZER && major == 1 && minor == 0;
 }
 
+const char* Describe(int status) {
+  switch (status) {
+    case HSA_STATUS_SUCCESS: return "success";
+    case HSA_STATUS_ERROR_INVALID_PACKET_FORMAT: return "invalid packet";
+    case HSA_STATUS_ERROR_INVALID_SYMBOL_NAME: return "no such symbol";
+    case HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED: return "finalization failed";
+    default: return "the simulator refused the call";
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -61,14 +71,9 @@ hsa_status_t hsa_shut_down() {
 }
 
 hsa_status_t hsa_status_string(hsa_status_t status, const char** status_string) {
-  switch (static_cast<int>(status)) {
-    case HSA_STATUS_SUCCESS: return Answer(status_string, +"success");
-    case HSA_STATUS_ERROR_INVALID_PACKET_FORMAT: return Answer(status_string, +"invalid packet");
-    case HSA_STATUS_ERROR_INVALID_SYMBOL_NAME: return Answer(status_string, +"no such symbol");
-    case HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED:
-      return Answer(status_string, +"finalization failed");
-    default: return Answer(status_string, +"the simulator refused the call");
-  }
+  if (status_string == nullptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  *status_string = Describe(status);
+  return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data) {
@@ -147,7 +152,8 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** ptr) {
     std::vector bytes(size, std::byte{0xCD});  // Fresh memory is not zero.
     std::byte* start = bytes.data();
     runtime.allocations[start] = std::move(bytes);
-    return Answer<void*>(ptr, start);
+    *ptr = start;
+    return HSA_STATUS_SUCCESS;
   });
 }
 

@@ -16,11 +16,11 @@ namespace {
 using testing::HasSubstr;
 
 java::JavaEmbedding& Java() {
-  static java::JavaEmbedding* const kJava =
+  static java::JavaEmbedding* const embedding =
       java::JavaEmbedding::Attach(java::StartJvm("benchmarks/workloads/workloads.jar").value())
           .value()
           .release();
-  return *kJava;
+  return *embedding;
 }
 
 class WorkloadTest : public testing::TestWithParam<std::string> {

@@ -214,7 +214,7 @@ TEST_F(HsaSimTest, RefusesBadModulesAndHandles) {
             HSA_STATUS_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(hsa_queue_create({1}, 4, HSA_QUEUE_TYPE_SINGLE, nullptr, nullptr, 0, 0, &queue),
             HSA_STATUS_ERROR_INVALID_AGENT);
-  EXPECT_EQ(hsa_memory_free(&queue), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(hsa_memory_free(text.data()), HSA_STATUS_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(hsa_signal_destroy({1}), HSA_STATUS_ERROR_INVALID_SIGNAL);
   const int64_t misuses = Usage().misuses;
   hsa_signal_store_release({1}, 0);
