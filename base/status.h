@@ -16,9 +16,11 @@
 #define SUNDA_PASTE_EXPANDED(a, b) a##b
 #define SUNDA_PASTE(a, b) SUNDA_PASTE_EXPANDED(a, b)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
 #define SUNDA_ASSIGN_OR_RETURN(target, expression)                                              \
   auto SUNDA_PASTE(sunda_or_, __LINE__) = (expression);                                         \
   if (!SUNDA_PASTE(sunda_or_, __LINE__).ok()) return SUNDA_PASTE(sunda_or_, __LINE__).status(); \
   target = *std::move(SUNDA_PASTE(sunda_or_, __LINE__))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif  // SUNDA_BASE_STATUS_H_

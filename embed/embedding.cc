@@ -153,7 +153,7 @@ absl::StatusOr<Value> Embedding::NewArray(Kind element, std::span<const std::byt
   PinnedArray pinned = {.element = element, .length = static_cast<int32_t>(length), .writes = true};
   SUNDA_ASSIGN_OR_RETURN(pinned.array, Allocate({.element = element}, pinned.length));
   if (length == 0) return pinned.array;
-  if (const absl::Status status = host().Pin({&pinned, 1}); !status.ok()) {
+  if (absl::Status status = host().Pin({&pinned, 1}); !status.ok()) {
     host().Release(pinned.array);
     return status;
   }

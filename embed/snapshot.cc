@@ -184,7 +184,10 @@ Datum ObjectImage::operator[](size_t index) const {
 }
 
 void ObjectImage::Append(Datum datum) {
-  if (!has_primitives()) return parts.push_back(datum);
+  if (!has_primitives()) {
+    parts.push_back(datum);
+    return;
+  }
   const auto* bytes = reinterpret_cast<const std::byte*>(&datum.value.bits);
   elements.insert(elements.end(), bytes, bytes + SizeOf(element));
 }

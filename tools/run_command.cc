@@ -45,12 +45,13 @@ absl::StatusOr<Snapshot> ReadArguments(const Flags& flags, Embedding& embedding,
     const std::string& word = flags.arguments[i];
     const bool is_file = word.starts_with('@');
     absl::StatusOr<std::string> json = is_file ? ReadFile(word.substr(1)) : word;
+    const std::string source = is_file && json.ok() ? " in " + word.substr(1) : "";
     const absl::Status status =
         json.ok() ? ReadArgument(*std::move(json), types[i], snapshot) : json.status();
     if (status.ok()) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat("argument ", i + 1, " (", types[i].NameAtRank(types[i].rank),
-                     is_file && json.ok() ? " in " + word.substr(1) : "", "): ", status.message()));
+    return absl::InvalidArgumentError(absl::StrCat("argument ", i + 1, " (",
+                                                   types[i].NameAtRank(types[i].rank), source,
+                                                   "): ", status.message()));
   }
   return snapshot;
 }
