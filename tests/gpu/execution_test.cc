@@ -22,6 +22,7 @@
 #include "runtime/plain_host.h"
 #include "tests/gpu/assemblers.h"
 #include "tests/gpu/forms.h"
+#include "tests/selected_device.h"
 
 namespace sunda {
 namespace {
@@ -30,7 +31,10 @@ using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
 
-constexpr const char* kSimulators[] = {"cuda-sim", "hsa-sim"};
+std::vector<const char*> Devices() {
+  if (const char* selected = SelectedDevice()) return {selected};
+  return {"cuda-sim", "hsa-sim"};
+}
 
 // A function (in: i64[], out: i64[], i: i32).
 class TextKernel {
@@ -150,7 +154,7 @@ TEST_P(OpTest, GivesTheEvaluatorsResults) {
   }
 
   TextKernel kernel("op", body);
-  for (const char* device : kSimulators) {
+  for (const char* device : Devices()) {
     const std::vector<int64_t> out = kernel.Run(device, in, cases.size() * kItems, kItems);
     for (size_t at = 0; at < out.size(); ++at) {
       const auto& [form, inputs] = cases[at / kItems];
@@ -207,7 +211,7 @@ TEST_P(SpillTest, MoreLiveValuesThanRegistersRunRight) {
   }
   for (size_t at = 0; at < in.size(); ++at)
     expected[at] = in[(at + at % kItems * kItems) % in.size()];
-  for (const char* device : kSimulators) {
+  for (const char* device : Devices()) {
     EXPECT_TRUE(kernel.Run(device, in, in.size(), kItems) == expected) << device;
   }
 }
@@ -231,7 +235,7 @@ TEST(NameTest, AnyNameOfAMethodOrFileRuns) {
                                std::string(5000, 'n')};
   for (const std::string& name : names) {
     TextKernel kernel(name, "x = Load i64, in, i\nStore i64, out, i, x\n");
-    for (const char* device : kSimulators) {
+    for (const char* device : Devices()) {
       EXPECT_THAT(kernel.Run(device, {4, 5}, 2, 2), testing::ElementsAre(4, 5))
           << device << " " << name;
     }

@@ -15,6 +15,7 @@
 #include "graph/tests/support.h"
 #include "runtime/discovery.h"
 #include "runtime/interpreter.h"
+#include "tests/selected_device.h"
 
 namespace sunda {
 namespace {
@@ -26,6 +27,7 @@ std::string Describe(const Observation& observation) {
 }  // namespace
 
 std::vector<std::shared_ptr<Device>> OpenAllDevices() {
+  if (const char* selected = SelectedDevice()) return {OpenDevice(selected).value()};
   std::vector<std::shared_ptr<Device>> devices;
   for (const DeviceInfo& info : ListDevices()) {
     // A simulator is built with the tests, so it has no excuse.

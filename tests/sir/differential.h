@@ -19,7 +19,7 @@
 
 namespace sunda {
 
-// Every device that this machine has, the simulators included.
+// Every device that this machine has, the simulators included; or else the SelectedDevice.
 std::vector<std::shared_ptr<Device>> OpenAllDevices();
 
 // An invocation's arguments in memory. Each array ends at a page that cannot be touched.
