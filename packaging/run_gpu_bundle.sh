@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Sunda's device tests and benchmarks. It needs x86-64 Linux, glibc 2.35 and an NVIDIA driver.
+# Runs Sunda's device tests and benchmarks. It needs x86-64 Linux, glibc 2.36 and an NVIDIA driver.
 set -uo pipefail
 
 usage() {
