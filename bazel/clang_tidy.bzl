@@ -10,15 +10,15 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
 def _compiler_flags(ctx, context):
     toolchain = find_cpp_toolchain(ctx)
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
-    attr = ctx.rule.attr
+    cpp = ctx.fragments.cpp
     variables = cc_common.create_compile_variables(
         cc_toolchain = toolchain,
         feature_configuration = features,
-        user_compile_flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + attr.copts,
+        user_compile_flags = cpp.copts + cpp.cxxopts + ctx.rule.attr.copts,
         include_directories = context.includes,
         quote_include_directories = context.quote_includes,
         system_include_directories = context.system_includes,
-        preprocessor_defines = depset(attr.local_defines, transitive = [context.defines]),
+        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
     )
     return cc_common.get_memory_inefficient_command_line(
         feature_configuration = features,
