@@ -35,8 +35,8 @@ std::string Compile(std::vector<std::string> command) {
 std::string CompileWithClang(const char* optimization) {
   return Compile({"clang-19", "-S", optimization, "-ffp-contract=off", "--cuda-device-only",
                   "--cuda-gpu-arch=sm_75", "--cuda-feature=+ptx78", "-nocudainc", "-nocudalib",
-                  "-Wno-unknown-cuda-version", "-include",
-                  "benchmarks/workloads/series_math.cuh", kKernels});
+                  "-Wno-unknown-cuda-version", "-include", "benchmarks/workloads/series_math.cuh",
+                  kKernels});
 }
 
 std::string CompileWithNvcc(const char* source) {
