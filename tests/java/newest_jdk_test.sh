@@ -12,6 +12,7 @@ for candidate in /usr/lib/jvm/*; do
 done
 if [[ $home == "$default" ]]; then
   echo "skipped: no JDK is newer than $default"
+  echo '<testsuite><testcase name="newest_jdk"><skipped/></testcase></testsuite>' >"$XML_OUTPUT_FILE"
   exit 0
 fi
 
