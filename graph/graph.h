@@ -12,7 +12,7 @@
 //  - A block's nodes are adjacent: Phis first, terminator last.
 //
 // In a method's own graph, which is built without folding, a floating node also dominates its uses
-// from where it stands. The interpreter therefore runs such a graph as it is.
+// from where it stands, and the Params come first. So the interpreter runs such a graph as it is.
 
 #ifndef SUNDA_GRAPH_GRAPH_H_
 #define SUNDA_GRAPH_GRAPH_H_
