@@ -1,3 +1,4 @@
+import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -49,7 +50,8 @@ public final class Workload {
   /** Fills the outputs with a value that no kernel gives, ready for a run that is to be checked. */
   static void spoilOutputs(Workload w) {
     if (w.expected == null) {
-      runStream(w);
+      // Not by a stream, which would spoil the type profile that the timed streams rely on.
+      for (int i = 0; i < w.items; i++) w.body.accept(i);
       w.expected = w.outputs.stream().map(Workload::widen).toArray(double[][]::new);
     }
     for (Object output : w.outputs) {
@@ -79,10 +81,8 @@ public final class Workload {
   }
 
   private static double[] widen(Object array) {
-    if (array instanceof int[] ints) return Arrays.stream(ints).asDoubleStream().toArray();
-    if (array instanceof float[] floats) {
-      return IntStream.range(0, floats.length).mapToDouble(i -> floats[i]).toArray();
-    }
-    return ((double[]) array).clone();
+    double[] values = new double[Array.getLength(array)];
+    for (int i = 0; i < values.length; i++) values[i] = Array.getDouble(array, i);
+    return values;
   }
 }
