@@ -245,11 +245,13 @@ std::vector<NodeId> KernelArguments(Builder& b, Compilation& compilation) {
     arguments.push_back(b.Param(i));
     if (i >= prologue.argument_count()) b.Narrow(arguments[i], Stamp::Between(0, INT32_MAX - 1));
   }
+  if (!prologue.may_assume()) return arguments;
   for (const uint32_t i : compilation.constant_arguments) {
     const Type type = b.type(arguments[i]);
     const uint32_t step = prologue.AddStep({Op::kParam, type, type, {}, i});
     const Value value = prologue.SampleValue(step);
-    if (prologue.AssumeValue(step, value)) arguments[i] = b.Constant(type, value);
+    prologue.AssumeValue(step, value);
+    arguments[i] = b.Constant(type, value);
   }
   return arguments;
 }

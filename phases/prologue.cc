@@ -1,6 +1,7 @@
 #include "phases/prologue.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -46,7 +47,25 @@ Stamp Compute(const Prologue::Bound& bound, const Launch& launch,
   SUNDA_UNREACHABLE();
 }
 
+// Tests each sort of fact.
+struct Checker {
+  bool operator()(const Prologue::Expectation& expected) const {
+    return workspace.values[expected.step] == expected.value;
+  }
+  bool operator()(const std::array<uint32_t, 2>& arrays) const {
+    return AreDisjoint(*launch.heap, workspace.values[arrays[0]], workspace.values[arrays[1]]);
+  }
+  bool operator()(uint32_t bound) const { return !workspace.stamps[bound].Contains(0); }
+
+  const Launch& launch;
+  const Prologue::Workspace& workspace;
+};
+
 }  // namespace
+
+bool AreDisjoint(HeapView& heap, Value array, Value other) {
+  return array.bits == 0 || other.bits == 0 || !heap.Overlap(array, other);
+}
 
 void Prologue::RunSteps(const Launch& launch, Workspace& workspace) const {
   size_t next = workspace.values.size();
@@ -63,20 +82,23 @@ void Prologue::RunBounds(const Launch& launch, Workspace& workspace) const {
 }
 
 bool Prologue::Run(const Launch& launch, Workspace& workspace) const {
+  const Checker holds{launch, workspace};
   workspace.values.clear();
   RunSteps(launch, workspace);
-  const std::vector<Value>& values = workspace.values;
-  for (const auto& [step, value] : expected_values) {
-    if (values[step] != value) return false;
-  }
-  for (const auto& [a, b] : disjoint_arrays) {
-    if (values[a].bits != 0 && values[b].bits != 0 && launch.heap->Overlap(values[a], values[b]))
-      return false;
+  if (!std::ranges::all_of(assumed.expected_values, holds) ||
+      !std::ranges::all_of(assumed.disjoint_arrays, holds)) {
+    return false;
   }
   workspace.stamps.clear();
   RunBounds(launch, workspace);
-  return std::ranges::none_of(true_bounds,
-                              [&](uint32_t bound) { return workspace.stamps[bound].Contains(0); });
+  return std::ranges::all_of(assumed.true_bounds, holds);
+}
+
+bool Prologue::CouldAssumeMore(const Launch& launch, const Workspace& workspace) const {
+  const Checker holds{launch, workspace};
+  return std::ranges::any_of(declined.expected_values, holds) ||
+         std::ranges::any_of(declined.disjoint_arrays, holds) ||
+         std::ranges::any_of(declined.true_bounds, holds);
 }
 
 }  // namespace sunda

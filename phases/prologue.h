@@ -30,6 +30,9 @@ struct Launch {
   HeapView* heap = nullptr;
 };
 
+// Null overlaps nothing.
+bool AreDisjoint(HeapView& heap, Value array, Value other);
+
 struct Prologue {
   // A launch-invariant node. Inputs are earlier steps.
   struct Step {
@@ -67,6 +70,12 @@ struct Prologue {
     Value value;
   };
 
+  struct Facts {
+    std::vector<Expectation> expected_values;
+    std::vector<std::array<uint32_t, 2>> disjoint_arrays;  // Pairs of steps.
+    std::vector<uint32_t> true_bounds;                     // Conditions that are never false.
+  };
+
   // Reused from launch to launch, so that a warm one does not allocate.
   struct Workspace {
     std::vector<Value> values;  // By step.
@@ -77,6 +86,9 @@ struct Prologue {
   // and may be called from several threads with a workspace each.
   bool Run(const Launch& launch, Workspace& workspace) const;
 
+  // After Run has accepted the launch: whether a kernel compiled for it would assume more.
+  bool CouldAssumeMore(const Launch& launch, const Workspace& workspace) const;
+
   // Bring the workspace up to date with the steps or bounds that it does not cover yet.
   void RunSteps(const Launch& launch, Workspace& workspace) const;
   void RunBounds(const Launch& launch, Workspace& workspace) const;
@@ -84,10 +96,8 @@ struct Prologue {
   std::vector<Step> steps;
   std::vector<Bound> bounds;
 
-  // The assumptions.
-  std::vector<Expectation> expected_values;
-  std::vector<std::array<uint32_t, 2>> disjoint_arrays;  // Pairs of steps.
-  std::vector<uint32_t> true_bounds;                     // Conditions that are never false.
+  Facts assumed;
+  Facts declined;  // The compiler asked for these too, but they did not hold for its sample.
 };
 
 }  // namespace sunda

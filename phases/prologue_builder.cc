@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
-#include <utility>
 #include <vector>
 
 namespace sunda {
@@ -15,13 +13,6 @@ Value TypicalValue(Kind kind) {
   if (kind == Kind::kF32) return Value::F32(1);
   if (kind == Kind::kF64) return Value::F64(1);
   return Value::I32(kind == Kind::kBoolean ? 1 : kTypicalSize);
-}
-
-std::span<uint32_t> BoundInputs(Prologue::Bound& bound) {
-  const bool is_leaf = bound.rule == Prologue::Bound::kFixed ||
-                       bound.rule == Prologue::Bound::kStep ||
-                       bound.rule == Prologue::Bound::kItemIndex;
-  return {bound.in, is_leaf ? 0 : std::size(bound.in)};
 }
 
 }  // namespace
@@ -63,45 +54,24 @@ Value PrologueBuilder::SampleValue(uint32_t step) {
 }
 
 bool PrologueBuilder::AssumeValue(uint32_t step, Value value) {
-  if (!may_assume_ || SampleValue(step) != value) return false;
-  prologue_.expected_values.push_back({step, value});
-  return true;
+  const bool holds = SampleValue(step) == value;
+  FactsThat(holds).expected_values.push_back({step, value});
+  return holds;
 }
 
 bool PrologueBuilder::AssumeNeverFalse(uint32_t bound) {
   prologue_.RunSteps(sample_, workspace_);
   prologue_.RunBounds(sample_, workspace_);
-  if (!may_assume_ || workspace_.stamps[bound].Contains(0)) return false;
-  prologue_.true_bounds.push_back(bound);
-  return true;
+  const bool holds = !workspace_.stamps[bound].Contains(0);
+  FactsThat(holds).true_bounds.push_back(bound);
+  return holds;
 }
 
-bool PrologueBuilder::OverlapInSample(uint32_t array, uint32_t other) {
-  const Value a = SampleValue(array);
-  const Value b = SampleValue(other);
-  return a.bits != 0 && b.bits != 0 && sample_.heap->Overlap(a, b);
-}
-
-Prologue PrologueBuilder::Finish() {
-  std::vector<Prologue::Bound>& bounds = prologue_.bounds;
-  constexpr uint32_t kUnused = UINT32_MAX;
-  std::vector<uint32_t> new_index(bounds.size(), kUnused);
-  for (const uint32_t bound : prologue_.true_bounds) new_index[bound] = 0;
-  for (size_t i = bounds.size(); i-- > 0;) {
-    if (new_index[i] == kUnused) continue;
-    for (const uint32_t input : BoundInputs(bounds[i])) new_index[input] = 0;
-  }
-
-  uint32_t kept = 0;
-  for (size_t i = 0; i < bounds.size(); ++i) {
-    if (new_index[i] == kUnused) continue;
-    for (uint32_t& input : BoundInputs(bounds[i])) input = new_index[input];
-    bounds[kept] = bounds[i];
-    new_index[i] = kept++;
-  }
-  bounds.resize(kept);
-  for (uint32_t& bound : prologue_.true_bounds) bound = new_index[bound];
-  return std::move(prologue_);
+bool PrologueBuilder::AssumeDisjoint(uint32_t array, uint32_t other) {
+  const Value elements = SampleValue(array);
+  const bool holds = AreDisjoint(*sample_.heap, elements, SampleValue(other));
+  FactsThat(holds).disjoint_arrays.push_back({array, other});
+  return holds;
 }
 
 LaunchInvariants::LaunchInvariants(const StructuredGraph& graph, PrologueBuilder& prologue)

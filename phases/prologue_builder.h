@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "graph/graph.h"
@@ -28,17 +29,12 @@ class PrologueBuilder {
 
   Value SampleValue(uint32_t step);
 
-  // Each assumes its fact and returns true, if the fact holds for the sample.
+  // Each assumes its fact and returns true, if the fact holds for the sample. Only if may_assume().
   bool AssumeValue(uint32_t step, Value value);
   bool AssumeNeverFalse(uint32_t bound);
+  bool AssumeDisjoint(uint32_t array, uint32_t other);
 
-  bool OverlapInSample(uint32_t array, uint32_t other);
-  void AssumeDisjoint(uint32_t array, uint32_t other) {
-    prologue_.disjoint_arrays.push_back({array, other});
-  }
-
-  // Without the bounds that proved nothing.
-  Prologue Finish();
+  Prologue Finish() { return std::move(prologue_); }
 
  private:
   class TypicalHeap final : public HeapView {
@@ -47,6 +43,8 @@ class PrologueBuilder {
     bool Overlap(Value /*a*/, Value /*b*/) override { return false; }
     Value LoadStatic(const Field& field) override;
   };
+
+  Prologue::Facts& FactsThat(bool hold) { return hold ? prologue_.assumed : prologue_.declined; }
 
   Prologue prologue_;
   // A static field must be read once, or the array that was checked may not be the one passed.

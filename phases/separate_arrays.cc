@@ -67,10 +67,7 @@ std::optional<StructuredGraph> SeparateArrays(const StructuredGraph& graph,
   for (size_t i = 0; i < arrays.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
       if (!arrays[i].is_written && !arrays[j].is_written) continue;
-      if (!prologue.OverlapInSample(arrays[i].step, arrays[j].step)) {
-        prologue.AssumeDisjoint(arrays[i].step, arrays[j].step);
-        continue;
-      }
+      if (prologue.AssumeDisjoint(arrays[i].step, arrays[j].step)) continue;
       const auto [dropped, kept] = std::minmax({arrays[i].alias_class, arrays[j].alias_class});
       for (Array& array : arrays) {
         if (dropped != 0 && array.alias_class == dropped) array.alias_class = kept;

@@ -49,7 +49,9 @@ Variant* Variants::Find(const Launch& launch, bool is_large, Prologue::Workspace
   for (const std::atomic<Variant*>& slot : slots_) {
     Variant* variant = slot.load(std::memory_order_acquire);
     if (variant == nullptr || (is_choosy && variant->is_for_small_launches)) continue;
-    if (variant->compiled.prologue.Run(launch, workspace)) return variant;
+    const Prologue& prologue = variant->compiled.prologue;
+    if (!prologue.Run(launch, workspace)) continue;
+    if (!is_choosy || !prologue.CouldAssumeMore(launch, workspace)) return variant;
   }
   return nullptr;
 }

@@ -57,6 +57,24 @@ TEST_P(VariantsTest, OnlyLargeLaunchesGetConstants) {
   EXPECT_EQ(same->compilation_count(), 1);
 }
 
+TEST_P(VariantsTest, AnAwkwardFirstLaunchDoesNotSlowTheRest) {
+  const auto fill = Install("fill", 1);
+  Ints too_short(kLarge - 1);
+  const Value arguments[] = {host_.Wrap(too_short), Value::I32(1)};
+  const Outcome outcome = fill->Launch(host_, arguments, {kLarge, 1, 1}).value();
+  ASSERT_TRUE(outcome.threw());
+  host_.Release(outcome.exception);
+  for (int round = 0; round < 3; ++round) EXPECT_EQ(Fill(*fill, 1, kLarge), 2);
+
+  const auto six = Install("store_six", 1);
+  std::vector<Ints> arrays(6, Ints(kLarge));
+  std::vector<Value> handles(6, host_.Wrap(arrays[0]));
+  Launch(*six, handles, kLarge);
+  for (int i = 1; i < 6; ++i) handles[i] = host_.Wrap(arrays[i]);
+  for (int round = 0; round < 3; ++round) Launch(*six, handles, kLarge);
+  EXPECT_EQ(six->compilation_count(), 2);
+}
+
 TEST_P(VariantsTest, TheirNumberIsBounded) {
   // Each pair of its six arrays being one is a case that no earlier variant accepts.
   const auto method = Install("store_six", 1);
