@@ -38,6 +38,8 @@ int LastInput(const Instruction& instruction) {
 
 class X86Registers final : public lir::RegisterFile {
  public:
+  explicit X86Registers(const lir::Function& function) : function_(function) {}
+
   std::array<Bank, kMaxBanks> banks() const override {
     return {{{std::size(kAllocatable), 8}, {kSpareVector.reg.number, kVectorBytes}}};
   }
@@ -46,9 +48,14 @@ class X86Registers final : public lir::RegisterFile {
   bool CanReadSlot(const Instruction& instruction, int input) const override {
     if (!IsMachineOp(instruction.opcode)) return false;
     const MachineOp op = MachineOp::Of(instruction.opcode);
-    return op.has_form(kRegisterForm) && op.has_form(kMemoryForm) &&
-           input == LastInput(instruction);
+    const int last = LastInput(instruction);
+    const bool can_be_last =
+        input == last || (op.has(kCommutes) && !function_.is_constant(instruction.in[last]));
+    return op.has_form(kRegisterForm) && op.has_form(kMemoryForm) && can_be_last;
   }
+
+ private:
+  const lir::Function& function_;
 };
 
 // From the stack pointer up: the scratch area, the spill slots, and the caller's stack pointer.
@@ -183,9 +190,14 @@ class Emitter {
     if (op.has(kImmediate)) operands[count++] = Operand::Literal(instruction.immediate);
 
     const Operand result = operands[0];
+    if (op.has(kCommutes) && operands[1].sort == Operand::kMemory)
+      std::swap(operands[1], operands[2]);
     if (op.has(kTied) && operands[1] != result) {
-      if (count > 2 && operands[2] == result)
-        op.has(kCommutes) ? std::swap(operands[1], operands[2]) : void(operands[0] = kA);
+      if (op.has(kCommutes) && operands[2] == result) {
+        std::swap(operands[1], operands[2]);
+      } else if (count > 2 && operands[2] == result) {
+        operands[0] = kA;
+      }
       Move(operands[0], operands[1]);
       operands[1] = operands[0];
     }
@@ -291,7 +303,8 @@ class Emitter {
 }  // namespace
 
 std::optional<Code> AllocateAndEmit(MachineFunction& machine) {
-  const lir::Allocation allocation = lir::AllocateRegisters(machine.function, X86Registers());
+  const lir::Allocation allocation =
+      lir::AllocateRegisters(machine.function, X86Registers(machine.function));
   if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
   return Emitter(machine, allocation).Run();
 }

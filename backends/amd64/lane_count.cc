@@ -81,9 +81,10 @@ int ChooseLaneCount(const lir::Function& item) {
   std::vector<int> carried(item.blocks.size());
   for (lir::Reg reg = 0; reg < item.registers.size(); ++reg) {
     const lir::BlockId block = item.registers[reg].phi_of;
-    if (block != lir::kNoBlock && item.blocks[block].loop_depth == deepest &&
-        analysis.stride(reg) == lir::kVarying)
-      ++carried[block];
+    if (block == lir::kNoBlock || item.blocks[block].loop_depth != deepest) continue;
+    // Where lanes leave one by one, also the mask and what they take with them.
+    if (carried[block] == 0 && !analysis.waiting(block).empty()) carried[block] = 2;
+    if (analysis.stride(reg) == lir::kVarying) ++carried[block];
   }
   const int most = std::ranges::max(carried);
   return kLanesPerVector * (most <= 2 ? 4 : most <= 5 ? 2 : 1);

@@ -1,0 +1,62 @@
+// The shape of the workloads' AVX2 code. Scalar code would give the right answers too, so the tests
+// that run kernels cannot tell that lanes are used.
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "backends/amd64/encoder.h"
+#include "compiler/compiler.h"
+#include "embed/java/java_embedding.h"
+#include "embed/java/launcher.h"
+
+namespace sunda {
+namespace {
+
+struct Shape {
+  const char* kernel;
+  int lanes;
+  bool splits_rows;
+  bool can_leave;
+  bool fast_body_gathers;
+};
+
+constexpr Shape kShapes[] = {
+    {"saxpy", 16, false, false, false}, {"mandelbrot", 16, true, false, false},
+    {"nbody", 16, false, false, true},  {"blackScholes", 8, false, false, false},
+    {"matmul", 32, true, false, false}, {"convolve", 32, true, false, false},
+    {"spmv", 1, false, true, false},    {"monteCarlo", 32, false, false, false},
+    {"dft", 8, false, true, false},     {"nearest", 32, false, false, true},
+};
+
+// Cold blocks apart, the fast body comes before the general one, and ends in a plain store.
+bool GathersBeforeFirstStore(const CompilationResult& result) {
+  const std::string text = amd64::Disassemble(result.code.substr(0, result.instruction_bytes));
+  size_t store = 0;
+  do {
+    store = text.find("vmovups\tymmword ptr [", store + 1);
+  } while (store != std::string::npos && text.compare(text.find('[', store), 4, "[rsp") == 0);
+  return text.find("gather") < store;
+}
+
+TEST(WorkloadsTest, HaveTheirShapes) {
+  const auto java =
+      java::JavaEmbedding::Attach(java::StartJvm("benchmarks/workloads/workloads.jar").value())
+          .value();
+  for (const Shape& shape : kShapes) {
+    SCOPED_TRACE(shape.kernel);
+    const Method& method = *java->FindEntry(std::string("Kernels.") + shape.kernel).value();
+    const auto compile = [&] {
+      return Compile(java->program(), method, {Architecture::kAmd64}, {.dimensions = 1}).value();
+    };
+    const CompilationResult result = compile();
+    EXPECT_EQ(result.code, compile().code);
+    EXPECT_EQ(result.kernel.lanes, shape.lanes);
+    EXPECT_EQ(result.kernel.row_length_step != KernelInterface::kNoStep, shape.splits_rows);
+    EXPECT_EQ(!result.kernel.exits.empty(), shape.can_leave);
+    EXPECT_EQ(GathersBeforeFirstStore(result), shape.fast_body_gathers);
+  }
+}
+
+}  // namespace
+}  // namespace sunda
