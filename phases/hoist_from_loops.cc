@@ -42,6 +42,8 @@ class Planner {
     bool first_iteration_gets_here = true;
     for (BlockId id = header_; id <= latch && first_iteration_gets_here; ++id) {
       const Block& block = graph_.block(id);
+      // What follows an inner loop may rely on the test that ended it.
+      if (block.loop != header_) break;
       const bool always_runs = graph_.Dominates(id, latch);
       bool all_hoisted = true;
       for (NodeId node = block.begin; node < block.terminator(); ++node)
@@ -132,9 +134,9 @@ class Hoister final : public Copier {
     if (!is_live(id)) return;
     b_.SetPosition(source_[id].position);
     if (source_[id].op == Op::kLoad) {
-      hoisted_[id] = CopyFixed(id);
+      hoisted_[id] = Copier::CopyFixed(id);
       SetMapping(id, *hoisted_[id]);
-    } else if (!hoisted_[id]) {  // An outer loop may have taken it already.
+    } else {
       Guard(id, Map(source_[id].in[0]), header);
     }
   }
