@@ -97,8 +97,9 @@ class Cell {
 
   absl::Status WarmUp() {
     const auto end = std::chrono::steady_clock::now() + kWarmUpTime;
-    for (int i = 0; i < kWarmUpTrials || std::chrono::steady_clock::now() < end; ++i)
+    for (int i = 0; i < kWarmUpTrials || std::chrono::steady_clock::now() < end; ++i) {
       SUNDA_RETURN_IF_ERROR(Try());
+    }
     return absl::OkStatus();
   }
 
@@ -171,8 +172,9 @@ void Report::Measure(Table& table, std::string_view row, std::string_view column
 absl::Status Report::Run() {
   benchmark::ConsoleReporter progress(benchmark::ConsoleReporter::OO_None);
   progress.SetOutputStream(&std::cerr);
-  if (benchmark::RunSpecifiedBenchmarks(&progress) == 0)
+  if (benchmark::RunSpecifiedBenchmarks(&progress) == 0) {
     first_error_.Update(absl::InvalidArgumentError("no benchmark is selected"));
+  }
   // The cells hold devices and Java objects, which must not wait for the process to end.
   benchmark::ClearRegisteredBenchmarks();
 

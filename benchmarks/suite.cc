@@ -16,8 +16,9 @@ void PrintUsage(std::ostream& out, std::span<const Group> groups) {
          "Prints Markdown tables on stdout, and progress on stderr. --quick runs each benchmark\n"
          "once on small data, which checks the answers but measures nothing worth quoting.\n"
          "Google Benchmark's other options work too.\n\ngroups:\n";
-  for (const Group& group : groups)
+  for (const Group& group : groups) {
     out << "  " << std::left << std::setw(10) << group.name << group.summary << "\n";
+  }
   out << "\nkernels:\n ";
   for (const std::string_view kernel : kKernelNames) out << " " << kernel;
   out << "\n";
@@ -28,8 +29,9 @@ absl::Status Run(std::span<const Group> groups, const std::set<std::string_view>
   SUNDA_ASSIGN_OR_RETURN(const auto java, StartWorkloadJvm());
   Suite suite(*java, std::move(kernels), is_quick);
   for (const Group& group : groups) {
-    if (named_groups.empty() ? !group.runs_by_default : !named_groups.contains(group.name))
+    if (named_groups.empty() ? !group.runs_by_default : !named_groups.contains(group.name)) {
       continue;
+    }
     absl::Status status = group.add(suite);
     if (status.ok()) continue;
     if (!absl::IsUnavailable(status) || !named_groups.empty()) return status;

@@ -21,8 +21,9 @@ namespace {
 
 absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
   const int dimensions = options.dimensions;
-  if (dimensions < 0 || dimensions > 3)
+  if (dimensions < 0 || dimensions > 3) {
     return absl::InvalidArgumentError("a launch has 1, 2 or 3 dimensions");
+  }
   const auto arguments = static_cast<int64_t>(method.parameters.size()) - dimensions;
   for (int64_t i = arguments; i < arguments + dimensions; ++i) {
     if (i >= 0 && method.parameters[i].kind == Kind::kI32) continue;
@@ -91,8 +92,9 @@ class Pipeline {
     SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Inline(program, method_, compilation_));
     SUNDA_RETURN_IF_ERROR(Finished("inline", graph));
     for (const Phase& phase : kPhases) {
-      if (std::optional<StructuredGraph> next = phase.run(graph, compilation_))
+      if (std::optional<StructuredGraph> next = phase.run(graph, compilation_)) {
         graph = *std::move(next);
+      }
       SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
     }
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));

@@ -59,16 +59,18 @@ absl::Status DrawMandelbrot(Embedding& java, const Workload& workload, const cha
     // From dark blue through orange to white near the set, which is black.
     const double heat = iterations == limit ? 0 : std::log(iterations) / std::log(limit);
     const double blue = iterations == limit ? 0 : 0.25 + 0.75 * std::pow(heat, 6);
-    for (const double channel : {std::min(1.0, 3 * heat * heat), heat * heat, blue})
+    for (const double channel : {std::min(1.0, 3 * heat * heat), heat * heat, blue}) {
       pixels.push_back(static_cast<png_byte>(255 * channel));
+    }
   }
 
   png_image image = {.version = PNG_IMAGE_VERSION,
                      .width = static_cast<png_uint_32>(arguments[1].i32()),
                      .height = static_cast<png_uint_32>(arguments[2].i32()),
                      .format = PNG_FORMAT_RGB};
-  if (png_image_write_to_file(&image, path, 0, pixels.data(), 0, nullptr) == 0)
+  if (png_image_write_to_file(&image, path, 0, pixels.data(), 0, nullptr) == 0) {
     return absl::UnknownError(std::string("cannot write ") + path + ": " + image.message);
+  }
   return absl::OkStatus();
 }
 
@@ -87,8 +89,9 @@ absl::Status Demo(const char* picture) {
     SUNDA_ASSIGN_OR_RETURN(const auto workload,
                            Workload::Create(*java, kernel, Workload::Size::kFull));
     const absl::StatusOr<double> speed_up = Compare(*workload, device);
-    if (!speed_up.ok())
+    if (!speed_up.ok()) {
       return absl::UnknownError(std::string(kernel) + ": " + speed_up.status().ToString());
+    }
     log_sum += std::log(*speed_up);
     if (kernel == "mandelbrot") SUNDA_RETURN_IF_ERROR(DrawMandelbrot(*java, *workload, picture));
   }

@@ -178,8 +178,9 @@ NodeId Builder::FrameState(uint32_t resume_point, Nodes inputs) {
 void Builder::Narrow(NodeId id, const Stamp& stamp) {
   if (!graph_.is_folded_) return;
   // Dead code can contradict itself, and every stamp in a graph must admit some value.
-  if (const Stamp both = Intersect(graph_.stamps_[id], stamp); !both.is_empty())
+  if (const Stamp both = Intersect(graph_.stamps_[id], stamp); !both.is_empty()) {
     graph_.stamps_[id] = both;
+  }
 }
 
 NodeId Builder::Fixed(Op op, Type type, Nodes inputs, uint64_t payload) {
@@ -229,8 +230,9 @@ void Builder::If(NodeId condition, Label on_true, Nodes true_values, Label on_fa
     if (on_true == on_false) {
       std::vector<NodeId> values(true_values.size(), kNoNode);
       for (size_t i = 0; i < values.size(); ++i) {
-        if (true_values[i] != kNoNode && false_values[i] != kNoNode)
+        if (true_values[i] != kNoNode && false_values[i] != kNoNode) {
           values[i] = Select(condition, true_values[i], false_values[i]);
+        }
       }
       Goto(on_true, values);
       return;
@@ -280,8 +282,9 @@ BlockId Builder::Open(std::span<const Edge> predecessors) {
 
 NodeId Builder::Merge(Nodes values) {
   if (std::ranges::find(values, kNoNode) != values.end()) return kNoNode;
-  if (std::ranges::all_of(values, [&](NodeId value) { return value == values[0]; }))
+  if (std::ranges::all_of(values, [&](NodeId value) { return value == values[0]; })) {
     return values[0];
+  }
   const NodeId phi = Fixed(Op::kPhi, type(values[0]), values);
   if (graph_.is_folded_) {
     Stamp stamp = Stamp::Empty();
@@ -315,8 +318,9 @@ bool Builder::Bind(Label label) {
   merged_.resize(arrivals_[scratch_arrivals_[0]].value_count);
   for (uint32_t value = 0; value < merged_.size(); ++value) {
     scratch_values_.clear();
-    for (const uint32_t i : scratch_arrivals_)
+    for (const uint32_t i : scratch_arrivals_) {
       scratch_values_.push_back(arrival_values_[arrivals_[i].first_value + value]);
+    }
     merged_[value] = Merge(scratch_values_);
   }
   return true;
@@ -328,8 +332,9 @@ BlockId Builder::BeginLoop(Nodes initial, NodeId state) {
   const BlockId header = Open({{Edge{current_block(), 0}}});
   graph_.edges_.emplace_back();  // Room for the back edge.
   merged_.clear();
-  for (const NodeId value : scratch_values_)
+  for (const NodeId value : scratch_values_) {
     merged_.push_back(Fixed(Op::kPhi, type(value), {{value}}));
+  }
   return header;
 }
 

@@ -28,8 +28,9 @@ NodeId FoldComparison(Builder& b, const Candidate& node) {
   // x == x  =>  true
   if (x == y) return b.Bool(op == Op::kEq);
   // x <u y  =>  x < y, if neither is negative
-  if (op == Op::kBelow && graph.stamp(x).low >= 0 && graph.stamp(y).low >= 0)
+  if (op == Op::kBelow && graph.stamp(x).low >= 0 && graph.stamp(y).low >= 0) {
     return b.Compare(Op::kLt, x, y);
+  }
 
   // (p ? c1 : c2) < c3  =>  p ? c1 < c3 : c2 < c3
   if (IsFlag(graph, x) && IsConstant(graph, y)) {

@@ -12,8 +12,9 @@ NodeId FoldFloat(Builder& b, const Candidate& node) {
   // -(-x)  =>  x
   if (op == Op::kNeg && input.op == Op::kNeg) return input.in[0];
   // abs(-x)  =>  abs(x)
-  if (op == Op::kAbs && (input.op == Op::kNeg || input.op == Op::kAbs))
+  if (op == Op::kAbs && (input.op == Op::kNeg || input.op == Op::kAbs)) {
     return b.Unary(Op::kAbs, input.in[0]);
+  }
 
   if (y == kNoNode || !IsConstant(b.graph(), y)) return kNoNode;
   const Value value = b.graph()[y].value();

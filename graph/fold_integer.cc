@@ -177,8 +177,9 @@ NodeId FoldConversion(Builder& b, const Candidate& node) {
                              input.op == Op::kCeil || input.op == Op::kRint || input.op == Op::kAbs;
   if (node.type == Type::kF32 && input.type == Type::kF64 && same_in_float) {
     const Node wide = graph[input.in[0]];
-    if (wide.op == Op::kConvert && b.type(wide.in[0]) == Type::kF32)
+    if (wide.op == Op::kConvert && b.type(wide.in[0]) == Type::kF32) {
       return b.Unary(input.op, wide.in[0]);
+    }
   }
 
   // (double)l  =>  (double)(int)l, if l fits: vector units convert only 32-bit integers.

@@ -8,8 +8,9 @@ namespace sunda {
 std::optional<int> StayingSuccessor(const StructuredGraph& graph, BlockId header) {
   if (graph.terminator(header).op != Op::kIf) return std::nullopt;
   const auto [on_true, on_false] = graph.block(header).successors;
-  if (graph.LoopContains(header, on_true) == graph.LoopContains(header, on_false))
+  if (graph.LoopContains(header, on_true) == graph.LoopContains(header, on_false)) {
     return std::nullopt;
+  }
   return graph.LoopContains(header, on_true) ? 0 : 1;
 }
 

@@ -77,8 +77,9 @@ void Schedule::Order(const StructuredGraph& graph) {
   };
   append_all([](Op op) { return op == Op::kPhi; });
   append_all([](Op op) { return op != Op::kPhi && !Has(op, kTerminator); });
-  for (BlockId block = 0; block < graph.block_count(); ++block)
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
     order_[next[block]] = graph.block(block).terminator();
+  }
 }
 
 }  // namespace sunda

@@ -33,8 +33,9 @@ Typing OfCheck(Trap trap) {
 
 Typing OfCall(const Method& callee) {
   Typing typing{TypeOf(callee.result.kind)};
-  for (const Declared parameter : callee.parameters)
+  for (const Declared parameter : callee.parameters) {
     typing.inputs.push_back(TypeOf(parameter.kind));
+  }
   return typing;
 }
 

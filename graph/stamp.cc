@@ -62,8 +62,9 @@ Stamp Shift(Op op, Type type, const Stamp& a, Stamp count) {
     const int zeros = std::countr_zero(a.possible_ones) + static_cast<int>(count.low);
     return WithOnes(range, ~LowBits(std::min(zeros, width - 1)));
   }
-  if (op == Op::kShr || a.low >= 0)
+  if (op == Op::kShr || a.low >= 0) {
     return OverCorners(type, a, count, [](Wide x, Wide n) { return x >> n; });
+  }
   return UnlessWrapping(type, 0, LowBits(width) >> count.low);
 }
 
@@ -130,8 +131,9 @@ Stamp Intersect(const Stamp& a, const Stamp& b) {
 Stamp StampOf(Op op, Type type, Type operand, const Stamp& a, const Stamp& b, const Stamp& c) {
   if (op == Op::kSelect) return a.is_exact() ? (a.low != 0 ? b : c) : Union(b, c);
   if (a.is_empty() || b.is_empty()) return Stamp::Empty();
-  if (type == Type::kBool)
+  if (type == Type::kBool) {
     return operand == Type::kBool ? Logic(op, a, b) : Comparison(op, operand, a, b);
+  }
   const Stamp any = Stamp::Any(type);
   if (!IsInteger(type) || !IsInteger(operand)) return any;
 

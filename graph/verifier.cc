@@ -30,8 +30,9 @@ class Verifier {
   // Each pass relies on what those before it have established.
   absl::Status Run() {
     for (const auto pass : {&Verifier::CheckLayout, &Verifier::CheckEdges, &Verifier::CheckNodes}) {
-      for (BlockId id = 0; id < graph_.block_count(); ++id)
+      for (BlockId id = 0; id < graph_.block_count(); ++id) {
         SUNDA_RETURN_IF_ERROR((this->*pass)(id));
+      }
     }
     return absl::OkStatus();
   }

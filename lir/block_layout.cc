@@ -32,8 +32,9 @@ std::vector<BlockId> FindDestinations(const Function& function) {
 // The loop header that `id` jumps back to, if that is only a short test.
 BlockId HeaderToRepeat(const Function& function, BlockId id) {
   const Block& latch = function.blocks[id];
-  if (function.code[latch.end - 1].opcode != Opcode::kJump || latch.successors[0] > id)
+  if (function.code[latch.end - 1].opcode != Opcode::kJump || latch.successors[0] > id) {
     return kNoBlock;
+  }
   const Block& header = function.blocks[latch.successors[0]];
   const bool is_short_test = function.code[header.end - 1].opcode == Opcode::kBranch &&
                              header.end - header.begin <= kMaxRepeatedInstructions;

@@ -14,8 +14,9 @@ ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants
   const auto describe = [&](NodeId original, NodeId id) -> FrameValue {
     const Node& node = graph[id];
     if (node.op == Op::kConstant) return {original, node.type, FrameValue::kConstant, node.payload};
-    if (invariants.contains(id))
+    if (invariants.contains(id)) {
       return {original, node.type, FrameValue::kStep, invariants.StepOf(id)};
+    }
     const auto [entry, is_new] = slots.try_emplace(id, saved.size());
     if (is_new) saved.push_back(id);
     return {original, node.type, FrameValue::kSlot, entry->second};
@@ -27,8 +28,9 @@ ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants
     if (point.node == kNoNode) break;
     const std::span<const NodeId> inputs = graph.inputs(state);
     ExitFrame& frame = site.frames.emplace_back(ExitFrame{point.method, point.node});
-    for (size_t i = 0; i < point.live.size(); ++i)
+    for (size_t i = 0; i < point.live.size(); ++i) {
       frame.values.push_back(describe(point.live[i], inputs[i]));
+    }
     state = inputs.size() > point.live.size() ? inputs.back() : kNoNode;
   }
   std::ranges::reverse(site.frames);

@@ -32,8 +32,9 @@ LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
       speculate_(speculate),
       values_(item.registers.size()),
       blocks_(item.blocks.size()) {
-  while (first_exit_ < item.blocks.size() && !(has_lanes && item.blocks[first_exit_].is_cold))
+  while (first_exit_ < item.blocks.size() && !(has_lanes && item.blocks[first_exit_].is_cold)) {
     ++first_exit_;
+  }
   FindLoops();
   FindDefinitions();
   // Strides only get worse and the sets only grow, so this ends.
@@ -41,8 +42,9 @@ LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
     changed_ = false;
     succeeded_ = round < kMaxRounds;
     for (BlockId block = 0; block < blocks_.size() && succeeded_; ++block) {
-      for (uint32_t i = item.blocks[block].begin; i < item.blocks[block].end; ++i)
+      for (uint32_t i = item.blocks[block].begin; i < item.blocks[block].end; ++i) {
         VisitInstruction(i, block);
+      }
       if (has_lanes && block < first_exit_) VisitEdges(block);
     }
   }
@@ -165,8 +167,9 @@ Stride LaneAnalysis::SpeculatedStride(const Instruction& instruction, BlockId bl
   if ((!is_clamp && !is_test) || values_[instruction.result].decides_loop_exit) return kVarying;
   for (const int side : {0, 1}) {
     const Stride ascending = stride(instruction.in[side], block);
-    if (ascending > 0 && values_[instruction.in[1 - side]].block == 0)
+    if (ascending > 0 && values_[instruction.in[1 - side]].block == 0) {
       return is_clamp ? ascending : Stride{0};
+    }
   }
   return kVarying;
 }
@@ -188,8 +191,9 @@ void LaneAnalysis::VisitEdges(BlockId block) {
   for (const BlockId successor : {first, second}) {
     for (BlockId loop = blocks_[block].loop; loop != kNoBlock && !Contains(loop, successor);
          loop = blocks_[loop - 1].loop) {
-      if (blocks_[loop].is_left_unevenly || !std::ranges::binary_search(waiting(loop), successor))
+      if (blocks_[loop].is_left_unevenly || !std::ranges::binary_search(waiting(loop), successor)) {
         continue;
+      }
       blocks_[loop].is_left_unevenly = any_loop_is_left_unevenly_ = changed_ = true;
     }
   }
@@ -201,8 +205,9 @@ void LaneAnalysis::Transfer(std::span<const BlockId> waiting, BlockId first, Blo
   for (const BlockId block : {first, second}) {
     if (block != kNoBlock) Insert(scratch_, block);
   }
-  for (size_t i = 1; i < scratch_.size(); ++i)
+  for (size_t i = 1; i < scratch_.size(); ++i) {
     changed_ |= Insert(blocks_[scratch_[0]].waiting, scratch_[i]);
+  }
   succeeded_ &= scratch_.size() <= kMaxWaiting;
 }
 

@@ -129,8 +129,9 @@ void LaneBody::Require(Reg condition, bool outcome) {
 }
 
 Reg LaneBody::LanesWhere(Reg mask, Reg condition, bool outcome) {
-  if (mask == kNoReg)
+  if (mask == kNoReg) {
     return outcome ? condition : values_.LaneOp(Opcode::kNot, Type::kBool, condition);
+  }
   return values_.LaneOp(outcome ? Opcode::kAnd : Opcode::kAndNot, Type::kBool, mask, condition);
 }
 
@@ -202,8 +203,9 @@ void LaneBody::Transfer(Blocks waiting, BlockId target, Reg lanes, bool may_be_e
     out_.Jump(around_.done);
     return;
   }
-  if (lanes == kNoReg && !IsFull(next))
+  if (lanes == kNoReg && !IsFull(next)) {
     lanes = values_.LaneConstant(Type::kBool, Value::Bool(true));
+  }
   if (target != next && target != kNoBlock) Wait(waiting, target, lanes);
   // The next block may be reached another way too, with more blocks waiting. Here those have no
   // lanes.

@@ -35,8 +35,9 @@ void LaneValues::Survey() {
     }
   }
   for (Reg reg = 0; reg < forms_.size(); ++reg) {
-    if (const BlockId block = item_.registers[reg].phi_of; block != kNoBlock)
+    if (const BlockId block = item_.registers[reg].phi_of; block != kNoBlock) {
       phis_[block].push_back(reg);
+    }
     if (forms_[reg].captured_in == kNoBlock) continue;
     captures_[forms_[reg].captured_in].push_back(reg);
     forms_[reg].captured = out_.function().NewRegister(item_.type(reg), lanes_);
@@ -76,8 +77,9 @@ Reg LaneValues::Use(Reg reg, BlockId block) {
 Reg LaneValues::UseLanes(Reg reg, BlockId block) {
   if (analysis_.stride(reg, block) == kVarying) return Use(reg, block);
   Reg& broadcast = forms_[reg].broadcast;
-  if (broadcast == kNoReg && item_.is_constant(reg))
+  if (broadcast == kNoReg && item_.is_constant(reg)) {
     broadcast = LaneConstant(item_.type(reg), item_.registers[reg].value);
+  }
   return broadcast != kNoReg ? broadcast : LaneOp(Opcode::kBroadcast, item_.type(reg), Own(reg));
 }
 
@@ -91,10 +93,12 @@ Reg LaneValues::LaneConstant(Type type, Value value) {
 void LaneValues::Defined(Reg reg, Reg mask) {
   Forms& forms = forms_[reg];
   const bool is_varying = analysis_.stride(reg) == kVarying;
-  if (forms.wants_broadcast && !is_varying)
+  if (forms.wants_broadcast && !is_varying) {
     forms.broadcast = LaneOp(Opcode::kBroadcast, item_.type(reg), Own(reg));
-  if (forms.captured != kNoReg)
+  }
+  if (forms.captured != kNoReg) {
     Blend(forms.captured, is_varying ? Own(reg) : forms.broadcast, mask);
+  }
 }
 
 void LaneValues::Blend(Reg into, Reg value, Reg mask) {
@@ -125,9 +129,10 @@ void LaneValues::Assign(Reg reg, Reg value, Reg mask) {
 void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
   Instruction copy = instruction;
   for (int i = 0; i < Instruction::kMaxInputs; ++i) {
-    if (copy.in[i] != kNoReg)
+    if (copy.in[i] != kNoReg) {
       copy.in[i] =
           NeedsLanes(instruction, i, block) ? UseLanes(copy.in[i], block) : Use(copy.in[i], block);
+    }
   }
   if (copy.opcode == Opcode::kLoad || copy.opcode == Opcode::kStore) copy.in[3] = mask;
   if (copy.opcode == Opcode::kActiveLanes) copy.in[0] = mask;
@@ -147,13 +152,15 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
 }
 
 void LaneValues::UndefinePhis(BlockId block) {
-  for (const Reg phi : phis_[block])
+  for (const Reg phi : phis_[block]) {
     out_.Append({.opcode = Opcode::kUndefined, .result = Own(phi)});
+  }
 }
 
 void LaneValues::UndefineCaptures(BlockId header) {
-  for (const Reg reg : captures_[header])
+  for (const Reg reg : captures_[header]) {
     out_.Append({.opcode = Opcode::kUndefined, .result = forms_[reg].captured});
+  }
 }
 
 }  // namespace sunda::lir

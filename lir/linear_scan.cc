@@ -82,8 +82,9 @@ class Scan {
   void FindPartners() {
     for (const Instruction& instruction : function_.code) {
       if (instruction.opcode != Opcode::kMove && (instruction.flags & kUpdatesInput) == 0) continue;
-      if (partners_[instruction.result][1] == kNoReg)
+      if (partners_[instruction.result][1] == kNoReg) {
         partners_[instruction.result][1] = instruction.in[0];
+      }
       partners_[instruction.in[0]][0] = instruction.result;
     }
   }
@@ -100,8 +101,9 @@ class Scan {
         continue;
       }
       std::span<const LiveRange> ranges = liveness_.ranges(holder);
-      if (ranges.size() > 1)
+      if (ranges.size() > 1) {
         ranges = {std::ranges::upper_bound(ranges, start(reg), {}, &LiveRange::to), ranges.end()};
+      }
       if (Intersect(ranges, liveness_.ranges(reg)) && !visit(holder)) return false;
       link = &next_holder_[holder];
     }
@@ -130,10 +132,12 @@ class Scan {
     std::vector<Reg>& holders = holders_[bank];
     for (const Reg partner : partners_[reg]) {
       if (partner == kNoReg || locations_[partner].where != Location::kRegister ||
-          BankOf(partner) != bank)
+          BankOf(partner) != bank) {
         continue;
-      if (Fits(holders[locations_[partner].index], reg))
+      }
+      if (Fits(holders[locations_[partner].index], reg)) {
         return static_cast<int>(locations_[partner].index);
+      }
     }
     // A hole in another's life comes last: that one's partner may want it.
     int hole = -1;
@@ -284,8 +288,9 @@ class SpillCodeInserter {
 Allocation AllocateRegisters(Function& function, const RegisterFile& file) {
   const auto first_spill_register = static_cast<Reg>(function.registers.size());
   Allocation allocation;
-  while (!Scan(function, file, first_spill_register, allocation).Run())
+  while (!Scan(function, file, first_spill_register, allocation).Run()) {
     SpillCodeInserter(function, file, allocation).Run();
+  }
   return allocation;
 }
 

@@ -126,8 +126,9 @@ Liveness::Liveness(const Function& function) : frequencies_(function.registers.s
       for (uint32_t i = function.blocks[block].begin; i < function.blocks[block].end; ++i) {
         const Instruction& instruction = function.code[i];
         for (const Reg input : instruction.in) {
-          if (input != kNoReg && !function.is_constant(input))
+          if (input != kNoReg && !function.is_constant(input)) {
             add(input, Mention{2 * i, block, false});
+          }
         }
         const uint32_t point = (instruction.flags & kEarlyClobber) != 0 ? 2 * i : 2 * i + 1;
         if (instruction.result != kNoReg) add(instruction.result, Mention{point, block, true});
@@ -142,8 +143,9 @@ Liveness::Liveness(const Function& function) : frequencies_(function.registers.s
   for (Reg reg = 0; reg < function.registers.size(); ++reg) {
     finder.Append(reg, mentions[reg]);
     first_range_.push_back(static_cast<uint32_t>(ranges_.size()));
-    for (const Mention& mention : mentions[reg])
+    for (const Mention& mention : mentions[reg]) {
       frequencies_[reg] += FrequencyOf(function.blocks[mention.block]);
+    }
   }
 }
 

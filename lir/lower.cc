@@ -85,8 +85,9 @@ class Lowering {
       const Node& node = graph_[id];
       if (node.op == Op::kStore) written_classes_.push_back(node.access().alias_class);
       if (node.op == Op::kReturn) return_block_ = node.block;
-      if (node.op == Op::kParam && node.index() >= first_index_)
+      if (node.op == Op::kParam && node.index() >= first_index_) {
         index_nodes_[node.index() - first_index_] = id;
+      }
     }
     std::ranges::sort(written_classes_);
   }
@@ -114,8 +115,9 @@ class Lowering {
       in_range = out_.Compute(Opcode::kEq, Type::kBool, thread, out_.Constant(Type::kI32, 0));
     }
     for (int d = 0; d < options_.dimensions; ++d) {
-      if (index_nodes_[d] != kNoNode && (d > 0 || options_.is_gpu))
+      if (index_nodes_[d] != kNoNode && (d > 0 || options_.is_gpu)) {
         registers_[index_nodes_[d]] = indices_[d];
+      }
     }
     if (options_.is_gpu) {
       out_.Branch(in_range, 0, idle_block());
@@ -127,8 +129,9 @@ class Lowering {
     for (const NodeId id : schedule_.nodes(0)) {
       const Op op = graph_[id].op;
       if ((op == Op::kSpanStart || Has(op, kArithmetic)) &&
-          std::ranges::all_of(graph_.inputs(id), is_known))
+          std::ranges::all_of(graph_.inputs(id), is_known)) {
         LowerNode(id);
+      }
     }
     out_.Jump(0);
   }
@@ -193,9 +196,10 @@ class Lowering {
                     graph_.block(node.block).successors[1]);
         break;
       case Op::kReturn:
-        if (node.input_count > 0)
+        if (node.input_count > 0) {
           Save(Opcode::kStore, parameters_.Read(kSaveAreaParameter),
                offsetof(SaveAreaHeader, result), Use(node.in[0]));
+        }
         out_.Return();
         break;
       default: {
@@ -216,8 +220,9 @@ class Lowering {
       if (schedule_.block_of(phi) == kNoBlock || input == phi) continue;
       Reg value = Use(input);
       // The moves happen at once, so a Phi that feeds another is read before any is written.
-      if (graph_[input].op == Op::kPhi && graph_[input].block == to)
+      if (graph_[input].op == Op::kPhi && graph_[input].block == to) {
         value = out_.Compute(Opcode::kMove, TypeOf(phi), value);
+      }
       moves_.emplace_back(Use(phi), value);
     }
     for (const auto& [phi, value] : moves_) out_.Move(phi, value);
@@ -269,12 +274,14 @@ class Lowering {
   WithConstant SplitIndex(NodeId index) const {
     constexpr int64_t kMaxOffset = 1 << 24;
     if (const auto constant = IntegerConstant(graph_, index);
-        constant && std::abs(*constant) < kMaxOffset)
+        constant && std::abs(*constant) < kMaxOffset) {
       return {kNoNode, *constant};
+    }
     const auto sum = MatchWithConstant(graph_, index, Op::kAdd);
     if (sum && std::abs(sum->constant) < kMaxOffset &&
-        graph_.stamp(sum->input).low + sum->constant >= INT32_MIN && !invariants_.contains(index))
+        graph_.stamp(sum->input).low + sum->constant >= INT32_MIN && !invariants_.contains(index)) {
       return *sum;
+    }
     return {index, 0};
   }
 

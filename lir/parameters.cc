@@ -46,8 +46,9 @@ Reg Parameters::Read(int index) {
 std::string Parameters::NameOf(NodeId id) const {
   const Node& node = graph_[id];
   if (node.op == Op::kParam) return "arg" + std::to_string(node.index());
-  if (node.op == Op::kArrayLength && graph_[node.in[0]].op == Op::kParam)
+  if (node.op == Op::kArrayLength && graph_[node.in[0]].op == Op::kParam) {
     return NameOf(node.in[0]) + "_length";
+  }
   return "invariant" + std::to_string(interface_.parameters.size());
 }
 
@@ -107,8 +108,9 @@ void Parameters::NoteAccess(const Node& access, bool by_every_item) {
     const NodeId id = pending.back();
     pending.pop_back();
     if (graph_[id].type != Type::kRef || graph_[id].op == Op::kConstant ||
-        (accesses_[id] & bit) != 0)
+        (accesses_[id] & bit) != 0) {
       continue;
+    }
     accesses_[id] |= bit;
     if (invariants_.contains(id)) {
       note(id, KernelParameter::kReference);

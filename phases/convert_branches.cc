@@ -37,11 +37,13 @@ std::optional<BlockId> FindMerge(const StructuredGraph& graph, BlockId first) {
   int cost = 0;
   for (BlockId id = first + 1; id < merge; ++id) {
     const Block& block = graph.block(id);
-    for (NodeId node = block.begin; node < block.end && cost <= kMaxCost; ++node)
+    for (NodeId node = block.begin; node < block.end && cost <= kMaxCost; ++node) {
       cost += CostOf(graph[node]);
+    }
     if (cost > kMaxCost || block.dominator < first || block.is_loop_header() ||
-        block.successors[0] <= id)
+        block.successors[0] <= id) {
       return std::nullopt;
+    }
     for (const BlockId successor : block.successors) {
       if (successor != kNoBlock) merge = std::max(merge, successor);
     }
@@ -69,8 +71,9 @@ class BranchConverter final : public Copier {
         if (is_live(phi)) SetMapping(phi, *value++);
       }
       NodeId reached = b_.Bool(false);
-      for (const Edge edge : source_.predecessors(block))
+      for (const Edge edge : source_.predecessors(block)) {
         reached = b_.Binary(Op::kOr, reached, Taken(edge));
+      }
       reached_.push_back(reached);
     }
     b_.Goto(LabelOf(*merge), SelectPhis(*merge));

@@ -98,8 +98,9 @@ NodeId Copier::CopyFloating(NodeId id) {
   const NodeId y = Map(node.in[1]);
   const NodeId copy = b_.Floating(node.op, node.type, x, y, Map(node.in[2]), node.payload);
   // A leaf's stamp was stated, and cannot be worked out again.
-  if (x == kNoNode && node.op != Op::kConstant && source_.is_folded())
+  if (x == kNoNode && node.op != Op::kConstant && source_.is_folded()) {
     b_.Narrow(copy, source_.stamp(id));
+  }
   return copy;
 }
 

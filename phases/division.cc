@@ -74,15 +74,17 @@ NodeId DivideSafely(Builder& b, Op op, NodeId x, NodeId divisor) {
 NodeId ExpandDivision(Builder& b, Op op, NodeId x, NodeId divisor, bool divisor_is_invariant,
                       const Capabilities& capabilities) {
   const Type type = b.type(x);
-  if (!divisor_is_invariant || (type == Type::kI64 && !IsConstant(b.graph(), divisor)))
+  if (!divisor_is_invariant || (type == Type::kI64 && !IsConstant(b.graph(), divisor))) {
     return DivideSafely(b, op, x, divisor);
+  }
 
   divisor = b.Select(b.Compare(Op::kEq, divisor, b.Integer(type, 0)), b.Integer(type, 1), divisor);
   const int64_t constant = IntegerConstant(b.graph(), divisor).value_or(0);
   NodeId quotient = kNoNode;
   if (constant > 0 && std::has_single_bit(static_cast<uint64_t>(constant))) {
-    if (op == Op::kRem && b.graph().stamp(x).low >= 0)
+    if (op == Op::kRem && b.graph().stamp(x).low >= 0) {
       return b.Binary(Op::kAnd, x, b.Integer(type, constant - 1));
+    }
     quotient = DivideByPowerOfTwo(b, x, constant);
   } else {
     const Inverse inverse = type == Type::kI32 ? InvertNarrow(b, divisor) : InvertWide(b, constant);

@@ -135,8 +135,9 @@ class ConditionEliminator final : public Copier {
     if (result.is_exact()) return result.low != 0;
     // 0 <= i && i < n  =>  i <u n
     if (node.op == Op::kBelow && left.low >= 0 &&
-        Decide(b_.Compare(Op::kLt, node.in[0], node.in[1]), depth + 1) == true)
+        Decide(b_.Compare(Op::kLt, node.in[0], node.in[1]), depth + 1) == true) {
       return true;
+    }
     return std::nullopt;
   }
 

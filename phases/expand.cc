@@ -76,8 +76,9 @@ class Expander final : public Copier {
     const bool divides_x =
         dividend.op == Op::kParam && dividend.index() == prologue.argument_count();
     if (!compilation_.takes_spans || !prologue.may_assume() || !divides_x ||
-        !invariants_.contains(division.in[1]))
+        !invariants_.contains(division.in[1])) {
       return false;
+    }
 
     const uint32_t length = invariants_.StepOf(division.in[1]);
     if (!compilation_.row_length) {

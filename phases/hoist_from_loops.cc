@@ -46,8 +46,9 @@ class Planner {
       if (block.loop != header_) break;
       const bool always_runs = graph_.Dominates(id, latch);
       bool all_hoisted = true;
-      for (NodeId node = block.begin; node < block.terminator(); ++node)
+      for (NodeId node = block.begin; node < block.terminator(); ++node) {
         all_hoisted &= Visit(node, always_runs);
+      }
       // Whether the loop is entered can be asked beforehand, if the header's test needs nothing
       // else.
       first_iteration_gets_here =
@@ -87,12 +88,14 @@ class Planner {
   bool IsRangeCheck(NodeId condition) {
     const Node& test = graph_[condition];
     if ((test.op != Op::kBelow && test.op != Op::kLt) || !IsIntegerComparison(graph_, condition) ||
-        !IsInvariant(test.in[1]))
+        !IsInvariant(test.in[1])) {
       return false;
+    }
     const std::optional<Counter> counter = FindCounter(graph_, header_);
     if (!counter || !counter->phi_is_left || !counter->outcome || !IsInvariant(counter->limit) ||
-        IntegerConstant(graph_, counter->step) != 1)
+        IntegerConstant(graph_, counter->step) != 1) {
       return false;
+    }
     NodeId index = test.in[0];
     for (int terms = 0; terms < 3 && graph_[index].op == Op::kAdd; ++terms) {
       const Node& sum = graph_[index];

@@ -120,8 +120,9 @@ class Frame final : public Copier {
       case Op::kCatch: return b_.Null();
       case Op::kCall: return InlineCall(id);
       case Op::kInitialize:
-        if (!inlining_.program.IsInitialized(node.class_operand()))
+        if (!inlining_.program.IsInitialized(node.class_operand())) {
           b_.Deoptimize(StateAt(id), {ExitCause::kUninitialized});
+        }
         return kNoNode;
       case Op::kLoad:
       case Op::kStore:
@@ -130,8 +131,9 @@ class Frame final : public Copier {
         return Copier::CopyFixed(id);
       case Op::kLoadField:
         if (!node.field().is_static || node.field().is_volatile) break;
-        if (const std::optional<Value> value = inlining_.program.ConstantValue(node.field()))
+        if (const std::optional<Value> value = inlining_.program.ConstantValue(node.field())) {
           return b_.Constant(node.type, *value);
+        }
         return b_.Floating(Op::kLaunchStatic, node.type, kNoNode, kNoNode, kNoNode, node.payload);
       default: break;
     }
@@ -152,8 +154,9 @@ class Frame final : public Copier {
   NodeId StateBeforeLoop(BlockId header) override {
     const NodeId state = StateAt(source_.block(source_.preheader(header)).terminator());
     const Block& loop = source_.block(header);
-    if (MayStore(inlining_, source_, loop.begin, source_.block(loop.latch).end, depth_))
+    if (MayStore(inlining_, source_, loop.begin, source_.block(loop.latch).end, depth_)) {
       inlining_.state = kNoNode;
+    }
     return state;
   }
 
@@ -182,8 +185,9 @@ class Frame final : public Copier {
   void Guard(NodeId at, NodeId condition, ExitCause cause) {
     const std::optional<int64_t> holds = IntegerConstant(b_.graph(), condition);
     if (holds == 0) b_.Deoptimize(StateAt(at), {cause});
-    if (!holds)
+    if (!holds) {
       b_.Fixed(Op::kGuard, Type::kVoid, {{condition, StateAt(at)}}, ToPayload(Exit{cause}));
+    }
   }
 
   NodeId LeaveUnsupported(NodeId at, std::string reason) {

@@ -39,8 +39,10 @@ std::vector<NodeId> LiveValues::ComputedBefore(NodeId node, NodeId used_from) {
   std::erase_if(active_, [&](NodeId value) { return last_use_[value] < node; });
   std::vector<NodeId> live;
   for (const NodeId value : active_) {
-    if (last_use_[value] >= used_from && graph_.Dominates(standing_in_[value], standing_in_[node]))
+    if (last_use_[value] >= used_from &&
+        graph_.Dominates(standing_in_[value], standing_in_[node])) {
       live.push_back(value);
+    }
   }
   return live;
 }

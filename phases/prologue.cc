@@ -70,15 +70,17 @@ bool AreDisjoint(HeapView& heap, Value array, Value other) {
 void Prologue::RunSteps(const Launch& launch, Workspace& workspace) const {
   size_t next = workspace.values.size();
   workspace.values.resize(steps.size());
-  for (; next < steps.size(); ++next)
+  for (; next < steps.size(); ++next) {
     workspace.values[next] = Compute(steps[next], launch, workspace.values);
+  }
 }
 
 void Prologue::RunBounds(const Launch& launch, Workspace& workspace) const {
   size_t next = workspace.stamps.size();
   workspace.stamps.resize(bounds.size());
-  for (; next < bounds.size(); ++next)
+  for (; next < bounds.size(); ++next) {
     workspace.stamps[next] = Compute(bounds[next], launch, workspace);
+  }
 }
 
 bool Prologue::Run(const Launch& launch, Workspace& workspace) const {

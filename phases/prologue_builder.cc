@@ -79,11 +79,13 @@ LaunchInvariants::LaunchInvariants(const StructuredGraph& graph, PrologueBuilder
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
     if (node.block != 0 || Has(node.op, kFixed) || node.op == Op::kFrameState ||
-        node.op == Op::kSpanStart)
+        node.op == Op::kSpanStart) {
       continue;
+    }
     if (node.op == Op::kParam && node.index() >= prologue.argument_count()) continue;
-    if (std::ranges::all_of(graph.inputs(id), [&](NodeId input) { return contains(input); }))
+    if (std::ranges::all_of(graph.inputs(id), [&](NodeId input) { return contains(input); })) {
       steps_[id] = kNoStepYet;
+    }
   }
 }
 

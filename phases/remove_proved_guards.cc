@@ -36,8 +36,9 @@ class Prover {
     for (BlockId block = 1; block < graph.block_count(); ++block) {
       const std::span<const Edge> edges = graph.predecessors(block);
       const Node& branch = graph.terminator(edges[0].from);
-      if (edges.size() != 1 || branch.op != Op::kIf || !IsIntegerComparison(graph, branch.in[0]))
+      if (edges.size() != 1 || branch.op != Op::kIf || !IsIntegerComparison(graph, branch.in[0])) {
         continue;
+      }
       for (const NodeId value : graph.inputs(branch.in[0])) {
         tests_.push_back({block, branch.in[0], edges[0].successor == 0, last_test_[value]});
         last_test_[value] = static_cast<uint32_t>(tests_.size() - 1);
@@ -46,8 +47,9 @@ class Prover {
   }
 
   bool Prove(NodeId condition, BlockId block) {
-    if (invariants_.contains(condition))
+    if (invariants_.contains(condition)) {
       return prologue_.AssumeValue(invariants_.StepOf(condition), Value::Bool(true));
+    }
     return prologue_.bound_count() < kMaxBounds &&
            prologue_.AssumeNeverFalse(BoundOf(condition, block, 0));
   }
@@ -71,8 +73,9 @@ class Prover {
   uint32_t BoundOf(NodeId id, BlockId block, int depth) {
     const Node& node = graph_[id];
     const bool is_integral = IsInteger(node.type) || node.type == Type::kBool;
-    if (!is_integral || depth > kMaxDepth || prologue_.bound_count() > kMaxBounds)
+    if (!is_integral || depth > kMaxDepth || prologue_.bound_count() > kMaxBounds) {
       return Fixed(graph_.stamp(id));
+    }
     const bool is_invariant = invariants_.contains(id);
     const uint64_t key = uint64_t{id} << 32 | (is_invariant ? 0 : block);
     // An entry that is not filled in yet means that the value depends on itself.
@@ -101,9 +104,10 @@ class Prover {
 
   uint32_t BoundOfDefinition(NodeId id, BlockId block, int depth) {
     const Node& node = graph_[id];
-    if (node.op == Op::kParam)
+    if (node.op == Op::kParam) {
       return prologue_.AddBound(
           {.rule = Bound::kItemIndex, .in = {node.index() - prologue_.argument_count()}});
+    }
     if (node.op == Op::kPhi) return BoundOfPhi(id, depth);
     if (!Has(node.op, kArithmetic)) return Fixed(graph_.stamp(id));
 
@@ -151,8 +155,9 @@ class Prover {
   uint32_t Refined(uint32_t bound, NodeId value, NodeId condition, bool outcome, BlockId block,
                    int depth) {
     const Node& test = graph_[condition];
-    if (!IsIntegerComparison(graph_, condition) || (test.in[0] != value && test.in[1] != value))
+    if (!IsIntegerComparison(graph_, condition) || (test.in[0] != value && test.in[1] != value)) {
       return bound;
+    }
     const bool is_left = test.in[0] == value;
     const uint32_t other = BoundOf(test.in[is_left ? 1 : 0], block, depth);
     return prologue_.AddBound({.rule = Bound::kRefine,

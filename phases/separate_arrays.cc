@@ -56,8 +56,9 @@ std::optional<StructuredGraph> SeparateArrays(const StructuredGraph& graph,
     if (node.op != Op::kLoad && node.op != Op::kStore) continue;
     if (!invariants.contains(node.in[0]) || arrays.size() > kMaxArrays) return std::nullopt;
     auto array = std::ranges::find(arrays, node.in[0], &Array::node);
-    if (array == arrays.end())
+    if (array == arrays.end()) {
       array = arrays.insert(array, {node.in[0], invariants.StepOf(node.in[0])});
+    }
     array->is_written |= node.op == Op::kStore;
   }
   if (std::ranges::none_of(arrays, &Array::is_written)) return std::nullopt;

@@ -27,8 +27,9 @@ bool ShouldUnroll(const StructuredGraph& graph, BlockId header) {
   const std::optional<Counter> counter = FindCounter(graph, header);
   if (!counter || !LeavesOnlyFromHeader(graph, header)) return false;
   if (!IsConstant(graph, counter->initial) || !IsConstant(graph, counter->step) ||
-      !IsConstant(graph, counter->limit))
+      !IsConstant(graph, counter->limit)) {
     return false;
+  }
 
   const Type type = graph[counter->phi].type;
   const Value limit = graph[counter->limit].value();
@@ -61,8 +62,9 @@ class Unroller final : public Copier {
 std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
                                            Compilation& /*compilation*/) {
   for (BlockId block = 0; block < graph.block_count(); ++block) {
-    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block))
+    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block)) {
       return CopyWith<Unroller>(graph);
+    }
   }
   return std::nullopt;
 }

@@ -25,8 +25,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   if (file == nullptr) return Failure("read " + path, errno);
   std::string text;
   char buffer[1 << 16];
-  while (const size_t count = std::fread(buffer, 1, sizeof buffer, file))
+  while (const size_t count = std::fread(buffer, 1, sizeof buffer, file)) {
     text.append(buffer, count);
+  }
   const int error = std::ferror(file) != 0 ? errno : 0;
   std::fclose(file);
   if (error != 0) return Failure("read " + path, error);

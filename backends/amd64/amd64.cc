@@ -38,9 +38,10 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
     finished("select");
     std::optional<Code> code = AllocateAndEmit(machine);
     finished("allocate-and-emit");
-    if (code)
+    if (code) {
       return Kernel{std::move(item.function.name), std::move(code->bytes), code->instruction_bytes,
                     std::move(item.interface)};
+    }
   }
   return absl::ResourceExhaustedError(graph.origins().Describe(0) +
                                       ": cannot offload: its values need more than " +

@@ -48,8 +48,9 @@ std::string Assembler::Finish(std::span<const VectorBits> pool) {
   constexpr char kBreakpoint = '\xCC';
   code_.append(-size() % kVectorBytes, kBreakpoint);
   for (const Reference& jump : jumps_) Patch(jump, labels_[jump.target]);
-  for (const Reference& constant : constants_)
+  for (const Reference& constant : constants_) {
     Patch(constant, size() + constant.target * kVectorBytes);
+  }
   code_.append(reinterpret_cast<const char*>(pool.data()), pool.size_bytes());
   return std::move(code_);
 }

@@ -82,8 +82,9 @@ class Emitter {
       if (placed.repeated != lir::kNoBlock) EmitUpToTerminator(placed.id);
       const Instruction& terminator = EmitUpToTerminator(placed.last());
       const auto condition = static_cast<Condition>(terminator.immediate);
-      if (placed.branch != lir::kNoBlock)
+      if (placed.branch != lir::kNoBlock) {
         out_.JumpIf(placed.branch_if ? condition : Negate(condition), placed.branch);
+      }
       if (placed.jump != lir::kNoBlock) out_.Jump(placed.jump);
       if (terminator.opcode == Opcode::kReturn) EmitEpilogue();
     }
@@ -98,9 +99,10 @@ class Emitter {
 
   Operand Of(Reg reg) const {
     const lir::Register& info = function_.registers[reg];
-    if (info.is_constant)
+    if (info.is_constant) {
       return info.type == kVector ? Assembler::Pooled(info.value.i64())
                                   : Operand::Constant(info.value.i64());
+    }
     const lir::Location location = allocation_.locations[reg];
     if (location.where == lir::Location::kSlot) return Slot(location.index);
     return info.type == kVector ? Operand::Vector(location.index)
@@ -115,13 +117,15 @@ class Emitter {
   }
 
   void EmitPrologue() {
-    for (int i = kFirstCalleeSaved; i < allocation_.registers_used[0]; ++i)
+    for (int i = kFirstCalleeSaved; i < allocation_.registers_used[0]; ++i) {
       out_.Emit({X86::kPush}, {Operand::General(kAllocatable[i])});
+    }
     const int64_t frame_bytes = saved_stack_.value + 8;
     // A page at a time, so as not to step over the guard page.
     constexpr int64_t kPage = 4096;
-    for (int64_t depth = kPage; depth < frame_bytes + kVectorBytes; depth += kPage)
+    for (int64_t depth = kPage; depth < frame_bytes + kVectorBytes; depth += kPage) {
       out_.Emit({X86::kLoad}, {kA, Operand::Memory(kStack, -depth)});
+    }
     Move(kA, kStack);
     out_.Emit({X86::kSub, true}, {kStack, kStack, Operand::Constant(frame_bytes)});
     out_.Emit({X86::kAnd, true}, {kStack, kStack, Operand::Constant(-kVectorBytes)});
@@ -130,8 +134,9 @@ class Emitter {
 
   void EmitEpilogue() {
     Move(kStack, saved_stack_);
-    for (int i = allocation_.registers_used[0]; i-- > kFirstCalleeSaved;)
+    for (int i = allocation_.registers_used[0]; i-- > kFirstCalleeSaved;) {
       out_.Emit({X86::kPop}, {Operand::General(kAllocatable[i])});
+    }
     out_.Emit({X86::kZeroUpper}, {});
     out_.Emit({X86::kRet}, {});
   }
@@ -190,8 +195,9 @@ class Emitter {
     if (op.has(kImmediate)) operands[count++] = Operand::Literal(instruction.immediate);
 
     const Operand result = operands[0];
-    if (op.has(kCommutes) && operands[1].sort == Operand::kMemory)
+    if (op.has(kCommutes) && operands[1].sort == Operand::kMemory) {
       std::swap(operands[1], operands[2]);
+    }
     if (op.has(kTied) && operands[1] != result) {
       if (op.has(kCommutes) && operands[2] == result) {
         std::swap(operands[1], operands[2]);

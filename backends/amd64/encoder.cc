@@ -74,8 +74,9 @@ struct MachineCode {
     for (int index = 0; index < kOpCount; ++index) {
       const MachineOp op = MachineOp::FromIndex(index);
       for (const Form form : {kRegisterForm, kMemoryForm, kConstantForm}) {
-        if (op.has_form(form))
+        if (op.has_form(form)) {
           wanted[FillPlaceholders(op.info().patterns[form], op)].push_back(&opcodes[index][form]);
+        }
       }
     }
     for (unsigned opcode = 0; opcode < instructions->getNumOpcodes(); ++opcode) {

@@ -38,8 +38,9 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
     return opcode == Opcode::kLoad ? 10 : 16;
   }
   if (opcode == Opcode::kBranch && stride(instruction.in[0]) != 0) return 2;
-  if (instruction.result == lir::kNoReg || analysis.stride(instruction.result) != lir::kVarying)
+  if (instruction.result == lir::kNoReg || analysis.stride(instruction.result) != lir::kVarying) {
     return ScalarCost(instruction);
+  }
 
   const Type type = item.type(instruction.result);
   const Type operand = item.type(instruction.in[0]);

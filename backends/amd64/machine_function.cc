@@ -42,8 +42,9 @@ Reg MachineWriter::Emit(Type result, MachineOp op, std::initializer_list<Reg> in
   if (op.has(kCommutes) && function().is_constant(in[0])) std::swap(in[0], in[1]);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (in[i] != kNoReg && function().is_constant(in[i]) &&
-        (i + 1 < inputs.size() || !TakesConstant(op, in[i])))
+        (i + 1 < inputs.size() || !TakesConstant(op, in[i]))) {
       in[i] = InRegister(in[i]);
+    }
   }
   if (op.has(kTied) || op.row == X86::kFma) instruction.flags = lir::kUpdatesInput;
   if (result != Type::kVoid) return Define(result, instruction);

@@ -85,8 +85,9 @@ Reg Selection::LaneBits(Reg mask, int lanes) {
 }
 
 void Selection::StoreToScratch(const Parts& parts, int32_t offset) {
-  for (int part = 0; part < parts.count; ++part)
+  for (int part = 0; part < parts.count; ++part) {
     out_.Store({X86::kVStore}, Address{} + (offset + part * kVectorBytes), parts[part]);
+  }
 }
 
 Parts Selection::LoadFromScratch(int count, int32_t offset) {

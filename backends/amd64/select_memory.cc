@@ -52,8 +52,9 @@ bool Selection::IsConsecutive(const Instruction& access) const {
 
 Parts Selection::Indices(const Instruction& access, int lanes) {
   const Reg index = access.in[1];
-  if (index == kNoReg)
+  if (index == kNoReg) {
     return EachPart(lanes / 8, [&](int /*part*/) { return out_.Splat(0, false); });
+  }
   return this->lanes(index) > 1 ? PartsOf(index) : Broadcast(index, lanes);
 }
 

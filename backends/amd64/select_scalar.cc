@@ -31,11 +31,13 @@ Reg Selection::SelectScalar(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   const auto [a, b, c, mask] = instruction.in;
   const Type result = type(instruction.result);
-  if (IsComparison(opcode) || opcode == Opcode::kAnyLane)
+  if (IsComparison(opcode) || opcode == Opcode::kAnyLane) {
     return General(X86::kSetIf, false, {}, SetFlagsBy(instruction));
+  }
   if (opcode == Opcode::kSelect) return ScalarSelect(instruction);
-  if (IsFloat(result) && result == type(a))
+  if (IsFloat(result) && result == type(a)) {
     return FloatArithmetic(opcode, result, false, Scalar(a), Scalar(b), Scalar(c));
+  }
   return ScalarArithmetic(opcode, result, type(a), Scalar(a), Scalar(b));
 }
 
@@ -79,17 +81,21 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
 
 Reg Selection::ScalarConversion(Opcode opcode, Type type, Type operand, Reg a) {
   const auto to_float = [&](X86 row) { return out_.Emit(kVector, {row, Is64Bit(operand)}, {a}); };
-  if (opcode == Opcode::kBitcast)
+  if (opcode == Opcode::kBitcast) {
     return IsFloat(type) ? to_float(X86::kBitsToFloat) : General(X86::kFloatToBits, true, {a});
-  if (opcode == Opcode::kTruncate)
+  }
+  if (opcode == Opcode::kTruncate) {
     return General(operand == Type::kF32 ? X86::kTruncateFloat : X86::kTruncateDouble,
                    Is64Bit(type), {a});
-  if (IsFloat(operand))
+  }
+  if (IsFloat(operand)) {
     return to_float(type == Type::kF32 ? X86::kDoubleToFloat : X86::kFloatToDouble);
+  }
   if (IsFloat(type)) return to_float(type == Type::kF32 ? X86::kIntToFloat : X86::kIntToDouble);
   // Writing the lower half of a register clears the upper.
-  if (type == Type::kI32 || opcode == Opcode::kZeroExtend)
+  if (type == Type::kI32 || opcode == Opcode::kZeroExtend) {
     return General(X86::kMov, false, {out_.InRegister(a)});
+  }
   return General(X86::kSignExtend, true, {a});
 }
 
@@ -97,8 +103,9 @@ Reg Selection::ScalarSelect(const Instruction& instruction) {
   const Type result = type(instruction.result);
   const Reg if_true = Scalar(instruction.in[1]);
   const Reg if_false = Scalar(instruction.in[2]);
-  if (IsFloat(result))
+  if (IsFloat(result)) {
     return Blend(Is64Bit(result), ScalarMask(instruction.in[0], result), if_true, if_false);
+  }
   return General(X86::kMoveIf, Is64Bit(result), {if_false, if_true}, SetFlags(instruction.in[0]));
 }
 
@@ -117,10 +124,12 @@ Reg Selection::ScalarMask(Reg condition, Type type) {
 Condition Selection::SetFlags(Reg condition) {
   const Instruction* definition = Definition(condition);
   if (definition != nullptr &&
-      (IsComparison(definition->opcode) || definition->opcode == Opcode::kAnyLane))
+      (IsComparison(definition->opcode) || definition->opcode == Opcode::kAnyLane)) {
     return SetFlagsBy(*definition);
-  if (definition != nullptr && definition->opcode == Opcode::kNot)
+  }
+  if (definition != nullptr && definition->opcode == Opcode::kNot) {
     return Negate(SetFlags(definition->in[0]));
+  }
   const Reg value = out_.InRegister(Scalar(condition));
   out_.Emit(Type::kVoid, {X86::kTest}, {value, value});
   return kNotEqual;

@@ -38,14 +38,17 @@ Parts Selection::SelectVector(const Instruction& instruction) {
     });
   }
   if (result != operand) return VectorConversion(instruction);
-  if (IsFloat(result))
+  if (IsFloat(result)) {
     return each([&](int part) {
       return FloatArithmetic(opcode, result, true, in(0, part), in(1, part), in(2, part));
     });
-  if (opcode == Opcode::kShl || opcode == Opcode::kShr || opcode == Opcode::kUShr)
+  }
+  if (opcode == Opcode::kShl || opcode == Opcode::kShr || opcode == Opcode::kUShr) {
     return VectorShift(instruction);
-  if (opcode == Opcode::kDiv || opcode == Opcode::kRem)
+  }
+  if (opcode == Opcode::kDiv || opcode == Opcode::kRem) {
     return Is64Bit(result) ? LaneByLane(instruction) : VectorDivision(instruction);
+  }
   if (opcode == Opcode::kMulHigh && Is64Bit(result)) return LaneByLane(instruction);
   return each([&](int part) {
     return IntegerArithmetic(opcode, Is64Bit(result), in(0, part), in(1, part));
@@ -88,10 +91,12 @@ Reg Selection::FloatComparison(Opcode opcode, Type type, bool is_vector, Reg a, 
     kGt = 0x1E
   };
   const MachineOp op{X86::kFCompare, Is64Bit(type), is_vector};
-  if (opcode == Opcode::kEq || opcode == Opcode::kNe)
+  if (opcode == Opcode::kEq || opcode == Opcode::kNe) {
     return out_.Emit(kVector, op, {a, b}, opcode == Opcode::kEq ? kEq : kNe);
-  if (out_.function().is_constant(a))
+  }
+  if (out_.function().is_constant(a)) {
     return out_.Emit(kVector, op, {b, a}, opcode == Opcode::kLt ? kGt : kGe);
+  }
   return out_.Emit(kVector, op, {a, b}, opcode == Opcode::kLt ? kLt : kLe);
 }
 
@@ -219,17 +224,21 @@ Parts Selection::VectorConversion(const Instruction& instruction) {
   const auto each = [&](X86 row) {
     return EachPart(parts.count, [&](int part) { return Vector(row, false, {parts[part]}); });
   };
-  if (instruction.opcode == Opcode::kBitcast)
+  if (instruction.opcode == Opcode::kBitcast) {
     return values_[instruction.in[0]].is_variable ? each(X86::kVMov) : parts;
+  }
   if (instruction.opcode == Opcode::kZeroExtend) return Widen(parts, {X86::kVZeroExtend});
-  if (from == Type::kI32)
+  if (from == Type::kI32) {
     return to == Type::kF32
                ? each(X86::kVFromInts)
                : Widen(parts, {to == Type::kF64 ? X86::kVFromInts : X86::kVSignExtend, true});
-  if (from == Type::kF32 && to != Type::kI64)
+  }
+  if (from == Type::kF32 && to != Type::kI64) {
     return to == Type::kI32 ? each(X86::kVTruncate) : Widen(parts, {X86::kVToDoubles});
-  if (from == Type::kF64 && to != Type::kI64)
+  }
+  if (from == Type::kF64 && to != Type::kI64) {
     return Narrow(parts, {to == Type::kI32 ? X86::kVTruncate : X86::kVToFloats, true});
+  }
   if (to == Type::kI32) return HalvesOfLongs(parts, /*upper=*/false);
   if (to != Type::kF64) return LaneByLane(instruction);
 

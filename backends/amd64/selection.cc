@@ -52,8 +52,9 @@ void Selection::Select(const Instruction& instruction) {
     case Opcode::kMove: SelectMove(instruction); break;
     case Opcode::kUndefined: {
       const Parts& parts = PartsOf(result);
-      for (int part = 0; part < parts.count; ++part)
+      for (int part = 0; part < parts.count; ++part) {
         out_.Append({.opcode = Opcode::kUndefined, .result = parts[part]});
+      }
       break;
     }
     case Opcode::kParameter: {
@@ -72,8 +73,9 @@ void Selection::Select(const Instruction& instruction) {
       break;
     case Opcode::kStoreLanes: {
       const Parts& parts = PartsOf(instruction.in[2]);
-      for (int part = 0; part < parts.count; ++part)
+      for (int part = 0; part < parts.count; ++part) {
         out_.Store({X86::kVStore}, AddressOf(instruction) + part * kVectorBytes, parts[part]);
+      }
       break;
     }
     case Opcode::kAtomicAdd: {

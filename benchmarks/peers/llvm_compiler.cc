@@ -73,13 +73,15 @@ absl::StatusOr<std::unique_ptr<LlvmCompiler>> LlvmCompiler::For(std::string_view
   const Owned<LLVMMemoryBufferRef> buffer(
       LLVMCreateMemoryBufferWithMemoryRange(ir.data(), ir.size(), "kernels", false),
       LLVMDisposeMemoryBuffer);
-  if (LLVMParseBitcodeInContext2(state->context.get(), buffer.get(), &state->module))
+  if (LLVMParseBitcodeInContext2(state->context.get(), buffer.get(), &state->module)) {
     return absl::InternalError("LLVM cannot read clang's IR");
+  }
 
   const char* triple = LLVMGetTarget(state->module);
   LLVMTargetRef target = nullptr;
-  if (char* error = nullptr; LLVMGetTargetFromTriple(triple, &target, &error))
+  if (char* error = nullptr; LLVMGetTargetFromTriple(triple, &target, &error)) {
     return TakeError(error);
+  }
   state->machine.reset(LLVMCreateTargetMachine(target, triple, is_ptx ? "sm_75" : "x86-64-v3", "",
                                                LLVMCodeGenLevelDefault, LLVMRelocPIC,
                                                LLVMCodeModelDefault));
@@ -97,8 +99,9 @@ absl::StatusOr<Seconds> LlvmCompiler::TimeCompilation() {
     SUNDA_RETURN_IF_ERROR(state_->RunPasses(copy.get(), "default<O2>"));
     LLVMMemoryBufferRef code = nullptr;
     if (char* error = nullptr; LLVMTargetMachineEmitToMemoryBuffer(
-            state_->machine.get(), copy.get(), state_->file_type, &error, &code))
+            state_->machine.get(), copy.get(), state_->file_type, &error, &code)) {
       return TakeError(error);
+    }
     LLVMDisposeMemoryBuffer(code);
     return absl::OkStatus();
   });

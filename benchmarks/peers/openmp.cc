@@ -31,8 +31,9 @@ template <auto kKernel>
 void RunInParallel(int items, RawArguments arguments) {
   const int chunk = (items / 64 / 64 + 1) * 64;
 #pragma omp parallel for schedule(dynamic)
-  for (int begin = 0; begin < items; begin += chunk)
+  for (int begin = 0; begin < items; begin += chunk) {
     RunRange(kKernel, begin, std::min(begin + chunk, items), arguments);
+  }
 }
 
 }  // namespace

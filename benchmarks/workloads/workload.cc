@@ -80,8 +80,9 @@ absl::Status Workload::WithRawArguments(
   std::vector<PinnedArray> arrays;
   for (size_t i = 0; i < arguments().size(); ++i) {
     const Kind element = kernel_->parameters[i].element;
-    if (element != Kind::kVoid)
+    if (element != Kind::kVoid) {
       arrays.push_back({arguments()[i], element, host.Length(arguments()[i]), /*writes=*/true});
+    }
   }
   SUNDA_RETURN_IF_ERROR(host.Pin(arrays));
 

@@ -150,8 +150,9 @@ const JavaMethod* Linker::LookUpMethod(const JavaClass& owner, const jvm::Member
       return other != method &&
              jvm_.env()->IsAssignableFrom(other->holder->ref, method->holder->ref);
     };
-    if (!method->Has(jvm::kAccAbstract) && std::ranges::none_of(inherited, overrides))
+    if (!method->Has(jvm::kAccAbstract) && std::ranges::none_of(inherited, overrides)) {
       return method;
+    }
   }
   return inherited.empty() ? nullptr : inherited.front();
 }

@@ -26,8 +26,9 @@ TEST(Evaluate, GivesWhatEachOpIsDefinedToGive) {
     const Type operand = text::TypeNamed(words[1]).value();
     const Type type = text::TypeNamed(words[words.size() - 2]).value();
     Value in[3];
-    for (size_t i = 2; words[i] != "="; ++i)
+    for (size_t i = 2; words[i] != "="; ++i) {
       in[i - 2] = text::ParseLiteral(words[i], operand).value();
+    }
     const Value actual = Evaluate(op, type, operand, in[0], in[1], in[2]);
     EXPECT_TRUE(SameValue(type, actual, text::ParseLiteral(words.back(), type).value()))
         << line << " gave " << Show(type, actual);

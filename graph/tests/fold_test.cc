@@ -39,8 +39,9 @@ Population RandomPopulation(Type type, Random& random) {
     population.stamp = Union(population.stamp, Stamp::Exactly(value.i64()));
   }
   if (IsFloat(type)) return {Stamp::Any(type), population.members};
-  if (random() % 2 == 0)
+  if (random() % 2 == 0) {
     population.stamp = Stamp::Between(population.stamp.low, population.stamp.high);
+  }
   for (int i = 0; i < 4; ++i) {
     const Value value = i < 2 ? Value::Stored(KindOf(type), -i) : RandomValue(type, random);
     if (Holds(population.stamp, value)) population.members.push_back(value);

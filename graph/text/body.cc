@@ -237,8 +237,9 @@ class BodyBuilder {
     if (kind == Kind::kVoid) return Fail("%s is not declared as an array", atoms[0].text);
     const NodeId array = inputs[0];
     const NodeId index = inputs[1];
-    if (b_.type(index) != Type::kI32)
+    if (b_.type(index) != Type::kI32) {
       return Fail("an index is i32, not %s", NameOf(b_.type(index)));
+    }
     b_.Fixed(Op::kCheck, Type::kVoid, {{b_.Compare(Op::kNe, array, b_.Null())}},
              ToPayload(TrapInfo{Trap::kNullPointer}));
     const NodeId length = b_.Floating(Op::kArrayLength, Type::kI32, array);
@@ -265,8 +266,9 @@ class BodyBuilder {
     SUNDA_ASSIGN_OR_RETURN(const uint32_t detail, Number(atom.suffix));
     if (sort == Payload::kResumePoint) return Number(atom.text);
     if (sort == Payload::kAccess) {
-      if (const std::optional<Kind> kind = KindNamed(atom.text))
+      if (const std::optional<Kind> kind = KindNamed(atom.text)) {
         return ToPayload(Access{*kind, detail});
+      }
       return Fail("expected the kind of the element first, such as f32, found %s", atom.text);
     }
     if (sort == Payload::kTrap) {
@@ -329,8 +331,9 @@ class BodyBuilder {
       return Fail("%s takes %d inputs, not %d", info.name, typing.inputs.size(), inputs.size());
     }
     if (op == Op::kCatch && b_.graph().node_count() > 0) inputs = {b_.graph().node_count() - 1};
-    if (Has(op, kFixed) && !Has(op, kTerminator))
+    if (Has(op, kFixed) && !Has(op, kTerminator)) {
       return b_.Fixed(op, typing.result, inputs, node.payload);
+    }
 
     inputs.resize(Node::kInlineInputs, kNoNode);
     switch (op) {

@@ -172,8 +172,9 @@ class Reader : Scanner {
 
   std::string ReadNewName(const std::string& what) {
     std::string name = ReadName();
-    if (!declared_.emplace(what, name).second)
+    if (!declared_.emplace(what, name).second) {
       Fail(what + " " + Spell(name) + " is declared twice");
+    }
     return name;
   }
 

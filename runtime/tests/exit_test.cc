@@ -34,8 +34,9 @@ class ExitTest : public DeviceTest {
     EXPECT_EQ(outcome.host_items, is_interpreter() ? flags.size() : noted.size());
     EXPECT_EQ(counts, Ints(size, 1));
     std::vector<double> expected[] = {std::vector<double>(size), std::vector<double>(size)};
-    for (int i = 0; i < size; ++i)
+    for (int i = 0; i < size; ++i) {
       expected[i % 2][i] = i * 0x1p33 + i * 0.5 + (flags[i] * 7 + i % 2 * i);
+    }
     EXPECT_EQ(out[0], expected[0]);
     EXPECT_EQ(out[1], expected[1]);
     return noted;

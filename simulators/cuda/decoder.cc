@@ -40,8 +40,9 @@ void Decoder::Statement() {
   instruction.line = tokens_.line();
 
   if (instruction.guard == Guard::kAlways && tokens_.TakeIf(":")) {
-    if (!labels_.emplace(word, function_.code.size()).second)
+    if (!labels_.emplace(word, function_.code.size()).second) {
       tokens_.Fail(Concat("label '", word, "' is defined twice"));
+    }
     return;
   }
   if (word == "bra" || word == "bra.uni") {
@@ -209,11 +210,13 @@ const Symbol* Decoder::Address(const Form& form, Instruction& instruction) {
   }
   const auto size = static_cast<int64_t>(form.operands.size() * form.operands[0].bytes);
   instruction.offset += variable->variable().offset;
-  if (offset < 0 || offset + size > variable->size)
+  if (offset < 0 || offset + size > variable->size) {
     tokens_.Fail("the access is outside its variable");
+  }
   if (instruction.offset % size != 0) tokens_.Fail("the access is misaligned");
-  if (variable->kind != Symbol::kKernelParameter)
+  if (variable->kind != Symbol::kKernelParameter) {
     instruction.base = SpecialSlot(SpecialRegister::kFrameAddress, 0);
+  }
   return variable;
 }
 
@@ -232,8 +235,9 @@ void Decoder::CallOperands(Instruction& instruction) {
   }
   call.callee = &callee->second;
   if (tokens_.TakeIf(",")) call.arguments.parameters = Arguments();
-  if (!call.arguments.Matches(call.callee->signature))
+  if (!call.arguments.Matches(call.callee->signature)) {
     tokens_.Fail(Concat("the call does not match the declaration of '", name, "'"));
+  }
   instruction.target = function_.calls.size();
   function_.calls.push_back(std::move(call));
 }
@@ -278,11 +282,13 @@ Slot Decoder::Source(Type type, Width width) {
 Slot Decoder::SourceOrSpecial(Type type, Width width) {
   const std::string_view name = tokens_.Peek();
   const auto* special = std::ranges::find(kSpecialNames, name.substr(0, name.size() - 1));
-  if (special == kSpecialNames.end() || name.back() < 'x' || name.back() > 'z')
+  if (special == kSpecialNames.end() || name.back() < 'x' || name.back() > 'z') {
     return Source(type, width);
+  }
   tokens_.Take();
-  if (!type.Accepts(TypeOf<uint32_t>(), width == Width::kAtLeast))
+  if (!type.Accepts(TypeOf<uint32_t>(), width == Width::kAtLeast)) {
     tokens_.Fail(Concat("type mismatch: '", name, "' is .u32"));
+  }
   return SpecialSlot(static_cast<SpecialRegister::Kind>(special - kSpecialNames.begin()),
                      name.back() - 'x');
 }

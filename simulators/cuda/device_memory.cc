@@ -84,8 +84,9 @@ bool DeviceMemory::Fill(uint64_t address, uint32_t pattern, uint64_t size) const
   PrepareToWrite(bytes, size);
   const uint32_t stored = Scramble(pattern);
   const uint64_t whole = size - size % sizeof stored;
-  for (uint64_t i = 0; i < whole; i += sizeof stored)
+  for (uint64_t i = 0; i < whole; i += sizeof stored) {
     std::memcpy(bytes + i, &stored, sizeof stored);
+  }
   std::memcpy(bytes + whole, &stored, size - whole);
   return true;
 }

@@ -18,8 +18,9 @@ extern "C" {
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   return WithContext([&](Driver& driver) {
-    if (event == nullptr || (flags & ~(CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING)) != 0)
+    if (event == nullptr || (flags & ~(CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING)) != 0) {
       return CUDA_ERROR_INVALID_VALUE;
+    }
     *event = driver.NewHandle<CUevent>();
     driver.context.events[*event].is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0;
     return CUDA_SUCCESS;
@@ -45,8 +46,9 @@ CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) 
   return WithContext([&](Driver& driver) {
     const Event* first = FindEvent(driver, start);
     const Event* last = FindEvent(driver, end);
-    if (first == nullptr || last == nullptr || !first->recorded || !last->recorded)
+    if (first == nullptr || last == nullptr || !first->recorded || !last->recorded) {
       return CUDA_ERROR_INVALID_HANDLE;
+    }
     const std::chrono::duration<float, std::milli> elapsed = *last->recorded - *first->recorded;
     return Answer(milliseconds, elapsed.count());
   });

@@ -18,8 +18,9 @@ enum class Access : uint8_t { kRead, kWrite };
                               const Extent& near) {
   const std::string what =
       Concat(access == Access::kRead ? "read" : "write", " of ", size, " bytes at ", Hex(address));
-  if (address % size != 0)
+  if (address % size != 0) {
     return warp.Fail(CUDA_ERROR_MISALIGNED_ADDRESS, lane, "misaligned " + what);
+  }
   const std::string where = near.size == 0
                                 ? "in no allocation"
                                 : Concat("at offset ", static_cast<int64_t>(address - near.address),
@@ -47,17 +48,20 @@ bool ForEachAddress(const Instruction& instruction, Warp& warp, Mask mask, Body 
       const bool in_window = space == Space::kGeneric && address - kLocalWindow < kLocalWindow;
       if (in_window || space == Space::kLocal) {
         const Extent local{in_window ? kLocalWindow : 0, warp.local_bytes, warp.local[lane].data()};
-        if (address % kSize != 0 || !local.Contains(address, kSize))
+        if (address % kSize != 0 || !local.Contains(address, kSize)) {
           return FailAccess(warp, lane, kAccess, address, kSize, local);
+        }
         body(lane, reinterpret_cast<T*>(local.At(address)));
         continue;
       }
       MemoryView::Window& window = warp.global.Near(address);
       extent = window.extent;
-      if (address % kSize != 0 || !extent.Contains(address, kSize))
+      if (address % kSize != 0 || !extent.Contains(address, kSize)) {
         return FailAccess(warp, lane, kAccess, address, kSize, window.extent);
-      if (records)
+      }
+      if (records) {
         record = kAccess == Access::kWrite ? &window.written : &window.read_noncoherently;
+      }
     }
     if (record != nullptr) record->Insert(address - extent.address, kSize);
     body(lane, reinterpret_cast<T*>(extent.At(address)));

@@ -101,8 +101,9 @@ bool CopyArgumentBuffer(void** extra, Launch& launch) {
       default: return false;
     }
   }
-  if (size == nullptr || *size != launch.parameters.size() || (buffer == nullptr && *size != 0))
+  if (size == nullptr || *size != launch.parameters.size() || (buffer == nullptr && *size != 0)) {
     return false;
+  }
   std::copy_n(buffer, *size, launch.parameters.begin());
   return true;
 }
@@ -115,12 +116,14 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
                             CUjit_option* options, void** values) {
   return WithContext([&](Driver& driver) {
     if (module == nullptr || image == nullptr ||
-        (option_count > 0 && (options == nullptr || values == nullptr)))
+        (option_count > 0 && (options == nullptr || values == nullptr))) {
       return CUDA_ERROR_INVALID_VALUE;
+    }
     Log info;
     Log errors;
-    if (!ReadJitOptions({options, option_count}, values, info, errors))
+    if (!ReadJitOptions({options, option_count}, values, info, errors)) {
       return CUDA_ERROR_NOT_SUPPORTED;
+    }
     Module parsed;
     const LoadError error = ParseModule(static_cast<const char*>(image), driver.memory, parsed);
     info.Write("");
@@ -168,8 +171,9 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, CUfun
                                           CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes,
                                           int block_size_limit) {
   return WithKernel(function, [&](Driver&, const Kernel& kernel) {
-    if (grid_size == nullptr || block_size == nullptr || block_size_limit < 0)
+    if (grid_size == nullptr || block_size == nullptr || block_size_limit < 0) {
       return CUDA_ERROR_INVALID_VALUE;
+    }
     if (shared_bytes_for != nullptr || shared_bytes != 0) return CUDA_ERROR_NOT_SUPPORTED;
     *block_size = static_cast<int>(kernel.function->max_threads);
     if (block_size_limit != 0) *block_size = std::min(*block_size, block_size_limit);

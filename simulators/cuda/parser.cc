@@ -147,8 +147,9 @@ class Parser {
     if (declaration.is_array) tokens_.Expect("{");
     do {
       const uint64_t bits = tokens_.TakeLiteral(declaration.type);
-      if (!memory_.Write(address, &bits, declaration.type.bytes))
+      if (!memory_.Write(address, &bits, declaration.type.bytes)) {
         tokens_.Fail("too many initial values");
+      }
       address += declaration.type.bytes;
     } while (tokens_.TakeIf(","));
     if (declaration.is_array) tokens_.Expect("}");

@@ -12,8 +12,9 @@ Symbol* Symbols::Scope::Find(std::string_view name) {
   const auto family = families.find(name.substr(0, digits));
   uint32_t index = 0;
   if (family == families.end() ||
-      std::from_chars(name.begin() + digits, name.end(), index).ec != std::errc{})
+      std::from_chars(name.begin() + digits, name.end(), index).ec != std::errc{}) {
     return nullptr;
+  }
   const bool has_leading_zero = name[digits] == '0' && digits + 1 < name.size();
   if (index >= family->second.count || has_leading_zero) return nullptr;
   return &(symbols[name] = {.type = family->second.type});

@@ -60,8 +60,9 @@ std::optional<uint64_t> ParseFloat(std::string_view text, Type type) {
 Tokens::Tokens(std::string_view text) : rest_(text) {
   // ptxas refuses these even in comments and strings.
   const auto* foreign = std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; });
-  if (foreign != text.end())
+  if (foreign != text.end()) {
     FailAt(1 + std::count(text.begin(), foreign, '\n'), "non-ASCII character");
+  }
   Advance();
 }
 

@@ -28,8 +28,9 @@ Worker::Worker(const Launch& launch, const DeviceMemory& memory)
       warp_{.parameters = launch.parameters.data(), .global = MemoryView(memory)} {
   for (uint64_t thread = 0; thread < Volume(launch.block); ++thread) {
     const Dim3 index = IndexOf(thread, launch.block);
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       thread_indices_[thread / kWarpSize][axis][thread % kWarpSize] = index[axis];
+    }
   }
   warp_.records_writes = launch.kernel->reads_noncoherently || !launch.kernel->calls.empty();
   frames_.reserve(kMaxCallDepth);  // A call must not move its caller's frame.
@@ -134,9 +135,10 @@ bool Worker::Enter(const Function& function, const Call* call, Mask lanes) {
   frame.callers = lanes;
   frame.paths.push_back({0, lanes});
   SetSpecialRegisters(frame);
-  if (call != nullptr)
+  if (call != nullptr) {
     CopyVariables(call->arguments.parameters, frames_[depth_ - 2], function.signature.parameters,
                   frame, lanes);
+  }
   return true;
 }
 

@@ -64,8 +64,9 @@ class Queue {
       if (mistake != nullptr) {
         runtime_.Complain("packet " + std::to_string(read_index_) + ": " + mistake);
         lock.unlock();
-        if (callback_ != nullptr)
+        if (callback_ != nullptr) {
           callback_(HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, shared(), data_);
+        }
         return;
       }
       slot.header = HSA_PACKET_TYPE_INVALID;

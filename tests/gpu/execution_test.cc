@@ -209,8 +209,9 @@ TEST_P(SpillTest, MoreLiveValuesThanRegistersRunRight) {
   for (size_t at = 0; at < in.size(); ++at) {
     in[at] = static_cast<int64_t>(GetParam() == Type::kBool ? at * at / 7 % 2 : at);
   }
-  for (size_t at = 0; at < in.size(); ++at)
+  for (size_t at = 0; at < in.size(); ++at) {
     expected[at] = in[(at + at % kItems * kItems) % in.size()];
+  }
   for (const char* device : Devices()) {
     EXPECT_TRUE(kernel.Run(device, in, in.size(), kItems) == expected) << device;
   }

@@ -83,8 +83,9 @@ class TextTest : public testing::Test {
     for (auto kind = Kind::kBoolean; kind != Kind::kRef; kind = Kind(static_cast<int>(kind) + 1)) {
       Store(kind, Load(kind, Variable(Type::kI32), -SizeOf(kind), lir::kReadOnly));
       Store(kind, Load(kind, Int(INT32_MAX), 8));
-      for (const Value edge : EdgesOf(TypeOf(kind)))
+      for (const Value edge : EdgesOf(TypeOf(kind))) {
         Store(kind, function.NewConstant(TypeOf(kind), edge));
+      }
     }
     for (int d = 0; d < 3; ++d) Define(Type::kI32, {.opcode = Opcode::kItemIndex, .immediate = d});
     Define(Type::kI32, {Opcode::kAtomicAdd, Kind::kI32, 0, kNoReg, {base, kNoReg, Int(1), kNoReg}});
@@ -111,8 +112,9 @@ class TextTest : public testing::Test {
 TEST_F(TextTest, PtxasAcceptsEveryInstruction) {
   if (!HasPtxas()) GTEST_SKIP() << "no CUDA toolkit";
   AddEverything(ptx::kCapabilities);
-  for (const int sm : kTestedSms)
+  for (const int sm : kTestedSms) {
     EXPECT_EQ(RunPtxas(ptx::Emit(function, sm), sm).status(), absl::OkStatus());
+  }
 }
 
 TEST_F(TextTest, TheCudaSimulatorLoadsEveryInstruction) {

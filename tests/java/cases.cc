@@ -32,8 +32,9 @@ absl::StatusOr<std::vector<jobject>> AskSuite(JNIEnv* env, const char* name, con
     return absl::AbortedError(std::string("Suite.") + name + " threw");
   }
   std::vector<jobject> elements(env->GetArrayLength(array));
-  for (jsize i = 0; i < std::ssize(elements); ++i)
+  for (jsize i = 0; i < std::ssize(elements); ++i) {
     elements[i] = env->GetObjectArrayElement(array, i);
+  }
   return elements;
 }
 

@@ -129,8 +129,9 @@ std::string Reference::Objection(const Observation& actual) const {
 
   std::vector<Elements> allowed = expected_.arrays;
   for (const std::vector<Write>& writes : later_items_) {
-    if (!std::ranges::all_of(writes, [&](const Write& w) { return Shows(actual.arrays, w); }))
+    if (!std::ranges::all_of(writes, [&](const Write& w) { return Shows(actual.arrays, w); })) {
       continue;
+    }
     for (const Write& write : writes) allowed[write.argument][write.index] = write.value;
   }
   for (size_t a = 0; a < allowed.size(); ++a) {

@@ -61,8 +61,9 @@ absl::StatusOr<Elements> Words::TakeElements(Kind kind) {
 
 std::optional<size_t> Words::AcceptArgumentNumber() {
   size_t number = 0;
-  if (empty() || words_[next_][0] != '$' || !absl::SimpleAtoi(&words_[next_][1], &number))
+  if (empty() || words_[next_][0] != '$' || !absl::SimpleAtoi(&words_[next_][1], &number)) {
     return {};
+  }
   ++next_;
   return number;
 }

@@ -116,8 +116,9 @@ class FunctionMaker {
     if (fitting.empty()) return Leaf(type);
     const Overload overload = Pick(fitting, random_);
     std::array in = {kNoNode, kNoNode, kNoNode};
-    for (size_t i = 0; i < overload.inputs.size(); ++i)
+    for (size_t i = 0; i < overload.inputs.size(); ++i) {
       in[i] = Expression(overload.inputs[i], depth - 1);
+    }
     if ((overload.op == kDiv || overload.op == kRem) && IsInteger(type) && shape_.may_trap &&
         Chance(20)) {
       Check(Trap::kDivisionByZero, {b_.Compare(kNe, in[1], b_.Integer(type, 0))});

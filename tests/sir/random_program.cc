@@ -49,8 +49,9 @@ ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
     shape.is_owned.push_back(is_owned);
   };
   for (uint32_t i = 0; i < ProgramShape::kFirstScalar; ++i) add({kI32}, false);
-  for (uint64_t count = random() % 4; count > 0; --count)
+  for (uint64_t count = random() % 4; count > 0; --count) {
     add({RandomKind(only_32_bits, random)}, false);
+  }
   shape.first_array = shape.parameters.size();
   for (uint64_t count = 1 + random() % 4; count > 0; --count) {
     const Declared array{kRef, RandomKind(only_32_bits, random)};

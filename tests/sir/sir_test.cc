@@ -71,8 +71,9 @@ class SirFile : public testing::Test {
         continue;
       }
       EXPECT_EQ(actual.ok() ? reference.Objection(*actual) : actual.status().ToString(), "");
-      if (actual.ok() && host_items && device->target())
+      if (actual.ok() && host_items && device->target()) {
         EXPECT_EQ(actual->host_items, host_items->bits);
+      }
     }
     return absl::OkStatus();
   }

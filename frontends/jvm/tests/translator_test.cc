@@ -101,8 +101,9 @@ TEST(Translator, SaysWhatIsMalformed) {
 TEST(Translator, TakesTheLargestMethodsOrRefusesThemAtOnce) {
   constexpr int kLoops = 9000;
   ByteVector loops;  // Each is `do x--; while (x > 0);`.
-  for (int i = 0; i < kLoops; ++i)
+  for (int i = 0; i < kLoops; ++i) {
     loops.insert(loops.end(), {0x84, 0, 0xFF, 0x1A, 0x9D, 0xFF, 0xFC});
+  }
   loops.insert(loops.end(), {0x1A, 0xAC});
   EXPECT_EQ(InCode(Op::kPhi, loops), std::to_string(kLoops));
   EXPECT_EQ(InCode(Op::kPhi, loops, UINT16_MAX), "is too large to translate");

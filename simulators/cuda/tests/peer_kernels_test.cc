@@ -73,8 +73,9 @@ struct Argument<std::vector<T>> {
   void ExpectSame() const {
     const std::vector<T> simulated = Download<T>(address, values.size());
     const double tolerance = std::is_same_v<T, double> ? 1e-11 : 0;
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size(); ++i) {
       ASSERT_NEAR(simulated[i], values[i], tolerance) << "element " << i;
+    }
   }
 
   std::vector<T> values;
