@@ -40,11 +40,17 @@ class Planner {
     }
     const BlockId latch = graph_.block(header_).latch;
     bool first_iteration_gets_here = true;
+    BlockId farthest = header_;  // That an edge so far goes to, within the loop.
     for (BlockId id = header_; id <= latch && first_iteration_gets_here; ++id) {
       const Block& block = graph_.block(id);
       // What follows an inner loop may rely on the test that ended it.
       if (block.loop != header_) break;
-      const bool always_runs = graph_.Dominates(id, latch);
+      // Dominating the latch is not enough: an edge may skip the block for one that never gets
+      // there.
+      const bool always_runs = farthest == id;
+      for (const BlockId successor : block.successors) {
+        if (successor <= latch) farthest = std::max(farthest, successor);
+      }
       bool all_hoisted = true;
       for (NodeId node = block.begin; node < block.terminator(); ++node) {
         all_hoisted &= Visit(node, always_runs);

@@ -52,6 +52,26 @@ final class ExceptionTest extends Suite {
     call("order", new int[1], 0, 1);
   }
 
+  private static int get(int[] a, int key) {
+    if (a != null && key >= 0 && key < a.length) return a[key];
+    throw new IllegalArgumentException("bad key");
+  }
+
+  /** Every iteration that completes makes the same load, but only the test makes that safe. */
+  static void guardsItsOwnLoad(int[] a, int[] keys, int n, int[] out, int i) {
+    int key = keys[i], sum = 0;
+    for (int j = 0; j < n; j++) sum += get(a, key) * j;
+    out[i] = sum;
+  }
+
+  void testALoadStaysUnderItsTest() {
+    int[] a = {1, 2, 3};
+    launch("guardsItsOwnLoad", 2).with(a, new int[] {1, 2}, 3, new int[2]);
+    launch("guardsItsOwnLoad", 2).with(a, new int[] {1, 2_000_000_000}, 3, new int[2]).throwing();
+    launch("guardsItsOwnLoad", 2).with(null, new int[2], 3, new int[2]).throwing();
+    launch("guardsItsOwnLoad", 2).with(new int[0], new int[2], 3, new int[2]).throwing();
+  }
+
   static void overruns(int[] a, int stride, int n, int[] out, int i) {
     for (int k = 0; k < n; k++) out[i] += a[i + k * stride];
   }
