@@ -224,6 +224,8 @@ class FunctionMaker {
       if (Chance(50)) Assign();
       Leave();
       Bind(stay);
+    } else if (choice < 44 && !loops_.empty()) {
+      LoadIfInBounds();
     } else if (choice >= 80) {
       Store();
     } else if (choice >= 74 && !callees_.empty() && loops_.size() < 2) {
@@ -259,6 +261,32 @@ class FunctionMaker {
     const size_t array = Pick(
         Variables([&](Variable v) { return v.type == kRef && shape_.is_owned[v.array]; }), random_);
     Access(array, Expression(TypeOf(ElementOf(variables_[array])), UpTo(2)), 1);
+  }
+
+  // The program's own test is all that keeps a wild index from being used.
+  void LoadIfInBounds() {
+    const std::vector<size_t> arrays =
+        Variables([&](Variable v) { return v.type == kRef && !shape_.is_owned[v.array]; });
+    if (arrays.empty()) return;
+    const size_t variable = Pick(arrays, random_);
+    const NodeId array = values_[variable];
+    const Kind kind = ElementOf(variables_[variable]);
+    const NodeId index = b_.Binary(kMul, Leaf(kI32), b_.I32(Chance(50) ? 1 : 0x1234567));
+    const Label inside = b_.NewLabel();
+    const Label outside = b_.NewLabel();
+    const Label done = b_.NewLabel();
+    If(b_.Compare(kBelow, index, b_.Floating(kArrayLength, kI32, array)), inside, outside);
+    Bind(inside);
+    const NodeId value =
+        b_.Fixed(kLoad, TypeOf(kind), {{array, index}}, ToPayload(sunda::Access{kind}));
+    for (const size_t i :
+         Variables([&](Variable v) { return v.is_assignable && v.type == TypeOf(kind); }))
+      values_[i] = value;
+    Goto(done);
+    Bind(outside);
+    if (Chance(60)) Leave();
+    Goto(done);
+    Bind(done);
   }
 
   // A chain of && and ||.
