@@ -24,8 +24,8 @@ hsa_kernel_dispatch_packet_t MakePacket(const Agent& agent, const KernelObject& 
   uint32_t room = std::min(kWorkgroupSize, agent.max_workgroup_size);
   for (int d = 0; d < 3; ++d) {
     grid[d] = static_cast<uint32_t>(size[d]);
-    group[d] =
-        static_cast<uint16_t>(std::min<uint32_t>({grid[d], room, agent.max_workgroup_dims[d]}));
+    const uint32_t most = agent.max_workgroup_dims[d];
+    group[d] = static_cast<uint16_t>(std::min({grid[d], room, most}));
     room /= group[d];
   }
   return {
