@@ -224,8 +224,6 @@ class FunctionMaker {
       if (Chance(50)) Assign();
       Leave();
       Bind(stay);
-    } else if (choice < 44 && !loops_.empty()) {
-      LoadIfInBounds();
     } else if (choice >= 80) {
       Store();
     } else if (choice >= 74 && !callees_.empty() && loops_.size() < 2) {
@@ -271,7 +269,7 @@ class FunctionMaker {
     const size_t variable = Pick(arrays, random_);
     const NodeId array = values_[variable];
     const Kind kind = ElementOf(variables_[variable]);
-    const NodeId index = b_.Binary(kMul, Leaf(kI32), b_.I32(Chance(50) ? 1 : 0x1234567));
+    const NodeId index = b_.Binary(kMul, item_, b_.I32(Chance(30) ? 1 : 0x1234567));
     const Label inside = b_.NewLabel();
     const Label outside = b_.NewLabel();
     const Label done = b_.NewLabel();
@@ -284,7 +282,9 @@ class FunctionMaker {
       values_[i] = value;
     Goto(done);
     Bind(outside);
-    if (Chance(60)) Leave();
+    // This arm then stays in the loop, but compiles to a dead end.
+    if (shape_.may_trap) Check(Trap::kDivisionByZero, {b_.Bool(false)});
+    if (Chance(30)) Leave();
     Goto(done);
     Bind(done);
   }
@@ -348,6 +348,7 @@ class FunctionMaker {
     };
     if (tests_first) test(loop.counter);
     loops_.push_back(loop);
+    if (Chance(25)) LoadIfInBounds();  // First, where it looks most like something to hoist.
     Statements(nesting);
     loops_.pop_back();
     Goto(loop.next);
