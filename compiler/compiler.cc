@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "backends/amd64/amd64.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
@@ -20,18 +21,8 @@ namespace sunda {
 namespace {
 
 absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
-  const int dimensions = options.dimensions;
-  if (dimensions < 0 || dimensions > 3) {
-    return absl::InvalidArgumentError("a launch has 1, 2 or 3 dimensions");
-  }
-  const auto arguments = static_cast<int64_t>(method.parameters.size()) - dimensions;
-  for (int64_t i = arguments; i < arguments + dimensions; ++i) {
-    if (i >= 0 && method.parameters[i].kind == Kind::kI32) continue;
-    return absl::InvalidArgumentError(
-        "a " + std::to_string(dimensions) + "-D launch of " + method.name + " needs its last " +
-        (dimensions == 1 ? "parameter to be an int: the index"
-                         : std::to_string(dimensions) + " parameters to be ints: the indices"));
-  }
+  SUNDA_RETURN_IF_ERROR(CheckDimensions(method, options.dimensions));
+  const auto arguments = static_cast<int64_t>(method.parameters.size()) - options.dimensions;
   if (options.sample != nullptr &&
       std::cmp_not_equal(options.sample->arguments.size(), arguments)) {
     return absl::InvalidArgumentError(method.name + " takes " + std::to_string(arguments) +
@@ -165,6 +156,22 @@ class Pipeline {
 };
 
 }  // namespace
+
+absl::Status CheckDimensions(const Method& method, int dimensions) {
+  if (dimensions < 0 || std::cmp_greater(dimensions, std::tuple_size_v<Extent>)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(method.name, ": a launch has 1 to 3 dimensions, not ", dimensions));
+  }
+  const auto count = static_cast<int>(method.parameters.size());
+  for (int index = count - dimensions; index < count; ++index) {
+    if (index < 0 || method.parameters[index].kind != Kind::kI32) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(method.name, ": a ", dimensions, "-D launch needs the last ", dimensions,
+                       " of its parameters to be 32-bit integers, for the indices"));
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
                                           const Target& target, const CompileOptions& options) {

@@ -43,6 +43,9 @@ struct CompileOptions {
   std::function<void(std::string_view phase, const StructuredGraph&)> after_phase;
 };
 
+// kInvalidArgument, unless the method's last parameters can be that many indices.
+absl::Status CheckDimensions(const Method& method, int dimensions);
+
 // A method that cannot run on a device is refused with kUnimplemented, and one that is past a limit
 // with kResourceExhausted; the message starts with the source position. Options that do not fit the
 // method give kInvalidArgument. The same input always gives the same bytes.

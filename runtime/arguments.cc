@@ -25,20 +25,6 @@ bool IsCanonical(Kind kind, Value value) {
 
 }  // namespace
 
-absl::Status CheckDimensions(const Method& method, int dimensions) {
-  if (dimensions < 0 || dimensions > kMaxDimensions) {
-    return Invalid(method, "a launch has 1 to 3 dimensions, not ", dimensions);
-  }
-  const auto count = static_cast<int>(method.parameters.size());
-  for (int index = count - dimensions; index < count; ++index) {
-    if (index < 0 || method.parameters[index].kind != Kind::kI32) {
-      return Invalid(method, "a ", dimensions, "-D launch needs the last ", dimensions,
-                     " of its parameters to be 32-bit integers, for the indices");
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::Status CheckArguments(const Method& method, int dimensions, std::span<const Value> arguments,
                             Host& host) {
   const size_t expected = method.parameters.size() - dimensions;

@@ -12,9 +12,6 @@
 
 namespace sunda {
 
-// Whether the method's last parameters can be that many indices.
-absl::Status CheckDimensions(const Method& method, int dimensions);
-
 absl::Status CheckArguments(const Method& method, int dimensions, std::span<const Value> arguments,
                             Host& host);
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "compiler/compiler.h"
 #include "runtime/arguments.h"
 #include "runtime/exit_records.h"
 #include "runtime/interpreter.h"

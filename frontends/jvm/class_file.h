@@ -20,7 +20,6 @@ enum AccessFlag : uint16_t {
   kAccSynchronized = 0x0020,
   kAccVolatile = 0x0040,
   kAccNative = 0x0100,
-  kAccInterface = 0x0200,
   kAccAbstract = 0x0400,
 };
 
