@@ -12,6 +12,7 @@
 #include "compiler/result.h"
 #include "graph/graph.h"
 #include "graph/program.h"
+#include "phases/policy.h"
 #include "phases/prologue.h"
 
 namespace sunda {
@@ -37,6 +38,8 @@ struct CompileOptions {
   bool assume = true;
   // If false, snippets handle every input on the device: no exit has the cause kSpeculation.
   bool speculate = true;
+
+  Policy policy;
 
   bool verify = false;       // Runs the verifier after each phase.
   bool time_phases = false;  // Fills CompilationResult::phase_times.

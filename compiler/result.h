@@ -13,6 +13,8 @@
 
 namespace sunda {
 
+class Assumption;
+
 struct PhaseTime {
   std::string_view name;
   std::chrono::nanoseconds time;
@@ -27,6 +29,8 @@ struct CompilationResult {
 
   Prologue prologue;
   KernelInterface kernel;
+  std::vector<const Assumption*> assumptions;  // It must not be launched once one is withdrawn.
+  uint32_t forced_exit_count = 0;              // Policy::forced_exit can be any number below this.
   std::vector<PhaseTime> phase_times;
 };
 

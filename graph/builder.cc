@@ -186,6 +186,8 @@ void Builder::Narrow(NodeId id, const Stamp& stamp) {
 NodeId Builder::Fixed(Op op, Type type, Nodes inputs, uint64_t payload) {
   const NodeId id = Append(op, type, inputs, payload, current_block());
   if (op == Op::kLoad) Narrow(id, Stamp::Of(graph_[id].access().kind));
+  if (op == Op::kLoadField) Narrow(id, Stamp::Of(graph_[id].field().type.kind));
+  if (op == Op::kAllocate || op == Op::kObjectAt) Narrow(id, Stamp::Exactly(1));
   return id;
 }
 
@@ -244,6 +246,10 @@ void Builder::If(NodeId condition, Label on_true, Nodes true_values, Label on_fa
 }
 
 void Builder::Return(NodeId value) { Close(Op::kReturn, Optional(value)); }
+void Builder::ReturnToCaller(const Method& function, NodeId value) {
+  Close(Op::kReturnToCaller, Optional(value), ToPayload(function));
+}
+
 void Builder::Throw(NodeId exception) { Close(Op::kThrow, {{exception}}); }
 void Builder::Deoptimize(NodeId state, Exit exit) {
   Close(Op::kDeoptimize, {{state}}, ToPayload(exit));

@@ -91,6 +91,7 @@ class Builder {
     If(condition, on_true, {}, on_false, {});
   }
   void Return(NodeId value = kNoNode);
+  void ReturnToCaller(const Method& function, NodeId value);
   void Throw(NodeId exception);
   void Deoptimize(NodeId state, Exit exit);
 

@@ -48,12 +48,25 @@ enum class ExitCause : uint8_t {
   kSpeculation,    // A snippet met an input that only its general form handles.
   kUninitialized,  // A class must be initialized, after which compiling again gets further.
   kUnsupported,    // It reached something that only the host can do.
+  kUnprofiled,     // It met a class that the profile did not have at that place.
+  kNeverExecuted,  // It took a branch that the profile says is never taken.
+  kOutOfScratch,   // Its own memory, for calls and the objects that nothing else sees, is full.
+  kOutOfArena,     // The memory for the objects that outlive an item is full.
+  kForced,         // By a LeaveDevice, or Policy::forced_exit.
 };
 
-// The payloads that pack two fields.
+// How a Load or Store is ordered with the accesses of other items.
+enum class Order : uint8_t {
+  kPlain,
+  kAcquireRelease,  // An item that loads what was stored also sees all that came before the store.
+  kSequential,      // Also, all items agree on one order of such accesses.
+};
+
+// The payloads that pack several fields.
 struct Access {
   Kind kind;
   uint32_t alias_class = 0;  // Accesses in different classes never touch the same memory.
+  Order order = Order::kPlain;
 };
 struct TrapInfo {
   Trap trap;
@@ -65,7 +78,8 @@ struct Exit {
 };
 
 constexpr uint64_t ToPayload(Access a) {
-  return static_cast<uint64_t>(a.kind) | uint64_t{a.alias_class} << 32;
+  return static_cast<uint64_t>(a.kind) | static_cast<uint64_t>(a.order) << 8 |
+         uint64_t{a.alias_class} << 32;
 }
 constexpr uint64_t ToPayload(TrapInfo t) {
   return static_cast<uint64_t>(t.trap) | uint64_t{t.tag} << 32;
@@ -93,7 +107,9 @@ struct Node {
 
   Value value() const { return {payload}; }
   uint32_t index() const { return static_cast<uint32_t>(payload); }  // Or resume point.
-  Access access() const { return {static_cast<Kind>(payload), upper()}; }
+  Access access() const {
+    return {static_cast<Kind>(payload), upper(), static_cast<Order>(payload >> 8)};
+  }
   TrapInfo trap() const { return {static_cast<Trap>(payload), upper()}; }
   Exit exit() const { return {static_cast<ExitCause>(payload), upper()}; }
   const Class& class_operand() const { return *std::bit_cast<const Class*>(payload); }

@@ -62,15 +62,33 @@
   OP(Param,         Leaf,          0,                            Index) \
   OP(ArrayLength,   ArrayLength,   0,                            None)   /* Zero for null. */ \
   OP(InstanceOf,    InstanceOf,    0,                            Class)  /* False for null. */ \
+  OP(HasClass,      InstanceOf,    0,                            Class)  /* Exactly that class. False for null. */ \
   OP(LaunchStatic,  Leaf,          kCompiled,                    Field)  /* A static field, read before the launch. */ \
+  OP(LaunchField,   LoadField,     kCompiled,                    Field)  /* (launch-invariant object): likewise; zero if it has no such field. */ \
   OP(SpanStart,     Leaf,          kCompiled,                    None)   /* The first x that this CPU thread was handed. */ \
-  OP(FrameState,    FrameState,    kCompiled,                    ResumePoint) /* (live values..., caller's state if inlined) */ \
+  OP(FrameState,    FrameState,    kCompiled,                    ResumePoint) /* (values..., the rest of the state if there is more) */ \
+  OP(Virtual,       Leaf,          kCompiled,                    ResumePoint) /* In a state: the object that its part with this point describes. */ \
+  /* What objects become: see phases/heap_layout.h. */ \
+  OP(HeapBase,      Leaf,          kCompiled,                    None)   /* The launch heap's address, which an access takes as its array. */ \
+  OP(ScratchStart,  Leaf,          kCompiled,                    None)   /* The offset in the launch heap of the item's own memory. */ \
+  OP(ScratchBytes,  Leaf,          kCompiled,                    None) \
+  OP(Elements,      Elements,      kCompiled,                    None)   /* Their address, which an access takes as its array. */ \
+  OP(ClassNumber,   ArrayLength,   kCompiled,                    None)   /* Zero for null. */ \
+  OP(OffsetOf,      ArrayLength,   kCompiled,                    None)   /* Of the object's record. */ \
+  OP(ObjectAt,      ObjectAt,      kFixed | kCompiled,           None)   /* (offset): a record whose header has been written. */ \
   /* The fixed skeleton. Accesses are unchecked: a language that checks puts a Check first. */ \
   OP(Phi,           Phi,           kFixed,                       None)   /* One input for each predecessor. */ \
   OP(Load,          Load,          kFixed,                       Access) /* (array, index) */ \
   OP(Store,         Store,         kFixed | kEffect | kThrows,   Access) /* (array, index, value); only a reference can be refused. */ \
   OP(LoadField,     LoadField,     kFixed,                       Field)  /* (object), or () if static */ \
   OP(StoreField,    StoreField,    kFixed | kEffect,             Field)  /* (object, value), or (value) if static */ \
+  /* Atomic and sequentially consistent, on i32, i64 and, but for adding, references. Each gives the old value. */ \
+  OP(FetchAdd,      Update,        kFixed | kEffect,             Access) /* (array, index, value) */ \
+  OP(Exchange,      Update,        kFixed | kEffect,             Access) /* (array, index, value), which the array must admit. */ \
+  OP(CompareExchange, Update,      kFixed | kEffect,             Access) /* (array, index, value, expected) */ \
+  OP(FetchAddField, UpdateField,   kFixed | kEffect,             Field)  /* (object, value), without the object if static */ \
+  OP(ExchangeField, UpdateField,   kFixed | kEffect,             Field) \
+  OP(CompareExchangeField, UpdateField, kFixed | kEffect,        Field)  /* (object, value, expected) */ \
   OP(Check,         Check,         kFixed | kThrows,             Trap)   /* (condition, details...): throws unless it holds. */ \
   OP(Guard,         Guard,         kFixed | kCompiled,           Exit)   /* (condition, state): leaves the kernel unless it holds. */ \
   OP(Call,          Call,          kFixed | kEffect | kThrows,   Method) \
@@ -80,11 +98,19 @@
   OP(NewArray,      NewArray,      kFixed | kEffect | kThrows,   Class)  /* (a length for each dimension to allocate) */ \
   OP(MonitorEnter,  Consume,       kFixed | kEffect,             None) \
   OP(MonitorExit,   Consume,       kFixed | kEffect | kThrows,   None) \
+  OP(LeaveDevice,   Nothing,       kFixed,                       None)   /* For tests: the item finishes on the host. */ \
+  OP(Allocate,      Allocate,      kFixed | kCompiled,           Class)  /* (state), or (state, length): leaves if memory runs out. */ \
+  OP(Confine,       Consume,       kFixed | kCompiled,           None)   /* The object is incomplete, so it must never be allocated. */ \
+  /* Calls that are not inlined. All of a kernel's functions are in its one graph. */ \
+  OP(Entering,      Entering,      kFixed | kCompiled,           Method) /* Whether control came from an Invoke of it. An If on this starts it. */ \
+  OP(Argument,      Leaf,          kFixed | kCompiled,           Index)  /* Of the function that has just started. */ \
+  OP(Invoke,        Invoke,        kFixed | kEffect | kCompiled, Method) /* (arguments..., the state that waits in the call, the state before it) */ \
   OP(Catch,         Catch,         kFixed,                       None)   /* (the node just before): what it threw, or null. A branch on it is the exception edge. */ \
   /* Terminators. */ \
   OP(Goto,          Goto,          kFixed | kTerminator,         None)   /* (), or (state) on the way into a loop */ \
   OP(If,            If,            kFixed | kTerminator,         None)   /* To successor 0 if the condition holds. */ \
   OP(Return,        Return,        kFixed | kTerminator,         None) \
+  OP(ReturnToCaller, ReturnToCaller, kFixed | kTerminator | kCompiled, Method) \
   OP(Throw,         Consume,       kFixed | kTerminator,         None)   /* Out of the method. */ \
   OP(Deoptimize,    Deoptimize,    kFixed | kTerminator | kCompiled, Exit) /* (state): leaves the kernel. */
 
@@ -125,17 +151,25 @@ enum class Signature : uint8_t {
   // The rest belong to one op each, whose row gives the inputs.
   kArrayLength,
   kInstanceOf,
+  kElements,
+  kObjectAt,
   kFrameState,
   kPhi,
   kLoad,
   kStore,
   kLoadField,
   kStoreField,
+  kUpdate,
+  kUpdateField,
   kCheck,
   kGuard,
   kCall,
   kNew,
   kNewArray,
+  kAllocate,
+  kEntering,
+  kInvoke,
+  kReturnToCaller,
   kCatch,
   kGoto,
   kIf,
@@ -187,6 +221,11 @@ inline constexpr OpInfo kOpTable[] = {
 
 constexpr const OpInfo& InfoOf(Op op) { return kOpTable[static_cast<int>(op)]; }
 constexpr bool Has(Op op, Trait trait) { return (InfoOf(op).traits & trait) != 0; }
+
+constexpr bool IsAtomic(Op op) {
+  return InfoOf(op).signature == Signature::kUpdate ||
+         InfoOf(op).signature == Signature::kUpdateField;
+}
 
 }  // namespace sunda
 

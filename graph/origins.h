@@ -23,13 +23,28 @@ struct Position {
   PositionId caller = kNoPosition;  // The call that was inlined.
 };
 
-// A place in a method's own graph.
+class StructuredGraph;
+
+// What one part of a frame state stands for. A state is a chain of FrameState nodes: any objects,
+// then the frames from the innermost outwards, and in a function that was not inlined the stack.
 struct ResumePoint {
-  const Method* method = nullptr;
-  // The innermost frame goes on by running this node; an outer frame is waiting in this Call.
-  // kNoNode stands for the start of the work item, which needs nothing but its arguments.
+  enum Sort : uint8_t {
+    kStart,   // The start of the work item, which needs nothing but its arguments.
+    kFrame,   // A place in a method's own graph.
+    kObject,  // An object that was never allocated.
+    kStack,   // The frames of the calls that are waiting. Its value is the offset of the innermost.
+  };
+
+  Sort sort = kStart;
+  uint32_t value_count = 0;
+
+  const StructuredGraph* body = nullptr;
+  // The innermost frame goes on by running this node; an outer frame is waiting in this call.
   NodeId node = kNoNode;
   std::vector<NodeId> live;  // The nodes whose values the frame state holds, in its order.
+
+  const Class* type = nullptr;
+  std::vector<const Field*> fields;  // Those that have values. An array's values are its elements.
 };
 
 struct Origins {

@@ -3,6 +3,7 @@
 #ifndef SUNDA_GRAPH_PROGRAM_H_
 #define SUNDA_GRAPH_PROGRAM_H_
 
+#include <atomic>
 #include <optional>
 
 #include "absl/status/statusor.h"
@@ -11,6 +12,17 @@
 #include "graph/types.h"
 
 namespace sunda {
+
+// Something that a language may take back, such as that a class keeps its methods. Installed code
+// that relies on it is not called again.
+class Assumption {
+ public:
+  bool holds() const { return holds_.load(std::memory_order_acquire); }
+  void Withdraw() { holds_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> holds_ = true;
+};
 
 // Several threads may call these at once.
 class Program {
@@ -26,6 +38,25 @@ class Program {
 
   // The value of a static field that is no reference and can never change again.
   virtual std::optional<Value> ConstantValue(const Field& /*field*/) { return std::nullopt; }
+
+  // What the answer of the next Body(method) rests on, alive as long as the program; null if it is
+  // final. Once that is withdrawn Body may give another graph, and the old one must stay alive.
+  virtual const Assumption* AssumptionAbout(const Method& /*method*/) { return nullptr; }
+
+  // Whether an object of exactly the class `type` is an instance of `of`.
+  virtual bool IsSubtype(const Class& type, const Class& of) { return type.HasFieldsOf(&of); }
+
+  // What a CallVirtual of `method` runs for a receiver of exactly that class. Null leaves it to the
+  // host.
+  virtual const Method* Dispatch(const Method& /*method*/, const Class& /*receiver*/) {
+    return nullptr;
+  }
+
+  // The class of the exception for a failed Check. Null if only the host can catch one.
+  virtual const Class* ExceptionClass(Trap /*trap*/) { return nullptr; }
+
+  // Whether a Store throws for a reference that is no instance of the array's element class.
+  virtual bool ChecksArrayStores() { return false; }
 };
 
 }  // namespace sunda

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -25,6 +26,13 @@ Typing OfField(const Node& node) {
   return typing;
 }
 
+// `place` has the inputs that say where.
+Typing OfUpdate(Op op, std::vector<Type> place, Kind kind) {
+  const bool compares = op == Op::kCompareExchange || op == Op::kCompareExchangeField;
+  place.insert(place.end(), compares ? 2 : 1, TypeOf(kind));
+  return {TypeOf(kind), std::move(place)};
+}
+
 Typing OfCheck(Trap trap) {
   if (trap == Trap::kOutOfBounds) return {kVoid, {kBool, kI32, kI32}};
   if (trap == Trap::kClassCast) return {kVoid, {kBool, kRef}};
@@ -39,11 +47,20 @@ Typing OfCall(const Method& callee) {
   return typing;
 }
 
+Typing OfReturn(const Method& method) {
+  if (method.result.kind == Kind::kVoid) return {};
+  return {kVoid, {TypeOf(method.result.kind)}};
+}
+
 Type OfLeaf(const Method& method, const Node& node) {
   switch (node.op) {
     case Op::kParam: return TypeOf(method.parameters[node.index()].kind);
     case Op::kLaunchStatic: return TypeOf(node.field().type.kind);
-    case Op::kSpanStart: return kI32;
+    case Op::kSpanStart:
+    case Op::kScratchStart:
+    case Op::kScratchBytes: return kI32;
+    case Op::kHeapBase: return kI64;
+    case Op::kVirtual: return kRef;
     default: return node.type;
   }
 }
@@ -113,11 +130,16 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kConsume: return {kVoid, {kRef}};
     case Signature::kArrayLength: return {kI32, {kRef}};
     case Signature::kInstanceOf: return {kBool, {kRef}};
+    case Signature::kElements: return {kI64, {kRef}};
+    case Signature::kObjectAt: return {kRef, {kI32}};
     case Signature::kPhi: return {t, std::vector(node.input_count, t)};
     case Signature::kLoad: return {TypeOf(node.access().kind), {kRef, kI32}};
     case Signature::kStore: return {kVoid, {kRef, kI32, TypeOf(node.access().kind)}};
     case Signature::kLoadField:
     case Signature::kStoreField: return OfField(node);
+    case Signature::kUpdate: return OfUpdate(node.op, {kRef, kI32}, node.access().kind);
+    case Signature::kUpdateField:
+      return OfUpdate(node.op, OfField(node).inputs, node.field().type.kind);
     case Signature::kCheck: return OfCheck(node.trap().trap);
     case Signature::kGuard: return {kVoid, {kBool, kVoid}};
     case Signature::kCall: return OfCall(node.method());
@@ -125,12 +147,20 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kCatch: return {kRef};
     case Signature::kNewArray:
       return {kRef, std::vector(std::max<size_t>(node.input_count, 1), kI32)};
+    case Signature::kAllocate:
+      if (node.class_operand().element == Kind::kVoid) return {kRef, {kVoid}};
+      return {kRef, {kVoid, kI32}};
+    case Signature::kEntering: return {kBool};
+    case Signature::kInvoke: {
+      Typing typing = OfCall(node.method());
+      typing.inputs.insert(typing.inputs.end(), 2, kVoid);
+      return typing;
+    }
     case Signature::kGoto:
       return {kVoid, std::vector(std::min<size_t>(node.input_count, 1), kVoid)};
     case Signature::kIf: return {kVoid, {kBool}};
-    case Signature::kReturn:
-      if (method.result.kind == Kind::kVoid) return {};
-      return {kVoid, {TypeOf(method.result.kind)}};
+    case Signature::kReturn: return OfReturn(method);
+    case Signature::kReturnToCaller: return OfReturn(node.method());
     case Signature::kDeoptimize: return {kVoid, {kVoid}};
   }
   SUNDA_UNREACHABLE();
@@ -138,7 +168,8 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
 
 Kind DeclaredElement(const Method& method, const Node& node) {
   switch (InfoOf(node.op).payload) {
-    case Payload::kIndex: return method.parameters[node.index()].element;
+    case Payload::kIndex:
+      return node.op == Op::kArgument ? Kind::kVoid : method.parameters[node.index()].element;
     case Payload::kField: return node.field().type.element;
     case Payload::kMethod: return node.method().result.element;
     default: return node.op == Op::kNewArray ? node.class_operand().element : Kind::kVoid;

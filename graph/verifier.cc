@@ -140,6 +140,14 @@ class Verifier {
         break;
       case Op::kLoad:
       case Op::kStore: return CheckAccess(id);
+      case Op::kFetchAdd:
+      case Op::kExchange:
+      case Op::kCompareExchange:
+        SUNDA_RETURN_IF_ERROR(CheckAtomic(id, node.access().kind));
+        return CheckAccess(id);
+      case Op::kFetchAddField:
+      case Op::kExchangeField:
+      case Op::kCompareExchangeField: return CheckAtomic(id, node.field().type.kind);
       case Op::kNewArray:
         if (node.class_operand().element == Kind::kVoid) return Fail(id, "needs an array class");
         if (node.input_count > 1 && node.class_operand().element != Kind::kRef) {
@@ -157,6 +165,14 @@ class Verifier {
       default: break;
     }
     return absl::OkStatus();
+  }
+
+  absl::Status CheckAtomic(NodeId id, Kind kind) const {
+    const bool adds = graph_[id].op == Op::kFetchAdd || graph_[id].op == Op::kFetchAddField;
+    if (kind == Kind::kI32 || kind == Kind::kI64 || (kind == Kind::kRef && !adds)) {
+      return absl::OkStatus();
+    }
+    return Fail(id, "is not defined on %s", NameOf(kind));
   }
 
   absl::Status CheckAccess(NodeId id) const {
@@ -183,7 +199,12 @@ class Verifier {
 
     const size_t first = IsOperand(node.op, 0) ? 0 : 1;
     const Type operand = first < inputs.size() ? graph_[inputs[first]].type : Type::kVoid;
-    const Typing typing = TypingOf(graph_.method(), node, operand);
+    Typing typing = TypingOf(graph_.method(), node, operand);
+    // Once objects are lowered, an access may take an address for its array.
+    if (is_compiled_ && InfoOf(node.op).payload == Payload::kAccess && !inputs.empty() &&
+        graph_[inputs[0]].type == Type::kI64) {
+      typing.inputs[0] = Type::kI64;
+    }
     if (inputs.size() != typing.inputs.size()) {
       return Fail(id, "takes %d inputs, not %d", typing.inputs.size(), inputs.size());
     }
@@ -219,8 +240,8 @@ class Verifier {
     const std::vector<ResumePoint>& points = graph_.origins().resume_points;
     const uint32_t point = graph_[id].index();
     if (point >= points.size()) return Fail(id, "has no resume point");
-    if (values.size() == points[point].live.size()) return absl::OkStatus();
-    return Fail(id, "holds %d values, but %d are live", values.size(), points[point].live.size());
+    if (values.size() == points[point].value_count) return absl::OkStatus();
+    return Fail(id, "holds %d values, but %d are live", values.size(), points[point].value_count);
   }
 
   const StructuredGraph& graph_;

@@ -1,4 +1,5 @@
-// The memory layouts on which compiled code and the runtime agree.
+// The memory layouts on which compiled code and the runtime agree. Those of the launch heap are in
+// phases/heap_layout.h.
 
 #ifndef SUNDA_LIR_ABI_H_
 #define SUNDA_LIR_ABI_H_
@@ -18,14 +19,11 @@ struct LaunchHeader {
   uint64_t heap;       // The device address of the launch heap.
   int32_t begin[3];
   int32_t end[3];
-};
-
-// On a device a reference is the byte offset of a record in the launch heap. One object has one
-// record. Null is offset 0, where an ArrayRecord of zeros stands.
-struct ArrayRecord {
-  uint64_t elements;  // A device address.
-  int32_t length;
-  uint32_t unused;
+  // If HeapLayout::uses_scratch, the nth item of the range, in index order, has `scratch_bytes` of
+  // its own at the offset `scratch + n * scratch_bytes` of the launch heap. Both are multiples
+  // of 16.
+  uint32_t scratch;
+  uint32_t scratch_bytes;
 };
 
 // Where a kernel leaves what it has to say. Records follow the header, all of one size. The runtime

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "phases/exit_sites.h"
+#include "phases/heap_layout.h"
 
 namespace sunda {
 
@@ -23,39 +25,21 @@ struct KernelParameter {
   uint32_t step;
   uint32_t offset;  // From the start of the LaunchHeader.
 
-  // What the kernel may do to the elements. A reference with neither needs at most its length, and
-  // need not be an array. One array may be behind several parameters.
+  // Of kElements: what the kernel may do to them. One array may be behind several parameters, and
+  // in the launch heap too. What it does to a kReference is in the HeapLayout.
   bool reads = false;
   bool writes = false;
+  bool adds = false;  // As in HeapUse.
   // In a 1-D launch, every item x that does not leave the kernel stores element x.
   bool writes_every_item = false;
-};
-
-// Where the value of a node in a resumed frame comes from.
-struct FrameValue {
-  enum Source : uint8_t { kConstant, kStep, kSlot };
-
-  NodeId node;  // In the method's own graph.
-  Type type;
-  Source source;
-  uint64_t payload;  // The bits, the step, or the slot of the exit record (counting the indices').
-};
-
-struct ExitFrame {
-  const Method* method;
-  NodeId node;  // See ResumePoint.
-  std::vector<FrameValue> values;
-};
-
-struct ExitSite {
-  ExitCause cause;
-  // Outermost first. Empty if the item has had no effect yet, and simply starts again.
-  std::vector<ExitFrame> frames;
 };
 
 struct KernelInterface {
   std::vector<KernelParameter> parameters;
   uint32_t parameter_bytes = 0;  // The LaunchHeader included.
+
+  HeapLayout heap;
+  std::vector<CallSite> calls;  // By StackFrameHeader::site.
 
   std::vector<ExitSite> exits;  // By ExitRecordHeader::site.
   uint32_t record_bytes = 0;    // 0 if no item can leave.

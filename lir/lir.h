@@ -34,10 +34,14 @@ enum class Opcode : uint16_t {
   kItemIndex,  // The thread's global id in dimension `immediate`.
   // Accesses of `kind` at in[0] + in[1] * size + immediate. The index is a signed i32, or absent.
   kLoad,
-  kStore,      // Stores in[2].
-  kAtomicAdd,  // Adds in[2], an i32, and gives the old value.
-  kJump,       // To successor 0.
-  kBranch,     // To successor 0 if in[0] holds, or else to successor 1.
+  kStore,  // Stores in[2].
+  // Atomic on an i32 or i64, and ordered as their flags say. Each gives the old value, if it has a
+  // result. Only the first runs in lanes, one lane after another.
+  kAtomicAdd,        // Adds in[2].
+  kExchange,         // Stores in[2].
+  kCompareExchange,  // Stores in[2] if in[3] is there.
+  kJump,             // To successor 0.
+  kBranch,           // To successor 0 if in[0] holds, or else to successor 1.
   kReturn,
 
   // Made by register allocation. `immediate` is the slot's byte offset.
@@ -74,9 +78,11 @@ struct Register {
 };
 
 enum Flag : uint8_t {
-  kReadOnly = 1 << 0,      // A load of memory that nothing in the launch writes.
-  kEarlyClobber = 1 << 1,  // The result must not share a register with an input.
-  kUpdatesInput = 1 << 2,  // The result is best given the register of in[0].
+  kReadOnly = 1 << 0,        // A load of memory that nothing in the launch writes.
+  kEarlyClobber = 1 << 1,    // The result must not share a register with an input.
+  kUpdatesInput = 1 << 2,    // The result is best given the register of in[0].
+  kAcquireRelease = 1 << 3,  // Of an access: see Order. Without either, an atomic one is relaxed.
+  kSequential = 1 << 4,
 };
 
 struct Instruction {

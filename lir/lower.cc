@@ -16,9 +16,9 @@
 #include "graph/schedule.h"
 #include "lir/abi.h"
 #include "lir/block_names.h"
-#include "lir/exit_sites.h"
 #include "lir/function_writer.h"
 #include "lir/parameters.h"
+#include "phases/exit_sites.h"
 
 namespace sunda::lir {
 namespace {
@@ -244,7 +244,7 @@ class Lowering {
   void LowerAccess(NodeId id) {
     const Node& node = graph_[id];
     const auto [array, index, value] = node.in;
-    const auto [kind, alias_class] = node.access();
+    const auto [kind, alias_class, order] = node.access();
     const bool by_every_item = node.op == Op::kStore && options_.dimensions == 1 &&
                                index == index_nodes_[0] && return_block_ != kNoBlock &&
                                graph_.Dominates(node.block, return_block_);

@@ -10,7 +10,7 @@
 namespace sunda::lir {
 namespace {
 
-constexpr int kHeaderParameters = EndParameter(2) + 1;
+constexpr int kHeaderParameters = kScratchBytesParameter + 1;
 
 }  // namespace
 
@@ -30,6 +30,8 @@ Parameters::Parameters(const StructuredGraph& graph, LaunchInvariants& invariant
       {Type::kI32, offsetof(LaunchHeader, end[0]), "end_x"},
       {Type::kI32, offsetof(LaunchHeader, end[1]), "end_y"},
       {Type::kI32, offsetof(LaunchHeader, end[2]), "end_z"},
+      {Type::kI32, offsetof(LaunchHeader, scratch), "scratch"},
+      {Type::kI32, offsetof(LaunchHeader, scratch_bytes), "scratch_bytes"},
   };
   interface.parameter_bytes = sizeof(LaunchHeader);
 }

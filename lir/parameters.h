@@ -19,6 +19,8 @@ inline constexpr int kSaveAreaParameter = 0;
 inline constexpr int kHeapParameter = 1;
 constexpr int BeginParameter(int dimension) { return 2 + dimension; }
 constexpr int EndParameter(int dimension) { return 5 + dimension; }
+inline constexpr int kScratchParameter = 8;
+inline constexpr int kScratchBytesParameter = 9;
 
 class Parameters {
  public:

@@ -221,7 +221,8 @@ class Frame final : public Copier {
     if (caller_ != nullptr) inputs.push_back(caller_->StateInCall());
     inlining_.state_values += inputs.size();
     std::vector<ResumePoint>& points = b_.origins().resume_points;
-    points.push_back({&source_.method(), node, std::move(live)});
+    points.push_back(
+        {ResumePoint::kFrame, static_cast<uint32_t>(live.size()), &source_, node, std::move(live)});
     return b_.FrameState(static_cast<uint32_t>(points.size() - 1), inputs);
   }
 
@@ -278,7 +279,7 @@ absl::StatusOr<StructuredGraph> Inline(Program& program, const Method& method,
   auto origins = std::make_shared<Origins>();
   origins->positions.push_back(
       {&method, (*body)->origins().positions[(*body)->terminator(0).position].line});
-  origins->resume_points.push_back({&method, kNoNode});
+  origins->resume_points.emplace_back();
   Builder b(method, std::move(origins), 2 * (*body)->node_count());
   b.SetPosition(0);
 

@@ -42,6 +42,13 @@ class PrologueBuilder {
     bool SameObject(Value /*a*/, Value /*b*/) override { return false; }
     bool Overlap(Value /*a*/, Value /*b*/) override { return false; }
     Value LoadStatic(const Field& field) override;
+    Value LoadField(Value /*object*/, const Field& field) override { return LoadStatic(field); }
+    Value LoadReference(Value array, int32_t /*index*/) override { return array; }
+    const Class& ClassOf(Value /*object*/) override { return class_; }
+    bool InstanceOf(Value /*object*/, const Class& /*type*/) override { return true; }
+    size_t IdentityHash(Value /*object*/) override { return 0; }
+
+    Class class_;
   };
 
   Prologue::Facts& FactsThat(bool hold) { return hold ? prologue_.assumed : prologue_.declined; }

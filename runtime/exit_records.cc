@@ -48,6 +48,7 @@ void DecodeFrames(const Job& job, const ExitedItem& exited, std::vector<Value>& 
       switch (value.source) {
         case FrameValue::kConstant: values.push_back({value.payload}); break;
         case FrameValue::kStep: values.push_back(job.steps[value.payload]); break;
+        case FrameValue::kObject: SUNDA_UNREACHABLE();
         case FrameValue::kSlot:
           values.push_back(ReadSlot(job, exited, value.payload, value.type));
           break;

@@ -39,12 +39,26 @@ class ScopedView final : public HeapView {
   bool SameObject(Value a, Value b) override { return host_.SameObject(a, b); }
   bool Overlap(Value a, Value b) override { return host_.Overlap(a, b); }
   Value LoadStatic(const Field& field) override {
-    const Value value = host_.LoadStatic(field);
-    if (field.type.kind == Kind::kRef && value.bits != 0) handles_.push_back(value);
+    return Keep(field.type.kind, host_.LoadStatic(field));
+  }
+  Value LoadField(Value object, const Field& field) override {
+    return Keep(field.type.kind, host_.LoadField(object, field));
+  }
+  Value LoadReference(Value array, int32_t index) override {
+    return Keep(Kind::kRef, host_.LoadReference(array, index));
+  }
+  const Class& ClassOf(Value object) override { return host_.ClassOf(object); }
+  bool InstanceOf(Value object, const Class& type) override {
+    return host_.InstanceOf(object, type);
+  }
+  size_t IdentityHash(Value object) override { return host_.IdentityHash(object); }
+
+ private:
+  Value Keep(Kind kind, Value value) {
+    if (kind == Kind::kRef && value.bits != 0) handles_.push_back(value);
     return value;
   }
 
- private:
   Host& host_;
   std::vector<Value>& handles_;
 };

@@ -59,12 +59,13 @@ class Host : public HeapView {
   virtual Kind ElementKind(Value object) = 0;  // kVoid if it is not an array.
   // Asked of every array argument of every call: override it if ElementKind is slow.
   virtual bool IsArrayOf(Value object, Kind element) { return ElementKind(object) == element; }
-  virtual bool InstanceOf(Value object, const Class& type) = 0;
 
   // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.
   virtual Value LoadElement(Value array, int32_t index, Kind kind) = 0;
   virtual Completion StoreElement(Value array, int32_t index, Kind kind, Value value) = 0;
-  virtual Value LoadField(Value object, const Field& field) = 0;
+  Value LoadReference(Value array, int32_t index) final {
+    return LoadElement(array, index, Kind::kRef);
+  }
   virtual void StoreField(Value object, const Field& field, Value value) = 0;
   virtual void StoreStatic(const Field& field, Value value) = 0;
 

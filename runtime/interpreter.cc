@@ -44,9 +44,7 @@ Completion Interpreter::Run(const Method& method, std::span<const Value> argumen
 Completion Interpreter::Resume(std::span<const ExitFrame> frames, std::span<const Value> values) {
   const Value* next_value = values.data();
   for (const ExitFrame& frame : frames) {
-    const StructuredGraph* body = BodyOf(*frame.method);
-    SUNDA_CHECK(body != nullptr);
-    Value* slots = Push(*body, {});
+    Value* slots = Push(*frame.body, {});
     frames_.back().node = frame.node;
     for (const FrameValue& live : frame.values) slots[live.node] = *next_value++;
   }

@@ -70,7 +70,7 @@ uint64_t LaunchHeap::ElementsOf(const Object& object) const {
 
 void LaunchHeap::Pack(const KernelInterface& kernel, std::span<const Value> steps) {
   records_.clear();
-  for (const Object& object : objects_) records_.push_back({ElementsOf(object), object.length});
+  for (const Object& object : objects_) records_.push_back({0, object.length, ElementsOf(object)});
 
   parameters_.resize(kernel.parameter_bytes);
   const uint32_t* next_object = object_of_.data();

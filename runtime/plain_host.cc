@@ -1,6 +1,7 @@
 #include "runtime/plain_host.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
@@ -127,9 +128,23 @@ void PlainHost::Release(Value reference) {
 
 Kind PlainHost::ElementKind(Value object) { return ObjectOf(object).element; }
 
+const Class& PlainHost::ClassOf(Value object) {
+  // By Kind, for the arrays that were wrapped and for exceptions.
+  static const auto& unnamed = *new auto([] {
+    std::array<Class, static_cast<size_t>(Kind::kRef)> classes;
+    for (size_t i = 0; i < classes.size(); ++i) {
+      const auto element = static_cast<Kind>(i);
+      classes[i] = {i == 0 ? "exception" : std::string(NameOf(element)) + "[]", element};
+    }
+    return classes;
+  }());
+  const Object& instance = ObjectOf(object);
+  return instance.type != nullptr ? *instance.type : unnamed[static_cast<size_t>(instance.element)];
+}
+
 bool PlainHost::InstanceOf(Value object, const Class& type) {
   const Object& instance = ObjectOf(object);
-  if (instance.type != nullptr) return instance.type == &type;
+  if (instance.type != nullptr) return instance.type->HasFieldsOf(&type);
   return type.element != Kind::kVoid && type.element == instance.element;
 }
 

@@ -86,6 +86,8 @@ class PlainHost : public Host {
   Value Duplicate(Value reference) override;
   void Release(Value reference) override;
   Kind ElementKind(Value object) override;
+  const Class& ClassOf(Value object) override;
+  size_t IdentityHash(Value object) override { return object.bits; }
   bool InstanceOf(Value object, const Class& type) override;
   Value LoadElement(Value array, int32_t index, Kind kind) override;
   Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;

@@ -42,10 +42,18 @@ Value JavaHost::Duplicate(Value reference) { return HandleOf(jvm_.env(), ObjectO
 
 void JavaHost::Release(Value reference) { jvm_.env()->DeleteGlobalRef(ObjectOf(reference)); }
 
-Kind JavaHost::ElementKind(Value object) {
+const Class& JavaHost::ClassOf(Value object) {
   const LocalFrame frame(jvm_.env());
-  return symbols_.ClassOf(frame->GetObjectClass(ObjectOf(object))).element;
+  return symbols_.ClassOf(frame->GetObjectClass(ObjectOf(object)));
 }
+
+size_t JavaHost::IdentityHash(Value object) {
+  jint hash = 0;
+  jvm_.jvmti()->GetObjectHashCode(ObjectOf(object), &hash);
+  return hash;
+}
+
+Kind JavaHost::ElementKind(Value object) { return ClassOf(object).element; }
 
 bool JavaHost::IsArrayOf(Value object, Kind element) {
   const bool is_java_primitive =

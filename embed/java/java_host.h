@@ -28,6 +28,8 @@ class JavaHost final : public Host {
 
   Kind ElementKind(Value object) override;
   bool IsArrayOf(Value object, Kind element) override;
+  const Class& ClassOf(Value object) override;
+  size_t IdentityHash(Value object) override;
   bool InstanceOf(Value object, const Class& type) override;
 
   Value LoadElement(Value array, int32_t index, Kind kind) override;

@@ -17,8 +17,9 @@ inline constexpr std::string_view kVersion = "1";
 // In the order of Trap and ExitCause.
 inline constexpr std::string_view kTrapNames[] = {"NullPointer", "OutOfBounds", "DivisionByZero",
                                                   "ClassCast", "StackOverflow"};
-inline constexpr std::string_view kExitNames[] = {"Check", "Speculation", "Uninitialized",
-                                                  "Unsupported"};
+inline constexpr std::string_view kExitNames[] = {"Check",        "Speculation", "Uninitialized",
+                                                  "Unsupported",  "Unprofiled",  "NeverExecuted",
+                                                  "OutOfScratch", "OutOfArena",  "Forced"};
 
 // A name or literal is a run of these. Every byte of a non-ASCII character is one.
 bool IsWordCharacter(char c);

@@ -66,7 +66,7 @@ class GridsTest : public testing::Test {
     gpu_.grids.clear();
     uint64_t next = job.next;
     EXPECT_TRUE(RunGrids(job, gpu_).ok());
-    for (const auto& [save_area, heap, begin, end] : gpu_.grids) {
+    for (const auto& [save_area, heap, begin, end, scratch, scratch_bytes] : gpu_.grids) {
       EXPECT_EQ(ItemAt(job.extent, {begin[0], begin[1], begin[2]}), next);
       const uint64_t items =
           uint64_t{1} * (end[0] - begin[0]) * (end[1] - begin[1]) * (end[2] - begin[2]);

@@ -46,6 +46,8 @@ class StrictHost final : public Host {
   Value Duplicate(Value reference) override;
   void Release(Value reference) override;
   Kind ElementKind(Value object) override;
+  const Class& ClassOf(Value object) override { return heap_.ClassOf(Import(object)); }
+  size_t IdentityHash(Value object) override { return heap_.IdentityHash(Import(object)); }
   bool InstanceOf(Value object, const Class& type) override;
   Value LoadElement(Value array, int32_t index, Kind kind) override;
   Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;
