@@ -39,7 +39,7 @@ def _clang_tidy_impl(target, ctx):
         ctx.actions.run_shell(
             outputs = [report],
             inputs = depset([source, ctx.file._config], transitive = [context.headers]),
-            command = 'out=$1; shift; clang-tidy-19 "$@" >"$out" 2>&1 || { cat "$out"; false; }',
+            command = 'out=$1; shift; clang-tidy-22 "$@" >"$out" 2>&1 || { cat "$out"; false; }',
             arguments = [report.path, "--quiet", "--config-file", ctx.file._config.path] +
                         [source.path, "--"] + flags,
             mnemonic = "ClangTidy",
