@@ -74,8 +74,15 @@ cc_library(name = "driver_header", hdrs = glob(["include/*.h"], allow_empty = Tr
 
 _cuda_toolkit = repository_rule(_cuda_toolkit_impl, environ = ["CUDA_HOME"], local = True)
 
+def _dagre_impl(ctx):
+    # This package has it in one file with its licences, where node-dagre-layout needs 200 others.
+    ctx.symlink("/usr/lib/python3/dist-packages/xstatic/pkg/dagre/data/dagre.js", "dagre.js")
+    ctx.file("BUILD.bazel", 'exports_files(["dagre.js"])\n')
+
+_dagre = repository_rule(_dagre_impl, local = True)
+
 def system_libraries():
-    """Declares @system, @llvm, @jdk, and @cuda_toolkit, which benchmarks and tests use if it is there."""
+    """Declares @system, @llvm, @jdk, @dagre, and @cuda_toolkit, which benchmarks and tests use if it is there."""
     _pkg_config(name = "system", libraries = {
         "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
         "absl_flags": ["absl_flags", "absl_flags_parse"],
@@ -87,4 +94,5 @@ def system_libraries():
     })
     _llvm(name = "llvm")
     _jdk(name = "jdk")
+    _dagre(name = "dagre")
     _cuda_toolkit(name = "cuda_toolkit")

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "compiler/observer.h"
 #include "compiler/result.h"
 #include "graph/graph.h"
 #include "graph/program.h"
@@ -44,6 +45,7 @@ struct CompileOptions {
   bool verify = false;       // Runs the verifier after each phase.
   bool time_phases = false;  // Fills CompilationResult::phase_times.
   std::function<void(std::string_view phase, const StructuredGraph&)> after_phase;
+  Observer observer;
 };
 
 // kInvalidArgument, unless the method's last parameters can be that many indices.

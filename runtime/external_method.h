@@ -21,6 +21,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
+#include "compiler/observer.h"
 #include "graph/program.h"
 #include "phases/prologue.h"
 #include "runtime/device.h"
@@ -32,6 +33,7 @@ struct InstallOptions {
   // How many of the method's last parameters are the item's indices, x first. 0 is a plain call.
   int dimensions = 0;
   bool verify = false;  // As in CompileOptions.
+  Observer observer;    // Sees the compilation of each variant.
 };
 
 // Its references are new handles, which the caller owns.
