@@ -86,7 +86,8 @@ class ExternalMethod::Invocation {
         items_(items),
         interpreter_(state.program, host) {}
 
-  absl::StatusOr<Outcome> Run() {
+  absl::StatusOr<Outcome> Run(uint64_t first_item) {
+    next_ = first_item;
     if (!state_.variants) InterpretRest();
     while (has_work()) {
       const uint64_t completed = next_;
@@ -96,6 +97,7 @@ class ExternalMethod::Invocation {
       return absl::DataLossError(absl::StrCat(status.message(), "\n  the work items before number ",
                                               completed, " had already completed"));
     }
+    outcome_.started_items = next_ - first_item;
     return outcome_;
   }
 
@@ -163,7 +165,9 @@ class ExternalMethod::Invocation {
         Finish(interpreter_.Run(state_.method, ArgumentsOf(exited.item)));
       } else {
         DecodeFrames(job, exited, values);
-        Finish(interpreter_.Resume(site.frames, values));
+        std::vector<const ExitFrame*> frames;
+        for (const ExitFrame& frame : site.frames) frames.push_back(&frame);
+        Finish(interpreter_.Resume(frames, values));
       }
       if (site.cause == ExitCause::kSpeculation) ++feedback.failed_speculations;
       feedback.initialized_a_class |= site.cause == ExitCause::kUninitialized &&
@@ -238,11 +242,11 @@ ExternalMethod::ExternalMethod(std::unique_ptr<State> state) : state_(std::move(
 ExternalMethod::~ExternalMethod() = default;
 
 absl::StatusOr<Outcome> ExternalMethod::Launch(Host& host, std::span<const Value> arguments,
-                                               Extent extent) {
+                                               Extent extent, const LaunchOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckArguments(state_->method, state_->dimensions, arguments, host));
   SUNDA_ASSIGN_OR_RETURN(const uint64_t items,
                          CountItems(state_->method, state_->dimensions, extent));
-  return Invocation(*state_, host, arguments, extent, items).Run();
+  return Invocation(*state_, host, arguments, extent, items).Run(options.first_item);
 }
 
 const Method& ExternalMethod::method() const { return state_->method; }
@@ -251,6 +255,10 @@ Device& ExternalMethod::device() const { return *state_->device; }
 
 int ExternalMethod::compilation_count() const {
   return state_->variants ? state_->variants->compilation_count() : 0;
+}
+
+std::shared_ptr<const CompilationResult> ExternalMethod::latest_compilation() const {
+  return state_->variants ? state_->variants->latest_compilation() : nullptr;
 }
 
 }  // namespace sunda

@@ -6,8 +6,8 @@
 //   SUNDA_ASSIGN_OR_RETURN(Outcome outcome, saxpy->Launch(host, arguments, {n, 1, 1}));
 //
 // Code is compiled by the first call that needs it, for the arguments that it sees. A launch goes
-// in rounds: choose a variant, gather and pin its arrays, run items in index order until some
-// leave the kernel, unpin, and finish those in the interpreter.
+// in rounds: choose a variant, gather its objects and pin its arrays, run items in index order
+// until some leave the kernel, unpin, write back, and finish those in the interpreter.
 //
 // Each item runs exactly once. If items throw, the outcome has the exception of the lowest, every
 // lower item has completed, and a higher one has either finished or never started. Items are
@@ -16,13 +16,18 @@
 #ifndef SUNDA_RUNTIME_EXTERNAL_METHOD_H_
 #define SUNDA_RUNTIME_EXTERNAL_METHOD_H_
 
+#include <array>
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 
 #include "absl/status/statusor.h"
 #include "compiler/observer.h"
+#include "compiler/result.h"
 #include "graph/program.h"
+#include "phases/policy.h"
 #include "phases/prologue.h"
 #include "runtime/device.h"
 #include "runtime/host.h"
@@ -34,14 +39,53 @@ struct InstallOptions {
   int dimensions = 0;
   bool verify = false;  // As in CompileOptions.
   Observer observer;    // Sees the compilation of each variant.
+
+  Policy policy;  // For every compilation, but that its `profile` is replaced by the one below.
+  // What the interpreter adds to and the compiler reads. It may have been filled, may be shared,
+  // and must outlive the method. If null, the method has one of its own.
+  Profile* profile = nullptr;
+  // So many items run in the interpreter, counting branches, before any runs on the device.
+  uint32_t warm_up_items = 0;
 };
+
+struct LaunchOptions {
+  // The items before this one are not run. Item numbers are x + extent[0] * (y + extent[1] * z).
+  uint64_t first_item = 0;
+  // Start no more items once many have left the kernel, or once it is refused part of the way
+  // through: the caller runs the rest, faster than the interpreter would.
+  bool may_stop_early = false;
+
+  // On `cpu`: the most threads to use, the caller's included. 0 is no limit.
+  int max_threads = 0;
+  // On `cpu`: arrays are unpinned and pinned again about this often, between items. 0 is never.
+  std::chrono::microseconds max_pin_time{0};
+
+  bool measure = false;  // Fills Costs::copy_time and Costs::kernel_time.
+};
+
+struct Costs {
+  std::chrono::nanoseconds compile_time{0};  // Loading the code included.
+  std::chrono::nanoseconds copy_time{0};     // Gathering, pinning, copying and writing back.
+  std::chrono::nanoseconds kernel_time{0};
+  // The launch heap counts on every device, and arrays where they are copied.
+  uint64_t bytes_to_device = 0;
+  uint64_t bytes_from_device = 0;
+};
+
+inline constexpr size_t kExitCauseCount = static_cast<size_t>(ExitCause::kForced) + 1;
 
 // Its references are new handles, which the caller owns.
 struct Outcome {
   Value result;             // Of a plain call that returned.
   Value exception;          // Null unless the method threw.
   uint64_t host_items = 0;  // How many items the interpreter finished: all, on device "interp".
+  // How many items have run, from LaunchOptions::first_item on. Unless one threw or the launch
+  // stopped early, that is all of them.
+  uint64_t started_items = 0;
+  std::array<uint64_t, kExitCauseCount> exits = {};  // How many items left the kernel, by cause.
+  Costs costs;
 
+  uint64_t exits_for(ExitCause cause) const { return exits[static_cast<size_t>(cause)]; }
   bool threw() const { return exception.bits != 0; }
 };
 
@@ -51,7 +95,8 @@ struct Outcome {
 //   kInvalidArgument                    the arguments or the range do not fit the method
 //   kUnimplemented, kResourceExhausted  the method is refused, or the device is too small
 //   any other                           the device failed
-// The one exception is kDataLoss: the device failed after the launch had had effects.
+// The one exception is kDataLoss: the device failed, or the host ran out of memory for the kernel's
+// objects, after the launch had had effects.
 class ExternalMethod {
  public:
   // `program` must outlive the result.
@@ -68,13 +113,16 @@ class ExternalMethod {
 
   // Runs an item for each index below `extent`, which is 1 in the dimensions that the method does
   // not have. `arguments` are without the indices. There may be up to 2^63 - 1 items, or none.
-  absl::StatusOr<Outcome> Launch(Host& host, std::span<const Value> arguments, Extent extent);
+  absl::StatusOr<Outcome> Launch(Host& host, std::span<const Value> arguments, Extent extent,
+                                 const LaunchOptions& options = {});
 
   const Method& method() const;
   int dimensions() const;
   Device& device() const;
   // How many variants have been compiled so far.
   int compilation_count() const;
+  // The last of them, with its exits and its `forced_exit_count`; null if there is none.
+  std::shared_ptr<const CompilationResult> latest_compilation() const;
 
  private:
   struct State;

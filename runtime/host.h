@@ -5,7 +5,8 @@
 // References are opaque handles. Two different handles may name one object, so they are compared
 // with SameObject. Every reference that a Host returns, from LoadStatic and in a Completion too, is
 // a handle of the caller's own, who gives it back with Release. Sunda holds few at a time, however
-// long it runs. A reference that is passed to a Host is only lent.
+// long it runs, but for one to each object of a launch heap. A reference that is passed to a Host
+// is only lent.
 //
 // As in the graph, accesses are unchecked: the array, object or receiver is not null, and an index
 // is in bounds.
@@ -15,6 +16,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "absl/status/status.h"
@@ -22,6 +24,7 @@
 #include "graph/heap_view.h"
 #include "graph/symbols.h"
 #include "graph/types.h"
+#include "runtime/object_table.h"
 
 namespace sunda {
 
@@ -38,6 +41,15 @@ struct StackFrame {
   int line;  // 0 if unknown.
 };
 
+// An atomic, sequentially consistent change to an i32, an i64 or, but for kAdd, a reference.
+struct AtomicUpdate {
+  enum Sort : uint8_t { kAdd, kExchange, kCompareExchange };
+
+  Sort sort;
+  Value value;
+  Value expected;  // Of kCompareExchange. References are compared by identity.
+};
+
 // An array of primitives whose elements a kernel is about to use.
 struct PinnedArray {
   Value array;
@@ -45,6 +57,9 @@ struct PinnedArray {
   int32_t length = 0;  // Never zero.
   bool writes = false;
   void* elements = nullptr;  // Set by Host::Pin, and aligned to the element's size.
+  // Set by Host::Pin instead, if the host keeps the elements in the memory of the launch's device,
+  // which is a `cuda` one. They are then used there, and nothing is copied.
+  uint64_t resident = 0;
 
   size_t bytes() const { return static_cast<size_t>(length) * SizeOf(element); }
 };
@@ -60,6 +75,10 @@ class Host : public HeapView {
   // Asked of every array argument of every call: override it if ElementKind is slow.
   virtual bool IsArrayOf(Value object, Kind element) { return ElementKind(object) == element; }
 
+  // Whether the language checks every access before it makes it. If not the interpreter does, and
+  // throws for one through null, out of bounds, or to elements of another size.
+  virtual bool ChecksAccesses() { return false; }
+
   // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.
   virtual Value LoadElement(Value array, int32_t index, Kind kind) = 0;
   virtual Completion StoreElement(Value array, int32_t index, Kind kind, Value value) = 0;
@@ -68,9 +87,17 @@ class Host : public HeapView {
   }
   virtual void StoreField(Value object, const Field& field, Value value) = 0;
   virtual void StoreStatic(const Field& field, Value value) = 0;
+  // These give the old value. The array admits the new one. `object` is null for a static field.
+  virtual Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) = 0;
+  virtual Value UpdateField(Value object, const Field& field, AtomicUpdate update) = 0;
+
+  // An empty table, for a launch whose kernel uses objects. It is gone before that launch returns.
+  // Override it if the functions above are too slow to call for each of many objects.
+  virtual std::unique_ptr<ObjectTable> NewObjectTable();
 
   // Calls. The receiver, if any, is the first argument. The callee may call Sunda again.
-  // Whether a callee that has a body should go to Call all the same, and not be interpreted.
+  // Whether a callee that has a body should go to Call or CallVirtual all the same, and not be
+  // interpreted. What happens in it then never gets into a Profile.
   virtual bool PrefersToRun(const Method& /*callee*/) { return false; }
   virtual Completion Call(const Method& method, std::span<const Value> arguments) = 0;
   virtual Completion CallVirtual(const Method& method, std::span<const Value> arguments) = 0;

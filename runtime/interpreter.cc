@@ -1,10 +1,12 @@
 #include "runtime/interpreter.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "base/check.h"
 #include "graph/evaluate.h"
+#include "graph/profile.h"
 #include "runtime/snippet_graphs.h"
 
 namespace sunda {
@@ -32,29 +34,55 @@ Value EvaluateNode(const StructuredGraph& graph, const Node& node, const Value* 
   return Evaluate(node.op, node.type, operand, a, b, c);
 }
 
+// From the inputs of an atomic op that follow its array and index, or its object.
+AtomicUpdate UpdateOf(Op op, std::span<const Value> inputs) {
+  if (inputs.size() == 2) return {AtomicUpdate::kCompareExchange, inputs[0], inputs[1]};
+  const bool adds = op == Op::kFetchAdd || op == Op::kFetchAddField;
+  return {adds ? AtomicUpdate::kAdd : AtomicUpdate::kExchange, inputs[0]};
+}
+
+bool IsPlainPrimitive(Access access) {
+  return access.kind != Kind::kRef && access.order == Order::kPlain;
+}
+
+void Fence(Access access) {
+  if (access.order != Order::kPlain) std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
 }  // namespace
+
+void Interpreter::FillProfile(Profile& profile, Runs runs) {
+  profile_ = &profile;
+  runs_ = runs;
+  branches_.clear();
+}
 
 Completion Interpreter::Run(const Method& method, std::span<const Value> arguments) {
   const StructuredGraph* body = BodyOf(method);
   if (body == nullptr) return host_.Call(method, arguments);
-  Push(*body, arguments);
+  PushProfiled(*body, arguments);
   return Execute();
 }
 
-Completion Interpreter::Resume(std::span<const ExitFrame> frames, std::span<const Value> values) {
+Completion Interpreter::Resume(std::span<const ExitFrame* const> frames,
+                               std::span<const Value> values) {
   const Value* next_value = values.data();
-  for (const ExitFrame& frame : frames) {
-    Value* slots = Push(*frame.body, {});
-    frames_.back().node = frame.node;
-    for (const FrameValue& live : frame.values) slots[live.node] = *next_value++;
+  for (const ExitFrame* frame : frames) {
+    Value* slots = PushProfiled(*frame->body, {});
+    frames_.back().node = frame->node;
+    for (const FrameValue& live : frame->values) slots[live.node] = *next_value++;
   }
   return Execute();
 }
 
 const StructuredGraph* Interpreter::BodyOf(const Method& method) {
   const auto [entry, is_new] = bodies_.try_emplace(&method);
-  if (is_new) entry->second = program_.Body(method).value_or(nullptr);
-  return entry->second;
+  Body& body = entry->second;
+  if (is_new || (body.assumption != nullptr && !body.assumption->holds())) {
+    body.assumption = program_.AssumptionAbout(method);
+    body.graph = program_.Body(method).value_or(nullptr);
+  }
+  return body.graph;
 }
 
 size_t Interpreter::StackTop() const {
@@ -67,11 +95,41 @@ size_t Interpreter::StackTop() const {
 // written before it is read.
 Value* Interpreter::Push(const StructuredGraph& graph, std::span<const Value> arguments) {
   const size_t base = StackTop();
-  frames_.push_back({&graph, base, static_cast<NodeId>(arguments.size())});
+  frames_.push_back({&graph, nullptr, base, static_cast<NodeId>(arguments.size())});
   if (stack_.size() < StackTop()) stack_.resize(StackTop());
   Value* values = stack_.data() + base;
   std::ranges::copy(arguments, values);
   return values;
+}
+
+Value* Interpreter::PushProfiled(const StructuredGraph& graph, std::span<const Value> arguments) {
+  Value* values = Push(graph, arguments);
+  if (profile_ != nullptr) {
+    frames_.back().branches =
+        branches_.try_emplace(&graph, graph.block_count()).first->second.data();
+  }
+  return values;
+}
+
+void Interpreter::NoteBranch(const Frame& frame, NodeId branch, bool outcome) {
+  uint8_t& count = frame.branches[(*frame.graph)[branch].block][outcome ? 1 : 0];
+  if (count >= Profile::kMinBranchCount) return;
+  ++count;
+  if (runs_ == Runs::kTypical) {
+    profile_->CountBranch({frame.graph, branch}, outcome);
+  } else {
+    profile_->CorrectBranch({frame.graph, branch}, outcome);
+  }
+}
+
+void Interpreter::NoteClass(const Class& type) {
+  const Frame& frame = frames_.back();
+  if (frame.branches != nullptr) profile_->NoteClass({frame.graph, frame.node}, type);
+}
+
+void Interpreter::NoteThrow() {
+  const Frame& frame = frames_.back();
+  if (frame.branches != nullptr) profile_->CountThrow({frame.graph, frame.node});
 }
 
 Completion Interpreter::Execute() {
@@ -108,7 +166,13 @@ NodeId Interpreter::RunInFrame(const Frame& frame) {
       case Op::kConstant: values[id] = node.value(); break;
       case Op::kCatch: values[id] = std::exchange(caught_, {}); break;
       case Op::kGoto: id = Jump(graph, values, node.block, 0); continue;
-      case Op::kIf: id = Jump(graph, values, node.block, input(0).bits != 0 ? 0 : 1); continue;
+      case Op::kIf: {
+        const bool outcome = input(0).bits != 0;
+        if (frame.branches != nullptr) NoteBranch(frame, id, outcome);
+        id = Jump(graph, values, node.block, outcome ? 0 : 1);
+        continue;
+      }
+      case Op::kLeaveDevice: break;
       case Op::kCheck:
         if (values[graph.inputs(id)[0]].bits == 0) return id;
         break;
@@ -116,11 +180,11 @@ NodeId Interpreter::RunInFrame(const Frame& frame) {
         values[id] = Value::I32(input(0).bits == 0 ? 0 : host_.Length(input(0)));
         break;
       case Op::kLoad:
-        if (node.type == Type::kRef) return id;
+        if (!IsPlainPrimitive(node.access()) || FaultOf(node, input(0), input(1))) return id;
         values[id] = host_.LoadElement(input(0), input(1).i32(), node.access().kind);
         break;
       case Op::kStore:
-        if (node.access().kind == Kind::kRef) return id;
+        if (!IsPlainPrimitive(node.access()) || FaultOf(node, input(0), input(1))) return id;
         host_.StoreElement(input(0), input(1).i32(), node.access().kind, input(2));
         break;
       default:
@@ -144,17 +208,53 @@ NodeId Interpreter::Jump(const StructuredGraph& graph, Value* values, BlockId fr
   return end;
 }
 
+std::optional<Trap> Interpreter::FaultOf(const Node& access, Value array, Value index) {
+  if (!checks_accesses_) return std::nullopt;
+  if (array.bits == 0) return Trap::kNullPointer;
+  const Kind kind = access.access().kind;
+  const Kind actual = host_.ElementKind(array);
+  if (SizeOf(actual) != SizeOf(kind) || (actual == Kind::kRef) != (kind == Kind::kRef)) {
+    return Trap::kClassCast;
+  }
+  if (index.i32() < 0 || index.i32() >= host_.Length(array)) return Trap::kOutOfBounds;
+  return std::nullopt;
+}
+
+// Throws if the node would make an access that the host must not be asked for.
+bool Interpreter::RaiseFault(const Node& node) {
+  const Payload payload = InfoOf(node.op).payload;
+  std::optional<Trap> fault;
+  if (payload == Payload::kAccess) {
+    fault = FaultOf(node, operands_[0], operands_[1]);
+  } else if ((payload == Payload::kField && !node.field().is_static) ||
+             node.op == Op::kCallVirtual || InfoOf(node.op).signature == Signature::kConsume) {
+    if (operands_[0].bits == 0) fault = Trap::kNullPointer;
+  }
+  if (!fault) return false;
+  std::vector<Value> details;
+  if (fault == Trap::kOutOfBounds) details = {operands_[1], Value::I32(host_.Length(operands_[0]))};
+  if (fault == Trap::kClassCast) details = {operands_[0]};
+  RaiseTrap({*fault}, details);
+  return true;
+}
+
 void Interpreter::Step(const Node& node) {
   const Frame& frame = frames_.back();
   operands_.clear();
   for (const NodeId input : frame.graph->inputs(frame.node)) {
     operands_.push_back(stack_[frame.base + input]);
   }
+  if (checks_accesses_ && RaiseFault(node)) return;
   switch (node.op) {
-    case Op::kCall: Call(node); break;
+    case Op::kCall:
+    case Op::kCallVirtual: Call(node); break;
     case Op::kReturn: Return(operands_.empty() ? Value() : operands_[0]); break;
-    case Op::kCheck: RaiseTrap(node.trap(), std::span(operands_).subspan(1)); break;
+    case Op::kCheck:
+      NoteThrow();
+      RaiseTrap(node.trap(), std::span(operands_).subspan(1));
+      break;
     case Op::kThrow: {
+      NoteThrow();
       const Value exception = operands_[0];
       // From the back, where one that is being passed up a deep stack stands.
       if (std::ranges::find(raised_.rbegin(), raised_.rend(), exception) == raised_.rend()) {
@@ -178,24 +278,55 @@ void Interpreter::Step(const Node& node) {
 }
 
 void Interpreter::Call(const Node& node) {
-  const Method& callee = node.method();
-  const StructuredGraph* body = host_.PrefersToRun(callee) ? nullptr : BodyOf(callee);
+  const bool is_virtual = node.op == Op::kCallVirtual;
+  const Method* callee = &node.method();
+  if (is_virtual) {
+    const Class& receiver = host_.ClassOf(operands_[0]);
+    NoteClass(receiver);
+    callee = program_.Dispatch(*callee, receiver);
+  }
+  const StructuredGraph* body =
+      callee == nullptr || host_.PrefersToRun(*callee) ? nullptr : BodyOf(*callee);
   if (body == nullptr) {
-    Complete(node, host_.Call(callee, operands_));
+    Complete(node, is_virtual ? host_.CallVirtual(node.method(), operands_)
+                              : host_.Call(node.method(), operands_));
   } else if (frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues) {
     RaiseTrap({Trap::kStackOverflow}, {});
   } else {
-    Push(*body, operands_);
+    PushProfiled(*body, operands_);
   }
 }
 
 Completion Interpreter::AskHost(const Node& node) {
-  const std::vector<Value>& in = operands_;
+  const std::span<const Value> in = operands_;
   switch (node.op) {
     case Op::kInstanceOf:
       return {Value::Bool(in[0].bits != 0 && host_.InstanceOf(in[0], node.class_operand()))};
-    case Op::kLoad: return {host_.LoadElement(in[0], in[1].i32(), Kind::kRef)};
-    case Op::kStore: return host_.StoreElement(in[0], in[1].i32(), Kind::kRef, in[2]);
+    case Op::kHasClass:
+      return {Value::Bool(in[0].bits != 0 && &host_.ClassOf(in[0]) == &node.class_operand())};
+    case Op::kLoad: {
+      const Value value = host_.LoadElement(in[0], in[1].i32(), node.access().kind);
+      Fence(node.access());
+      return {value};
+    }
+    case Op::kStore: {
+      if (profile_ != nullptr && node.access().kind == Kind::kRef) NoteClass(host_.ClassOf(in[0]));
+      Fence(node.access());
+      const Completion stored = host_.StoreElement(in[0], in[1].i32(), node.access().kind, in[2]);
+      Fence(node.access());
+      return stored;
+    }
+    case Op::kFetchAdd:
+    case Op::kExchange:
+    case Op::kCompareExchange:
+      return {host_.UpdateElement(in[0], in[1].i32(), node.access().kind,
+                                  UpdateOf(node.op, in.subspan(2)))};
+    case Op::kFetchAddField:
+    case Op::kExchangeField:
+    case Op::kCompareExchangeField:
+      if (node.field().is_static)
+        return {host_.UpdateField({}, node.field(), UpdateOf(node.op, in))};
+      return {host_.UpdateField(in[0], node.field(), UpdateOf(node.op, in.subspan(1)))};
     case Op::kLoadField:
       return {in.empty() ? host_.LoadStatic(node.field()) : host_.LoadField(in[0], node.field())};
     case Op::kStoreField:
@@ -205,7 +336,6 @@ Completion Interpreter::AskHost(const Node& node) {
         host_.StoreField(in[0], node.field(), in[1]);
       }
       return {};
-    case Op::kCallVirtual: return host_.CallVirtual(node.method(), in);
     case Op::kInitialize: {
       if (program_.IsInitialized(node.class_operand())) return {};
       const Completion completion = host_.Initialize(node.class_operand());

@@ -5,10 +5,14 @@
 // below a call throws Trap::kStackOverflow. A snippet op runs as a call of the snippet's general
 // form. The handles that the host returns are listed, and those that no frame holds any more are
 // released whenever the list has grown enough to pay for a scan of the stack.
+//
+// A CallVirtual is interpreted if Program::Dispatch knows its target, so that profiles and stack
+// traces reach into it.
 
 #ifndef SUNDA_RUNTIME_INTERPRETER_H_
 #define SUNDA_RUNTIME_INTERPRETER_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -25,6 +29,8 @@
 
 namespace sunda {
 
+class Profile;
+
 // For one thread, and one call at a time. Keeping one for many calls saves its allocations.
 // The references in the Completions that it returns are the caller's to release.
 class Interpreter {
@@ -36,30 +42,58 @@ class Interpreter {
   using Substitute = std::function<std::optional<Value>(Op op, std::span<const Value> inputs)>;
 
   Interpreter(Program& program, Host& host, Substitute substitute = nullptr)
-      : program_(program), host_(host), substitute_(std::move(substitute)) {}
+      : program_(program),
+        host_(host),
+        substitute_(std::move(substitute)),
+        checks_accesses_(!host.ChecksAccesses()) {}
+
+  // What the branches of the runs that follow say about the program.
+  enum class Runs : uint8_t {
+    kTypical,    // See Profile::CountBranch.
+    kUntypical,  // See Profile::CorrectBranch.
+  };
+
+  // From now on, notes branches, the classes at virtual calls and at stores of references, and what
+  // throws. `profile` must outlive the interpreter.
+  void FillProfile(Profile& profile, Runs runs);
 
   // `arguments` fit the method's parameters. If it has no body, the host runs it.
   Completion Run(const Method& method, std::span<const Value> arguments);
 
-  // Finishes an item that left its kernel. `frames` are not empty, and `values` has one entry for
-  // each of their FrameValues, in order.
-  Completion Resume(std::span<const ExitFrame> frames, std::span<const Value> values);
+  // Finishes an item that left its kernel. `frames`, outermost first, are not empty, and `values`
+  // has one entry for each of their FrameValues, in order.
+  Completion Resume(std::span<const ExitFrame* const> frames, std::span<const Value> values);
 
   // How often a class was still not initialized after its Initialize: its initializer had failed,
   // or was the one that called Sunda.
   uint64_t unfinished_initializations() const { return unfinished_initializations_; }
 
  private:
+  struct Body {
+    const StructuredGraph* graph = nullptr;  // Null if there is none.
+    const Assumption* assumption = nullptr;
+  };
+
+  // How often the profile has been told of each outcome of a block's If. It need not hear of all.
+  using BranchCounts = std::array<uint8_t, 2>;
+
   struct Frame {
     const StructuredGraph* graph;
-    size_t base;  // In `stack_`: a value for each node.
-    NodeId node;  // The one to run next, or the call that is waiting.
+    BranchCounts* branches;  // By block; null if it is not profiled.
+    size_t base;             // In `stack_`: a value for each node.
+    NodeId node;             // The one to run next, or the call that is waiting.
   };
 
   const StructuredGraph* BodyOf(const Method& method);
   size_t StackTop() const;
   Value& ValueOfCurrentNode() { return stack_[frames_.back().base + frames_.back().node]; }
   Value* Push(const StructuredGraph& graph, std::span<const Value> arguments);
+  Value* PushProfiled(const StructuredGraph& graph, std::span<const Value> arguments);
+  void NoteBranch(const Frame& frame, NodeId branch, bool outcome);
+  void NoteClass(const Class& type);
+  void NoteThrow();
+  std::optional<Trap> FaultOf(const Node& access, Value array, Value index);
+  bool RaiseFault(const Node& node);
   Completion Execute();
   NodeId RunInFrame(const Frame& frame);
   NodeId Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor);
@@ -77,7 +111,12 @@ class Interpreter {
   Program& program_;
   Host& host_;
   Substitute substitute_;
-  std::unordered_map<const Method*, const StructuredGraph*> bodies_;  // Null if there is none.
+  const bool checks_accesses_;
+  std::unordered_map<const Method*, Body> bodies_;
+
+  Profile* profile_ = nullptr;
+  Runs runs_ = Runs::kUntypical;
+  std::unordered_map<const StructuredGraph*, std::vector<BranchCounts>> branches_;
 
   std::vector<Frame> frames_;
   std::vector<Value> stack_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
@@ -184,6 +185,30 @@ Value PlainHost::LoadStatic(const Field& field) { return Copy(field.type.kind, s
 
 void PlainHost::StoreStatic(const Field& field, Value value) {
   statics_[&field] = Copy(field.type.kind, value);
+}
+
+// `place` is an i32, or else has 8 bytes.
+Value PlainHost::Update(Kind kind, void* place, AtomicUpdate update) {
+  const uint64_t value = Copy(kind, update.value).bits;
+  const auto apply = [&]<typename T>(T* bits) -> uint64_t {
+    const std::atomic_ref<T> atomic(*bits);
+    if (update.sort == AtomicUpdate::kAdd) return atomic.fetch_add(static_cast<T>(value));
+    if (update.sort == AtomicUpdate::kExchange) return atomic.exchange(static_cast<T>(value));
+    auto old = static_cast<T>(update.expected.bits);
+    atomic.compare_exchange_strong(old, static_cast<T>(value));
+    return old;
+  };
+  return Copy(kind, {kind == Kind::kI32 ? apply(static_cast<uint32_t*>(place))
+                                        : apply(static_cast<uint64_t*>(place))});
+}
+
+Value PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  return Update(kind, ObjectOf(array).ElementAt(index, kind), update);
+}
+
+Value PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+  Value& place = (field.is_static ? statics_ : ObjectOf(object).fields)[&field];
+  return Update(field.type.kind, &place, update);
 }
 
 Completion PlainHost::Call(const Method& method, std::span<const Value> /*arguments*/) {

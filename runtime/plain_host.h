@@ -94,6 +94,8 @@ class PlainHost : public Host {
   Value LoadField(Value object, const Field& field) override;
   void StoreField(Value object, const Field& field, Value value) override;
   void StoreStatic(const Field& field, Value value) override;
+  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
   Completion Initialize(const Class& /*type*/) override { return {}; }
@@ -116,6 +118,7 @@ class PlainHost : public Host {
   static Object& ObjectOf(Value reference);
   Value NewObject();
   Value Copy(Kind kind, Value value);
+  Value Update(Kind kind, void* place, AtomicUpdate update);
 
   std::unordered_map<uint64_t, std::unique_ptr<Object>> objects_;  // By handle.
   std::unordered_map<const Field*, Value> statics_;

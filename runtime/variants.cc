@@ -125,6 +125,12 @@ void Variants::Report(Variant& variant, uint64_t items, const Feedback& feedback
   }
 }
 
+std::shared_ptr<const CompilationResult> Variants::latest_compilation() const {
+  const std::lock_guard lock(mutex_);
+  if (compiled_.empty()) return nullptr;
+  return std::make_shared<CompilationResult>(compiled_.back()->compiled);
+}
+
 int Variants::compilation_count() const {
   const std::lock_guard lock(mutex_);
   return static_cast<int>(compiled_.size());

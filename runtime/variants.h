@@ -65,6 +65,7 @@ class Variants {
   void Report(Variant& variant, uint64_t items, const Feedback& feedback);
 
   int compilation_count() const;
+  std::shared_ptr<const CompilationResult> latest_compilation() const;
 
  private:
   struct Plan {

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <span>
 
+#include "base/check.h"
 #include "embed/java/java_program.h"
 #include "embed/java/jvm.h"
 #include "runtime/host.h"
@@ -38,6 +39,10 @@ class JavaHost final : public Host {
   void StoreField(Value object, const Field& field, Value value) override;
   Value LoadStatic(const Field& field) override;
   void StoreStatic(const Field& field, Value value) override;
+  // The front end makes no atomic ops.
+  Value UpdateElement(Value, int32_t, Kind, AtomicUpdate) override { SUNDA_UNREACHABLE(); }
+  Value UpdateField(Value, const Field&, AtomicUpdate) override { SUNDA_UNREACHABLE(); }
+  bool ChecksAccesses() override { return true; }
 
   // The JDK's own methods: the JVM runs them faster, and some look at who calls them.
   bool PrefersToRun(const Method& callee) override { return AsJava(callee).holder->is_jdk; }

@@ -75,6 +75,19 @@ void StrictHost::StoreStatic(const Field& field, Value value) {
   heap_.StoreStatic(field, Import(field.type.kind, value));
 }
 
+AtomicUpdate StrictHost::Import(Kind kind, AtomicUpdate update) {
+  return {update.sort, Import(kind, update.value), Import(kind, update.expected)};
+}
+
+Value StrictHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  return Export(kind, heap_.UpdateElement(Import(array), index, kind, Import(kind, update)));
+}
+
+Value StrictHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+  const Kind kind = field.type.kind;
+  return Export(kind, heap_.UpdateField(Import(Kind::kRef, object), field, Import(kind, update)));
+}
+
 Completion StrictHost::Call(const Method& method, std::span<const Value> arguments) {
   Enter();
   const auto function = functions.find(method.name);

@@ -54,6 +54,8 @@ class StrictHost final : public Host {
   Value LoadField(Value object, const Field& field) override;
   void StoreField(Value object, const Field& field, Value value) override;
   void StoreStatic(const Field& field, Value value) override;
+  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
   bool PrefersToRun(const Method& callee) override { return functions.contains(callee.name); }
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
@@ -71,6 +73,7 @@ class StrictHost final : public Host {
   void Enter() const;
   Value Import(Value handle);
   Value Import(Kind kind, Value value);
+  AtomicUpdate Import(Kind kind, AtomicUpdate update);
   Value Export(Value object);
   Value Export(Kind kind, Value value);
   Completion Export(Completion made);

@@ -1,0 +1,141 @@
+#include "runtime/handle_table.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace sunda {
+
+std::unique_ptr<ObjectTable> Host::NewObjectTable() { return std::make_unique<HandleTable>(*this); }
+
+HandleTable::~HandleTable() {
+  for (const Value handle : std::span(handles_).subspan(1)) host_.Release(handle);
+}
+
+void HandleTable::Grow() {
+  constexpr size_t kMinBuckets = 64;
+  const std::vector<Bucket> old =
+      std::exchange(buckets_, std::vector<Bucket>(std::max(kMinBuckets, 2 * buckets_.size())));
+  const size_t mask = buckets_.size() - 1;
+  for (const Bucket bucket : old) {
+    if (bucket.object == 0) continue;
+    size_t at = bucket.hash & mask;
+    while (buckets_[at].object != 0) at = (at + 1) & mask;
+    buckets_[at] = bucket;
+  }
+}
+
+ObjectId HandleTable::Adopt(Value reference) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // A host's hash may be an address.
+  if (2 * handles_.size() > buckets_.size()) Grow();
+  const auto hash = static_cast<uint32_t>(host_.IdentityHash(reference) * kGoldenRatio >> 32);
+  const size_t mask = buckets_.size() - 1;
+  size_t at = hash & mask;
+  for (; buckets_[at].object != 0; at = (at + 1) & mask) {
+    const Bucket known = buckets_[at];
+    if (known.hash == hash && host_.SameObject(handles_[known.object], reference)) {
+      host_.Release(reference);
+      return known.object;
+    }
+  }
+  buckets_[at] = {hash, size()};
+  handles_.push_back(reference);
+  return buckets_[at].object;
+}
+
+uint64_t HandleTable::Import(Kind kind, Value loaded) {
+  return kind == Kind::kRef && loaded.bits != 0 ? Adopt(loaded) : loaded.bits;
+}
+
+Value HandleTable::Export(Kind kind, uint64_t raw) const {
+  return kind == Kind::kRef ? handles_[static_cast<ObjectId>(raw)] : Value::Stored(kind, raw);
+}
+
+absl::StatusOr<ObjectId> HandleTable::Intern(Value reference) {
+  return Adopt(host_.Duplicate(reference));
+}
+
+absl::Status HandleTable::Describe(ObjectId first, std::span<ObjectShape> shapes) {
+  for (ObjectShape& shape : shapes) {
+    const Value object = handles_[first++];
+    shape.type = &host_.ClassOf(object);
+    shape.length = shape.type->element == Kind::kVoid ? 0 : host_.Length(object);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HandleTable::ReadField(const Field& field, std::span<const ObjectId> objects,
+                                    std::span<uint64_t> values) {
+  for (size_t i = 0; i < objects.size(); ++i) {
+    values[i] = Import(field.type.kind, host_.LoadField(handles_[objects[i]], field));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HandleTable::ReadElements(Kind kind, std::span<const ElementRun> runs,
+                                       std::span<std::byte> elements) {
+  std::byte* next = elements.data();
+  for (const auto [array, first, count] : runs) {
+    for (int32_t index = first; index < first + count; ++index, next += SizeOf(kind)) {
+      const uint64_t raw = Import(kind, host_.LoadElement(handles_[array], index, kind));
+      std::memcpy(next, &raw, SizeOf(kind));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HandleTable::WriteField(const Field& field, WriteMode mode,
+                                     std::span<const ObjectId> objects,
+                                     std::span<const uint64_t> values) {
+  std::atomic_thread_fence(std::memory_order_release);
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const Value value = Export(field.type.kind, values[i]);
+    if (mode == WriteMode::kAdd) {
+      host_.UpdateField(handles_[objects[i]], field, {AtomicUpdate::kAdd, value});
+    } else {
+      host_.StoreField(handles_[objects[i]], field, value);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HandleTable::WriteElements(Kind kind, WriteMode mode, std::span<const ElementRun> runs,
+                                        std::span<const std::byte> elements) {
+  std::atomic_thread_fence(std::memory_order_release);
+  const std::byte* next = elements.data();
+  for (const auto [array, first, count] : runs) {
+    for (int32_t index = first; index < first + count; ++index, next += SizeOf(kind)) {
+      uint64_t raw = 0;
+      std::memcpy(&raw, next, SizeOf(kind));
+      const Value value = Export(kind, raw);
+      if (mode == WriteMode::kAdd) {
+        host_.UpdateElement(handles_[array], index, kind, {AtomicUpdate::kAdd, value});
+      } else if (const Completion stored = host_.StoreElement(handles_[array], index, kind, value);
+                 stored.threw()) {
+        host_.Release(stored.exception);
+        return absl::ResourceExhaustedError("the host refused to store an element");
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HandleTable::Allocate(std::span<const ObjectShape> shapes) {
+  for (const auto [type, length] : shapes) {
+    const Value lengths[] = {Value::I32(length)};
+    const Completion made =
+        type->element == Kind::kVoid ? host_.New(*type) : host_.NewArray(*type, lengths);
+    if (made.threw()) {
+      host_.Release(made.exception);
+      return absl::ResourceExhaustedError(absl::StrCat("the host cannot allocate a ", type->name));
+    }
+    Adopt(made.value);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace sunda
