@@ -6,7 +6,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,7 +19,8 @@ namespace sunda {
 // scheduled first.
 std::string PrintText(const StructuredGraph& graph);
 
-// A file that holds `method` and every function that it can call.
+// A file that holds `method` and every function that it names, directly or not. Overriding is the
+// program's own knowledge, and is left out.
 std::string PrintText(Program& program, const Method& method);
 
 // The functions of one file. A function that is declared without a body is the host's to run.
@@ -29,26 +29,30 @@ class TextProgram final : public Program {
   // Every graph has been verified. An error is kInvalidArgument and starts "FILE:LINE: ".
   static absl::StatusOr<std::unique_ptr<TextProgram>> Parse(std::string_view text,
                                                             std::string_view file_name);
+  ~TextProgram() override;
 
   // An error is kNotFound and lists the file's functions.
   absl::StatusOr<const Method*> Find(std::string_view name) const;
+  // In the order of their declarations.
+  std::vector<const Class*> classes() const;
+  std::vector<const Field*> fields() const;
+  std::vector<const Method*> functions() const;
 
-  // Null if the function is only declared. Unlike Body, this gives a `compiled func` too.
+  // Null if the function is only declared. Unlike Body, this gives a `compiled func` too, whose
+  // frames do not say where they resume.
   const StructuredGraph* GraphOf(const Method& method) const;
 
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
+  bool IsSubtype(const Class& type, const Class& of) override;
+  const Method* Dispatch(const Method& method, const Class& receiver) override;
+  const Class* ExceptionClass(Trap trap) override;
 
  private:
-  struct Definition {
-    StructuredGraph graph;
-    bool is_compiled = false;
-  };
+  struct File;
 
-  std::string file_name_;
-  std::vector<Class> classes_;
-  std::vector<Field> fields_;
-  std::vector<Method> methods_;
-  std::unordered_map<const Method*, Definition> definitions_;
+  explicit TextProgram(std::unique_ptr<File> file);
+
+  std::unique_ptr<File> file_;
 };
 
 }  // namespace sunda

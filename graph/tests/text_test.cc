@@ -37,8 +37,47 @@ TEST(Text, PrintsWhatItParsed) {
   const auto program = TextProgram::Parse(source, "a.sir").value();
   const Method& lowered = *program->Find("lowered").value();
   EXPECT_EQ(PrintText(*program->GraphOf(lowered)),
-            "sir 1\nstatic field größe: i16\n\n" + source.substr(compiled));
+            "sir 1\nclass Point extends Shape\nclass Shape\nstatic field größe: i16\nfield x: f32 in Point\n\n" + source.substr(compiled));
   EXPECT_EQ(program->Body(lowered).status().message(), "is already compiled");
+}
+
+TEST(Text, KeepsResumePoints) {
+  const auto program = TextProgram::Parse(EveryOp(), "a.sir").value();
+  const std::vector<ResumePoint>& points =
+      program->GraphOf(*program->Find("lowered").value())->origins().resume_points;
+  ASSERT_EQ(points.size(), 5);
+  EXPECT_EQ(points[0].sort, ResumePoint::kStart);
+  EXPECT_EQ(points[1].value_count, 2);
+  EXPECT_EQ(points[2].type, program->classes()[0]);
+  EXPECT_EQ(points[2].fields, std::vector{program->fields()[0]});
+  EXPECT_EQ(points[3].value_count, 1);
+  EXPECT_EQ(points[4].sort, ResumePoint::kStack);
+}
+
+TEST(Text, DispatchesToTheNearestOverride) {
+  const auto program = TextProgram::Parse(R"(
+    class A
+    class B extends A
+    class C extends B
+    class D extends C
+    class Unrelated
+    func a(this: ref) in A
+    func b(this: ref) in B overrides a { Return }
+    func d(this: ref) in D overrides a { Return }
+    func free(this: ref) { Return })", "a.sir").value();
+  const auto targets = [&](std::string_view name) {
+    std::string names;
+    for (const Class* type : program->classes()) {
+      const Method* target = program->Dispatch(*program->Find(name).value(), *type);
+      names += target != nullptr ? target->name[0] : '-';
+    }
+    return names;
+  };
+  EXPECT_EQ(targets("a"), "-bbd-");
+  EXPECT_EQ(targets("b"), "-bbd-");
+  EXPECT_EQ(targets("free"), "fffff");
+  EXPECT_TRUE(program->IsSubtype(*program->classes()[3], *program->classes()[0]));
+  EXPECT_FALSE(program->IsSubtype(*program->classes()[0], *program->classes()[3]));
 }
 
 TEST(Text, InfersTypesAndOrdersBlocks) {

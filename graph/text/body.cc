@@ -10,13 +10,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/numbers.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "graph/block_order.h"
 #include "graph/builder.h"
 #include "graph/signature.h"
+#include "graph/text/payloads.h"
 #include "graph/text/words.h"
 #include "graph/verifier.h"
 
@@ -32,8 +32,8 @@ std::span<const Operand> TargetsOf(const Statement& last) {
 
 class BodyBuilder {
  public:
-  BodyBuilder(const FunctionSyntax& function, const Method& method, const Symbols& symbols)
-      : function_(function), method_(method), symbols_(symbols), b_(method) {}
+  BodyBuilder(const FunctionSyntax& function, const Symbols& symbols)
+      : function_(function), method_(function.method), b_(method_), payloads_(symbols, method_.source_file, b_.origins()) {}
 
   absl::StatusOr<StructuredGraph> Build() {
     SUNDA_ASSIGN_OR_RETURN(const BlockOrder order, Order());
@@ -62,6 +62,7 @@ class BodyBuilder {
       }
       if (b_.overflowed()) return Fail("more than %d edges or inputs meet here", Node::kMaxInputs);
     }
+    SUNDA_RETURN_IF_ERROR(payloads_.Finish());
     StructuredGraph graph = b_.Finish();
     SUNDA_RETURN_IF_ERROR(function_.is_compiled ? VerifyAsCompiled(graph) : Verify(graph));
     return graph;
@@ -173,12 +174,10 @@ class BodyBuilder {
   absl::Status Add(const Statement& statement) {
     SetLine(statement.line);
     const std::span<const Operand> targets = TargetsOf(statement);
-    for (const Operand& operand : statement.operands) {
+    for (const Operand& operand : std::span(statement.operands).subspan(PayloadLength(statement))) {
       const bool is_target =
           &operand >= targets.data() && &operand < targets.data() + targets.size();
-      const bool is_callee =
-          InfoOf(statement.op).payload == Payload::kMethod && &operand == statement.operands.data();
-      if (!operand.arguments.empty() && !is_target && !is_callee) {
+      if (!operand.arguments.empty() && !is_target) {
         return Fail("%s takes no arguments", operand.text);
       }
     }
@@ -249,46 +248,6 @@ class BodyBuilder {
                     ToPayload(Access{kind}));
   }
 
-  absl::StatusOr<uint32_t> Number(const std::string& text) const {
-    uint32_t number = 0;
-    if (text.empty() || absl::SimpleAtoi(text, &number)) return number;
-    return Fail("expected a number, found %s", text);
-  }
-
-  absl::StatusOr<uint8_t> OneOf(std::span<const std::string_view> names, const Atom& atom) const {
-    const auto found = std::ranges::find(names, atom.text);
-    if (found != names.end()) return static_cast<uint8_t>(found - names.begin());
-    return Fail("%s is none of %s", atom.text,
-                absl::StrJoin(std::vector<std::string>(names.begin(), names.end()), ", "));
-  }
-
-  absl::StatusOr<uint64_t> PayloadOf(Payload sort, const Atom& atom) const {
-    SUNDA_ASSIGN_OR_RETURN(const uint32_t detail, Number(atom.suffix));
-    if (sort == Payload::kResumePoint) return Number(atom.text);
-    if (sort == Payload::kAccess) {
-      if (const std::optional<Kind> kind = KindNamed(atom.text)) {
-        return ToPayload(Access{*kind, detail});
-      }
-      return Fail("expected the kind of the element first, such as f32, found %s", atom.text);
-    }
-    if (sort == Payload::kTrap) {
-      SUNDA_ASSIGN_OR_RETURN(const uint8_t trap, OneOf(kTrapNames, atom));
-      return ToPayload(TrapInfo{static_cast<Trap>(trap), detail});
-    }
-    if (sort == Payload::kExit) {
-      SUNDA_ASSIGN_OR_RETURN(const uint8_t cause, OneOf(kExitNames, atom));
-      return ToPayload(Exit{static_cast<ExitCause>(cause), detail});
-    }
-    if (const auto found = symbols_.find({sort, atom.text}); found != symbols_.end()) {
-      return found->second;
-    }
-    return Fail("no %s %s is declared",
-                sort == Payload::kClass   ? "class"
-                : sort == Payload::kField ? "field"
-                                          : "func",
-                Spell(atom.text));
-  }
-
   // That of an input that states it, else of the result, else what the literals suggest.
   Type OperandType(const Node& node, std::span<const Atom> atoms) const {
     Type suggested = Type::kVoid;
@@ -311,21 +270,26 @@ class BodyBuilder {
     if (op == Op::kConstant) return Use(atoms[0], node.type);
     if (info.payload != Payload::kNone) {
       if (atoms.empty()) return Fail("%s lacks its operands", info.name);
-      SUNDA_ASSIGN_OR_RETURN(node.payload, PayloadOf(info.payload, atoms[0]));
-      atoms.erase(atoms.begin());
+      SUNDA_ASSIGN_OR_RETURN(node.payload, payloads_.Read(statement));
+      atoms.erase(atoms.begin(), atoms.begin() + static_cast<ptrdiff_t>(PayloadLength(statement)));
     }
     if (info.payload == Payload::kMethod) {
-      if (!atoms.empty()) return Fail("the arguments of a call go in parentheses");
-      atoms = statement.operands[0].arguments;
+      if (!atoms.empty() && op != Op::kInvoke) return Fail("the arguments of a call go in parentheses");
+      const std::vector<Atom>& arguments = statement.operands[0].arguments;
+      atoms.insert(atoms.begin(), arguments.begin(), arguments.end());
     }
-    if ((op == Op::kConvert || op == Op::kTruncate) && node.type == Type::kVoid) {
+    if ((op == Op::kConvert || op == Op::kTruncate || op == Op::kArgument) && node.type == Type::kVoid) {
       return Fail("%s needs the type of its result, as in `y: i64 = %s x`", info.name, info.name);
     }
 
     node.input_count = static_cast<uint16_t>(atoms.size());
     const Typing typing = TypingOf(method_, node, OperandType(node, atoms));
     SUNDA_ASSIGN_OR_RETURN(std::vector<NodeId> inputs, UseAll(atoms, typing.inputs));
-    if (op == Op::kFrameState) return b_.FrameState(node.index(), inputs);
+    if (op == Op::kFrameState) {
+      const bool has_rest = !inputs.empty() && b_.graph()[inputs.back()].op == Op::kFrameState;
+      SUNDA_RETURN_IF_ERROR(payloads_.Describe(statement, node.index(), inputs.size() - (has_rest ? 1 : 0)));
+      return b_.FrameState(node.index(), inputs);
+    }
     const bool drops_result = op == Op::kReturn && function_.is_compiled && inputs.empty();
     if (inputs.size() != typing.inputs.size() && !drops_result) {
       return Fail("%s takes %d inputs, not %d", info.name, typing.inputs.size(), inputs.size());
@@ -338,6 +302,7 @@ class BodyBuilder {
     inputs.resize(Node::kInlineInputs, kNoNode);
     switch (op) {
       case Op::kReturn: b_.Return(inputs[0]); break;
+      case Op::kReturnToCaller: b_.ReturnToCaller(node.method(), inputs[0]); break;
       case Op::kThrow: b_.Throw(inputs[0]); break;
       case Op::kDeoptimize: b_.Deoptimize(inputs[0], node.exit()); break;
       default: return b_.Floating(op, typing.result, inputs[0], inputs[1], inputs[2], node.payload);
@@ -352,8 +317,8 @@ class BodyBuilder {
 
   const FunctionSyntax& function_;
   const Method& method_;
-  const Symbols& symbols_;
   Builder b_;
+  PayloadReader payloads_;
   int line_ = 0;
   absl::flat_hash_map<std::string, uint32_t> blocks_;
   std::vector<Target> targets_;  // By block, as written.
@@ -362,9 +327,8 @@ class BodyBuilder {
 
 }  // namespace
 
-absl::StatusOr<StructuredGraph> BuildBody(const FunctionSyntax& function, const Method& method,
-                                          const Symbols& symbols) {
-  return BodyBuilder(function, method, symbols).Build();
+absl::StatusOr<StructuredGraph> BuildBody(const FunctionSyntax& function, const Symbols& symbols) {
+  return BodyBuilder(function, symbols).Build();
 }
 
 }  // namespace sunda::text

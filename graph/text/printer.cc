@@ -35,20 +35,13 @@ std::string WithDetail(std::string_view name, uint32_t detail) {
 class Declarations {
  public:
   std::string Name(const Class& type) {
-    return Name(Payload::kClass, type, [&](const std::string& name) {
-      const bool is_array = type.element != Kind::kVoid;
-      absl::StrAppendFormat(&text_, "class %s%s\n", name,
-                            is_array ? ": " + Describe({Kind::kRef, type.element}) : "");
-    });
+    return Name(Payload::kClass, type, classes_);
   }
   std::string Name(const Field& field) {
-    return Name(Payload::kField, field, [&](const std::string& name) {
-      absl::StrAppendFormat(&text_, "%s%sfield %s: %s\n", field.is_static ? "static " : "",
-                            field.is_volatile ? "volatile " : "", name, Describe(field.type));
-    });
+    return Name(Payload::kField, field, fields_);
   }
   std::string Name(const Method& method) {
-    return Name(Payload::kMethod, method, [&](const std::string&) { methods_.push_back(&method); });
+    return Name(Payload::kMethod, method, methods_);
   }
 
   std::string Heading(const Method& method) {
@@ -58,31 +51,54 @@ class Declarations {
       parameters.push_back(absl::StrFormat("p%d: %s", parameters.size(), Describe(type)));
     }
     return "func " + Name(method) + InParentheses(parameters) +
-           (method.result.kind == Kind::kVoid ? "" : " -> " + Describe(method.result));
+           (method.result.kind == Kind::kVoid ? "" : " -> " + Describe(method.result)) +
+           Clause("in", method.owner) + (method.records_stack_trace ? " records_stack_trace" : "");
   }
 
-  // Of the classes and fields.
-  const std::string& text() const { return text_; }
+  // Declares the classes and fields, and the classes that those name in turn.
+  std::string Finish() {
+    std::string fields;
+    for (const Field* field : fields_) {
+      absl::StrAppendFormat(&fields, "%s%sfield %s: %s%s\n", field->is_static ? "static " : "",
+                            field->is_volatile ? "volatile " : "", Name(*field),
+                            Describe(field->type), Clause("in", field->owner));
+    }
+    std::string classes;
+    for (size_t next = 0; next < classes_.size();) {
+      const Class& type = *classes_[next++];
+      classes += "class " + Name(type);
+      if (type.element != Kind::kVoid) classes += ": " + Describe({Kind::kRef, type.element});
+      classes += Clause("of", type.element_class);
+      classes += Clause("extends", type.base) + "\n";
+    }
+    return classes + fields;
+  }
+
   const std::vector<const Method*>& methods() const { return methods_; }
 
  private:
+  std::string Clause(std::string_view keyword, const Class* type) {
+    return type == nullptr ? "" : absl::StrFormat(" %s %s", keyword, Name(*type));
+  }
+
   // A language may give two symbols one name, as with overloads. The second becomes `name#2`.
-  template <typename Symbol, typename Declare>
-  std::string Name(Payload sort, const Symbol& symbol, Declare declare) {
+  template <typename Symbol>
+  std::string Name(Payload sort, const Symbol& symbol, std::vector<const Symbol*>& named) {
     const auto [entry, is_new] = names_.try_emplace(ToPayload(symbol));
     if (is_new) {
       std::string name = symbol.name;
       while (const int uses = uses_[{sort, name}]++) name += "#" + std::to_string(uses + 1);
       entry->second = Spell(name);
-      declare(entry->second);
+      named.push_back(&symbol);
     }
     return entry->second;
   }
 
   absl::flat_hash_map<uint64_t, std::string> names_;
   absl::flat_hash_map<std::pair<Payload, std::string>, int> uses_;
+  std::vector<const Class*> classes_;
+  std::vector<const Field*> fields_;
   std::vector<const Method*> methods_;
-  std::string text_;
 };
 
 class FunctionPrinter {
@@ -156,14 +172,38 @@ class FunctionPrinter {
                  [&](NodeId phi) { return names_[graph_.inputs(phi)[block.phi_index[way]]]; });
   }
 
+  // Resume points too are numbered as they are printed. The item's start is 0.
+  std::string ResumePointOf(const Node& node) {
+    const uint32_t number = points_.try_emplace(node.index(), points_.size()).first->second;
+    if (node.op == Op::kVirtual) return std::to_string(number);
+    const ResumePoint& point = graph_.origins().resume_points[node.index()];
+    std::string text = WithDetail(kResumeNames[point.sort], number);
+    if (point.sort != ResumePoint::kObject) return text;
+    std::vector<std::string> fields;
+    fields.reserve(point.fields.size());
+    for (const Field* field : point.fields) fields.push_back(declarations_.Name(*field));
+    return text + ", " + declarations_.Name(*point.type) + InParentheses(fields);
+  }
+
+  std::string ExitOf(Exit exit) const {
+    const std::string_view cause = kExitNames[static_cast<int>(exit.cause)];
+    if (exit.cause != ExitCause::kUnsupported) return WithDetail(cause, exit.reason);
+    return absl::StrFormat("%s:%s", cause, Spell(graph_.origins().reasons[exit.reason]));
+  }
+
+  static std::string AccessOf(Access access) {
+    std::string text = WithDetail(NameOf(access.kind), access.alias_class);
+    if (access.order == Order::kPlain) return text;
+    return absl::StrFormat("%s(%s)", text, kOrderNames[static_cast<int>(access.order)]);
+  }
+
   std::string PayloadOf(const Node& node) {
     switch (InfoOf(node.op).payload) {
-      case Payload::kAccess:
-        return WithDetail(NameOf(node.access().kind), node.access().alias_class);
+      case Payload::kAccess: return AccessOf(node.access());
       case Payload::kTrap:
         return WithDetail(kTrapNames[static_cast<int>(node.trap().trap)], node.trap().tag);
-      case Payload::kExit:
-        return WithDetail(kExitNames[static_cast<int>(node.exit().cause)], node.exit().reason);
+      case Payload::kExit: return ExitOf(node.exit());
+      case Payload::kResumePoint: return ResumePointOf(node);
       case Payload::kClass: return declarations_.Name(node.class_operand());
       case Payload::kField: return declarations_.Name(node.field());
       case Payload::kMethod: return declarations_.Name(node.method());
@@ -177,7 +217,12 @@ class FunctionPrinter {
     std::vector<std::string> items;
     for (const NodeId input : graph_.inputs(id)) items.push_back(names_[input]);
     const Payload payload = InfoOf(node.op).payload;
-    if (payload == Payload::kMethod) return {PayloadOf(node) + InParentheses(items)};
+    if (payload == Payload::kMethod) {
+      const auto states = items.end() - (node.op == Op::kInvoke ? 2 : 0);
+      std::vector<std::string> operands = {PayloadOf(node) + InParentheses({items.begin(), states})};
+      operands.insert(operands.end(), states, items.end());
+      return operands;
+    }
     if (payload != Payload::kNone) items.insert(items.begin(), PayloadOf(node));
     if (node.op == Op::kGoto) items.insert(items.begin(), Successor(block, 0));
     if (node.op == Op::kIf) items.insert(items.end(), {Successor(block, 0), Successor(block, 1)});
@@ -189,6 +234,7 @@ class FunctionPrinter {
   std::vector<std::vector<NodeId>> blocks_;
   std::vector<std::string> names_;  // Empty for a node that gives nothing.
   uint32_t value_count_ = 0;
+  absl::flat_hash_map<uint32_t, uint32_t> points_ = {{0, 0}};
 };
 
 // `graph_of` gives a method's graph, or null if it is only to be declared.
@@ -204,7 +250,7 @@ std::string PrintFile(const Method& root, GraphOf graph_of) {
     functions += graph != nullptr ? FunctionPrinter(*graph, declarations).Print()
                                   : declarations.Heading(method) + "\n";
   }
-  return absl::StrFormat("sir %s\n%s%s", kVersion, declarations.text(), functions);
+  return absl::StrFormat("sir %s\n%s%s", kVersion, declarations.Finish(), functions);
 }
 
 }  // namespace

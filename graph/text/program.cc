@@ -3,6 +3,8 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "base/status.h"
 #include "graph/text.h"
@@ -11,58 +13,98 @@
 #include "graph/text/words.h"
 
 namespace sunda {
+namespace {
+
+template <typename Syntax, typename Symbol>
+std::vector<const Symbol*> SymbolsOf(const std::vector<Syntax>& all, Symbol Syntax::* symbol) {
+  std::vector<const Symbol*> symbols;
+  symbols.reserve(all.size());
+  for (const Syntax& syntax : all) symbols.push_back(&(syntax.*symbol));
+  return symbols;
+}
+
+}  // namespace
+
+struct TextProgram::File {
+  struct Definition {
+    StructuredGraph graph;
+    bool is_compiled = false;
+  };
+
+  std::string name;
+  text::FileSyntax syntax;
+  text::Symbols symbols{name};
+  absl::flat_hash_map<const Method*, Definition> definitions;
+  absl::flat_hash_set<const Class*> classes;
+  Class exception = {"exception"};  // Of a failed Check: an instance of no class of the file.
+};
+
+TextProgram::TextProgram(std::unique_ptr<File> file) : file_(std::move(file)) {}
+TextProgram::~TextProgram() = default;
 
 absl::StatusOr<std::unique_ptr<TextProgram>> TextProgram::Parse(std::string_view text,
                                                                 std::string_view file_name) {
-  SUNDA_ASSIGN_OR_RETURN(text::FileSyntax file, text::ReadSyntax(text, file_name));
-  auto program = std::make_unique<TextProgram>();
-  program->file_name_ = file_name;
-  program->classes_ = std::move(file.classes);
-  program->fields_ = std::move(file.fields);
-  for (const text::FunctionSyntax& function : file.functions) {
-    program->methods_.emplace_back(function.method).source_file = file_name;
-  }
-
-  text::Symbols symbols;
-  const auto declare = [&](Payload sort, const auto& all) {
-    for (const auto& symbol : all) symbols[{sort, symbol.name}] = ToPayload(symbol);
-  };
-  declare(Payload::kClass, program->classes_);
-  declare(Payload::kField, program->fields_);
-  declare(Payload::kMethod, program->methods_);
-
-  for (size_t i = 0; i < file.functions.size(); ++i) {
-    const text::FunctionSyntax& function = file.functions[i];
+  auto file = std::make_unique<File>(std::string(file_name));
+  SUNDA_ASSIGN_OR_RETURN(file->syntax, text::ReadSyntax(text, file_name));
+  SUNDA_RETURN_IF_ERROR(file->symbols.Link(file->syntax));
+  for (const text::ClassSyntax& c : file->syntax.classes) file->classes.insert(&c.type);
+  for (text::FunctionSyntax& function : file->syntax.functions) {
     if (function.blocks.empty()) continue;
-    const Method& method = program->methods_[i];
-    Definition& definition = program->definitions_[&method];
+    File::Definition& definition = file->definitions[&function.method];
     definition.is_compiled = function.is_compiled;
-    SUNDA_ASSIGN_OR_RETURN(definition.graph, text::BuildBody(function, method, symbols));
+    SUNDA_ASSIGN_OR_RETURN(definition.graph, text::BuildBody(function, file->symbols));
+    function.blocks.clear();
   }
-  return program;
+  return std::unique_ptr<TextProgram>(new TextProgram(std::move(file)));
+}
+
+std::vector<const Class*> TextProgram::classes() const {
+  return SymbolsOf(file_->syntax.classes, &text::ClassSyntax::type);
+}
+
+std::vector<const Field*> TextProgram::fields() const {
+  return SymbolsOf(file_->syntax.fields, &text::FieldSyntax::field);
+}
+
+std::vector<const Method*> TextProgram::functions() const {
+  return SymbolsOf(file_->syntax.functions, &text::FunctionSyntax::method);
 }
 
 absl::StatusOr<const Method*> TextProgram::Find(std::string_view name) const {
   std::string candidates;
-  for (const Method& method : methods_) {
-    if (method.name == name) return &method;
-    candidates += "\n  " + text::Spell(method.name);
+  for (const Method* method : functions()) {
+    if (method->name == name) return method;
+    candidates += "\n  " + text::Spell(method->name);
   }
-  return absl::NotFoundError(absl::StrFormat("%s has no function %s; it has%s", file_name_,
+  return absl::NotFoundError(absl::StrFormat("%s has no function %s; it has%s", file_->name,
                                              text::Spell(name),
-                                             methods_.empty() ? " none" : ":" + candidates));
+                                             candidates.empty() ? " none" : ":" + candidates));
 }
 
 const StructuredGraph* TextProgram::GraphOf(const Method& method) const {
-  const auto found = definitions_.find(&method);
-  return found == definitions_.end() ? nullptr : &found->second.graph;
+  const auto found = file_->definitions.find(&method);
+  return found == file_->definitions.end() ? nullptr : &found->second.graph;
 }
 
 absl::StatusOr<const StructuredGraph*> TextProgram::Body(const Method& method) {
-  const auto found = definitions_.find(&method);
-  if (found == definitions_.end()) return absl::UnimplementedError("has no body");
+  const auto found = file_->definitions.find(&method);
+  if (found == file_->definitions.end()) return absl::UnimplementedError("has no body");
   if (found->second.is_compiled) return absl::UnimplementedError("is already compiled");
   return &found->second.graph;
 }
+
+// An array that the caller made has a class of the host's, which is as good as any with its kind of
+// element.
+bool TextProgram::IsSubtype(const Class& type, const Class& of) {
+  if (file_->classes.contains(&type)) return type.HasFieldsOf(&of);
+  return &type == &of || (of.element != Kind::kVoid && of.element == type.element);
+}
+
+const Method* TextProgram::Dispatch(const Method& method, const Class& receiver) {
+  const Method* target = file_->symbols.Override(method, receiver);
+  return target != nullptr && GraphOf(*target) != nullptr ? target : nullptr;
+}
+
+const Class* TextProgram::ExceptionClass(Trap /*trap*/) { return &file_->exception; }
 
 }  // namespace sunda

@@ -212,20 +212,29 @@ class Reader : Scanner {
     }
   }
 
+  std::optional<std::string> ReadNameAfter(std::string_view keyword) {
+    return Accept(keyword) ? std::optional(ReadName()) : std::nullopt;
+  }
+
   void ReadDeclaration() {
     if (Accept("class")) {
-      Class& type = file_.classes.emplace_back(Class{ReadNewName("class")});
-      if (!Accept(":")) return;
-      type.element = ReadDeclared().element;
-      if (type.element == Kind::kVoid) Fail("a class's type is an array's, such as f32[]");
+      ClassSyntax& c = file_.classes.emplace_back(ClassSyntax{line(), {ReadNewName("class")}});
+      if (Accept(":")) {
+        c.type.element = ReadDeclared().element;
+        if (c.type.element == Kind::kVoid) Fail("a class's type is an array's, such as f32[]");
+        if (c.type.element == Kind::kRef) c.element_class = ReadNameAfter("of");
+      }
+      c.base = ReadNameAfter("extends");
     } else if (At("static") || At("volatile") || At("field")) {
-      Field& field = file_.fields.emplace_back();
+      auto& [at, field, owner] = file_.fields.emplace_back();
+      at = line();
       field.is_static = Accept("static");
       field.is_volatile = Accept("volatile");
       Expect("field");
       field.name = ReadNewName("field");
       Expect(":");
       field.type = ReadDeclared();
+      owner = ReadNameAfter("in");
     } else if (At("func") || At("compiled")) {
       ReadFunction(file_.functions.emplace_back());
     } else {
@@ -245,6 +254,9 @@ class Reader : Scanner {
       function.method.parameters.push_back(ReadDeclared());
     });
     if (Accept("->")) function.method.result = ReadDeclared();
+    function.owner = ReadNameAfter("in");
+    if (function.owner) function.overrides = ReadNameAfter("overrides");
+    function.method.records_stack_trace = Accept("records_stack_trace");
     if (!Accept("{")) return;
 
     std::vector<BlockSyntax>& blocks = function.blocks;

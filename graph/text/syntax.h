@@ -49,9 +49,24 @@ struct BlockSyntax {
   std::vector<Statement> statements;  // The last, and only the last, is a terminator.
 };
 
+struct ClassSyntax {
+  int line = 0;
+  Class type;
+  std::optional<std::string> element_class;
+  std::optional<std::string> base;
+};
+
+struct FieldSyntax {
+  int line = 0;
+  Field field;
+  std::optional<std::string> owner;
+};
+
 struct FunctionSyntax {
   int line = 0;
   Method method;
+  std::optional<std::string> owner;
+  std::optional<std::string> overrides;  // Only with an owner.
   std::vector<std::string> parameter_names;
   bool is_compiled = false;
   std::vector<BlockSyntax> blocks;  // None if it is only declared.
@@ -59,8 +74,8 @@ struct FunctionSyntax {
 
 // The names within each list are distinct.
 struct FileSyntax {
-  std::vector<Class> classes;
-  std::vector<Field> fields;
+  std::vector<ClassSyntax> classes;
+  std::vector<FieldSyntax> fields;
   std::vector<FunctionSyntax> functions;
 };
 

@@ -14,7 +14,9 @@ namespace sunda::text {
 
 inline constexpr std::string_view kVersion = "1";
 
-// In the order of Trap and ExitCause.
+// In the order of Order, ResumePoint::Sort, Trap and ExitCause.
+inline constexpr std::string_view kOrderNames[] = {"Plain", "AcquireRelease", "Sequential"};
+inline constexpr std::string_view kResumeNames[] = {"Start", "Frame", "Object", "Stack"};
 inline constexpr std::string_view kTrapNames[] = {"NullPointer", "OutOfBounds", "DivisionByZero",
                                                   "ClassCast", "StackOverflow"};
 inline constexpr std::string_view kExitNames[] = {"Check",        "Speculation", "Uninitialized",
