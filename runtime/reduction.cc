@@ -1,0 +1,242 @@
+#include "runtime/reduction.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+#include "runtime/arguments.h"
+#include "runtime/interpreter.h"
+#include "runtime/reduction_kernels.h"
+
+namespace sunda {
+namespace {
+
+// How the indices are cut into runs.
+struct Shape {
+  int32_t width;      // Of a line of interleaved runs.
+  int32_t runs;       // Enough to keep the device busy. Runs grow once there are more...
+  int32_t max_trips;  // ...up to this: one that leaves the kernel is interpreted to its end.
+  int32_t fan_in;     // The length of a run of partial results.
+};
+
+// A line is the widest vector, and the lines of one y stay in the cache for narrower ones.
+constexpr Shape kCpuShape = {32, 1024, 512, 2048};
+constexpr Shape kGpuShape = {256, 1 << 16, 4096, 256};
+
+int32_t DivideUp(int32_t a, int32_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+void AddCosts(Outcome& total, const Outcome& part) {
+  total.host_items += part.host_items;
+  for (size_t cause = 0; cause < total.exits.size(); ++cause) total.exits[cause] += part.exits[cause];
+  total.costs.compile_time += part.costs.compile_time;
+  total.costs.copy_time += part.costs.copy_time;
+  total.costs.kernel_time += part.costs.kernel_time;
+  total.costs.bytes_to_device += part.costs.bytes_to_device;
+  total.costs.bytes_from_device += part.costs.bytes_from_device;
+}
+
+}  // namespace
+
+struct Reduction::State {
+  bool is_interleaved() const { return shape.width > 1; }
+
+  Shape shape;
+  Method signature;  // The name and parameters that the caller knows.
+  std::vector<Kind> words;
+  std::deque<Class> own_classes;
+  std::vector<const Class*> array_classes;  // Of the words, the marks and the failure.
+  std::unique_ptr<ReductionKernels> kernels;
+  std::unique_ptr<ExternalMethod> of_items;
+  std::unique_ptr<ExternalMethod> of_partials;
+};
+
+// One call of Reduce, over at least one index.
+class Reduction::Invocation {
+ public:
+  Invocation(State& state, Host& host, std::span<const Value> arguments,
+             const LaunchOptions& options)
+      : state_(state), shape_(state.shape), host_(host), arguments_(arguments), options_(options) {}
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
+  ~Invocation() {
+    for (const Value array : arrays_) host_.Release(array);
+  }
+
+  absl::StatusOr<ReductionOutcome> Run(int32_t first, int32_t count) {
+    const int32_t trips = std::clamp(count / shape_.runs, 1, shape_.max_trips);
+    const int32_t rows = std::max(DivideUp(count / shape_.width, trips), 1);
+    const int32_t columns = std::min(shape_.width, count);
+    SUNDA_RETURN_IF_ERROR(Allocate(rows * columns));
+    SUNDA_ASSIGN_OR_RETURN(const int32_t started, FoldItems(first, count, trips, columns, rows));
+    outcome_.started_items = started == rows ? count : uint64_t{1} * started * trips * shape_.width;
+
+    int32_t at = ReductionKernels::kFirstPartial;
+    for (int32_t partials = started * columns; partials > 1 && !outcome_.threw();) {
+      SUNDA_RETURN_IF_ERROR(FoldPartials(at, partials));
+      at += partials;
+      partials = DivideUp(partials, shape_.fan_in);
+    }
+    if (!outcome_.threw() && Mark(at) != 0) {
+      for (size_t i = 0; i < state_.words.size(); ++i) {
+        outcome_.words.push_back(host_.LoadElement(arrays_[i], at, state_.words[i]));
+      }
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  int32_t Mark(int32_t index) {
+    return host_.LoadElement(arrays_[state_.words.size()], index, Kind::kI32).i32();
+  }
+
+  // Each stage's partial results follow those of the stage before.
+  absl::Status Allocate(int32_t partials) {
+    int32_t length = ReductionKernels::kFirstPartial + partials;
+    while (partials > 1) length += partials = DivideUp(partials, shape_.fan_in);
+    arrays_.reserve(state_.array_classes.size());
+    for (const Class* type : state_.array_classes) {
+      const Value lengths[] = {Value::I32(arrays_.size() <= state_.words.size() ? length : 1)};
+      const Completion made = host_.NewArray(*type, lengths);
+      if (made.threw()) {
+        host_.Release(made.exception);
+        return absl::ResourceExhaustedError(absl::StrCat(
+            state_.signature.name, ": the host has no room for ", length, " partial results"));
+      }
+      arrays_.push_back(made.value);
+    }
+    return absl::OkStatus();
+  }
+
+  // As runtime/reduction_kernels.h lists them.
+  std::vector<Value> Arguments(size_t arrays, const std::array<int32_t, 4>& numbers) const {
+    std::vector<Value> all;
+    all.reserve(arguments_.size() + arrays + numbers.size() + 1);
+    all.assign(arguments_.begin(), arguments_.end());
+    for (size_t i = 0; i < arrays; ++i) all.push_back(arrays_[i]);
+    for (const int32_t number : numbers) all.push_back(Value::I32(number));
+    return all;
+  }
+
+  // Gives the number of items that it started.
+  absl::StatusOr<uint64_t> Launch(ExternalMethod& kernel, std::span<const Value> arguments,
+                                  Extent extent, uint64_t first_item, bool may_stop_early) {
+    LaunchOptions options = options_;
+    options.first_item = first_item;
+    options.may_stop_early = may_stop_early;
+    SUNDA_ASSIGN_OR_RETURN(const Outcome part, kernel.Launch(host_, arguments, extent, options));
+    AddCosts(outcome_, part);
+    outcome_.exception = part.exception;
+    return part.started_items;
+  }
+
+  // For what follows the first launch, when it is too late to refuse.
+  absl::Status Complete(ExternalMethod& kernel, std::vector<Value> arguments, Extent extent,
+                        uint64_t first_item) {
+    const absl::Status status = Launch(kernel, arguments, extent, first_item, false).status();
+    if (status.ok() || absl::IsDataLoss(status)) return status;
+    Interpreter interpreter(*state_.kernels, host_);
+    const size_t x = arguments.size();
+    arguments.resize(x + kernel.dimensions(), Value::I32(extent[1] - 1));
+    for (auto run = static_cast<int32_t>(first_item % extent[0]);
+         run < extent[0] && !outcome_.threw(); ++run, ++outcome_.host_items) {
+      arguments[x] = Value::I32(run);
+      outcome_.exception = interpreter.Run(kernel.method(), arguments).exception;
+    }
+    return absl::OkStatus();
+  }
+
+  // Gives the number of rows that have run, all in full.
+  absl::StatusOr<int32_t> FoldItems(int32_t first, int32_t count, int32_t trips, int32_t columns,
+                                    int32_t rows) {
+    ExternalMethod& kernel = *state_.of_items;
+    const std::vector<Value> arguments =
+        Arguments(arrays_.size(), {first, count, trips, ReductionKernels::kFirstPartial});
+    const Extent extent = state_.is_interleaved() ? Extent{columns, rows, 1} : Extent{rows, 1, 1};
+    SUNDA_ASSIGN_OR_RETURN(const uint64_t runs,
+                           Launch(kernel, arguments, extent, 0, options_.may_stop_early));
+    const int32_t started = DivideUp(static_cast<int32_t>(runs), columns);
+    if (!state_.is_interleaved()) return started;
+
+    if (runs % columns != 0 && !outcome_.threw()) {
+      SUNDA_RETURN_IF_ERROR(Complete(kernel, arguments, {columns, started, 1}, runs));
+    }
+    if (Mark(0) != 0) {
+      if (outcome_.threw()) host_.Release(outcome_.exception);
+      outcome_.exception = host_.LoadElement(arrays_.back(), 0, Kind::kRef);
+    }
+    return started;
+  }
+
+  absl::Status FoldPartials(int32_t first, int32_t count) {
+    return Complete(*state_.of_partials,
+                    Arguments(state_.words.size() + 1, {first, count, shape_.fan_in, first + count}),
+                    {DivideUp(count, shape_.fan_in), 1, 1}, 0);
+  }
+
+  State& state_;
+  const Shape& shape_;
+  Host& host_;
+  const std::span<const Value> arguments_;
+  const LaunchOptions& options_;
+  std::vector<Value> arrays_;  // As State::array_classes.
+  ReductionOutcome outcome_;
+};
+
+absl::StatusOr<std::unique_ptr<Reduction>> Reduction::Install(Program& program,
+                                                              const Reducer& reducer,
+                                                              const std::shared_ptr<Device>& device,
+                                                              InstallOptions options) {
+  if (device == nullptr) return absl::InvalidArgumentError("there is no device to install on");
+  const bool is_gpu = device->target().value_or(Target{}).architecture != Architecture::kAmd64;
+  auto state = std::make_unique<State>(is_gpu ? kGpuShape : kCpuShape);
+  if (!reducer.is_commutative) state->shape.width = 1;
+  state->signature = {.name = reducer.name, .parameters = reducer.parameters};
+  state->words = reducer.words;
+  SUNDA_ASSIGN_OR_RETURN(state->kernels,
+                         ReductionKernels::Write(program, reducer, state->shape.width));
+
+  std::vector<Kind> elements = reducer.words;
+  elements.push_back(Kind::kI32);
+  if (state->is_interleaved()) elements.push_back(Kind::kRef);
+  for (const Kind element : elements) {
+    state->array_classes.push_back(
+        reducer.array_class
+            ? &reducer.array_class(element)
+            : &state->own_classes.emplace_back(std::string(NameOf(element)) + "[]", element));
+  }
+
+  ReductionKernels& kernels = *state->kernels;
+  options.dimensions = state->is_interleaved() ? 2 : 1;
+  SUNDA_ASSIGN_OR_RETURN(state->of_items,
+                         ExternalMethod::Install(kernels, kernels.of_items(), device, options));
+  options.dimensions = 1;
+  options.warm_up_items = 0;
+  SUNDA_ASSIGN_OR_RETURN(state->of_partials,
+                         ExternalMethod::Install(kernels, kernels.of_partials(), device, options));
+  return std::unique_ptr<Reduction>(new Reduction(std::move(state)));
+}
+
+Reduction::Reduction(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Reduction::~Reduction() = default;
+
+absl::StatusOr<ReductionOutcome> Reduction::Reduce(Host& host, std::span<const Value> arguments,
+                                                   int32_t end, const LaunchOptions& options) {
+  SUNDA_RETURN_IF_ERROR(CheckArguments(state_->signature, 0, arguments, host));
+  if (std::cmp_less(end, options.first_item)) {
+    return absl::InvalidArgumentError(absl::StrCat(state_->signature.name, ": the indices start at ",
+                                                   options.first_item, ", and cannot end at ", end));
+  }
+  const auto first = static_cast<int32_t>(options.first_item);
+  if (first == end) return ReductionOutcome{};
+  return Invocation(*state_, host, arguments, options).Run(first, end - first);
+}
+
+const ExternalMethod& Reduction::first_stage() const { return *state_->of_items; }
+
+}  // namespace sunda
