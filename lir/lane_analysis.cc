@@ -24,6 +24,14 @@ bool Insert(std::vector<BlockId>& set, BlockId block) {
   return true;
 }
 
+// A lock is taken with one of these, and a flag is awaited with one.
+bool MayWait(const Instruction& instruction, bool is_in_loop) {
+  if (instruction.opcode == Opcode::kLoad) {
+    return is_in_loop && (instruction.flags & (kAcquireRelease | kSequential)) != 0;
+  }
+  return instruction.opcode == Opcode::kExchange || instruction.opcode == Opcode::kCompareExchange;
+}
+
 }  // namespace
 
 LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
@@ -79,7 +87,10 @@ void LaneAnalysis::FindDefinitions() {
         const BlockId phi_of = item_.registers[instruction.result].phi_of;
         values_[instruction.result].block = phi_of != kNoBlock ? phi_of : block;
       }
-      if (instruction.opcode == Opcode::kStore && block < first_exit_) {
+      if (has_lanes_ && MayWait(instruction, blocks_[block].loop != kNoBlock)) succeeded_ = false;
+      const bool stores =
+          instruction.opcode == Opcode::kStore || instruction.opcode == Opcode::kAtomicAdd;
+      if (stores && block < first_exit_) {
         first_store_ = std::min(
             first_store_, blocks_[block].loop == kNoBlock ? i : item_.blocks[outermost].begin);
       }
@@ -135,6 +146,7 @@ void LaneAnalysis::VisitInstruction(uint32_t index, BlockId block) {
 
 Stride LaneAnalysis::StrideOfResult(const Instruction& instruction, BlockId block) const {
   if (instruction.opcode == Opcode::kItemIndex) return 1;
+  if (IsAddOfEachLane(instruction, block)) return kVarying;
   int64_t in[Instruction::kMaxInputs] = {};
   bool is_uniform = true;
   for (int i = 0; i < Instruction::kMaxInputs; ++i) {

@@ -31,7 +31,8 @@ class LaneAnalysis {
   // `item` is as lir/lower.h makes it for the CPU.
   LaneAnalysis(const Function& item, bool has_lanes, bool speculate);
 
-  // False if the control flow is too tangled to be worth running in lanes.
+  // False if the control flow is too tangled to be worth running in lanes, or if an item may wait
+  // for another, which in the same vector would never get its turn.
   bool succeeded() const { return succeeded_; }
   // Whether every exit from the kernel comes before any store.
   bool exits_come_first() const;
@@ -40,6 +41,11 @@ class LaneAnalysis {
   BlockId first_exit() const { return first_exit_; }
   // Ascending. A block's own lanes are not counted.
   std::span<const BlockId> waiting(BlockId block) const { return blocks_[block].waiting; }
+
+  // An exit's atomic add is made once, for all the lanes that leave.
+  bool IsAddOfEachLane(const Instruction& instruction, BlockId block) const {
+    return instruction.opcode == Opcode::kAtomicAdd && has_lanes_ && block < first_exit_;
+  }
 
   // As the register is where it is defined.
   Stride stride(Reg reg) const { return values_[reg].stride; }

@@ -48,6 +48,7 @@ bool LaneValues::NeedsLanes(const Instruction& instruction, int input, BlockId b
   switch (instruction.opcode) {
     case Opcode::kLoad: return false;
     case Opcode::kStoreLanes: return input == 2;
+    case Opcode::kAtomicAdd: return input == 2 && analysis_.IsAddOfEachLane(instruction, block);
     case Opcode::kStore:
       return input == 2 && std::ranges::any_of(instruction.in, [&](Reg reg) {
                return reg != kNoReg && analysis_.stride(reg, block) != 0;
@@ -134,7 +135,10 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
           NeedsLanes(instruction, i, block) ? UseLanes(copy.in[i], block) : Use(copy.in[i], block);
     }
   }
-  if (copy.opcode == Opcode::kLoad || copy.opcode == Opcode::kStore) copy.in[3] = mask;
+  if (copy.opcode == Opcode::kLoad || copy.opcode == Opcode::kStore ||
+      analysis_.IsAddOfEachLane(instruction, block)) {
+    copy.in[3] = mask;
+  }
   if (copy.opcode == Opcode::kActiveLanes) copy.in[0] = mask;
   if (copy.result == kNoReg) {
     out_.Append(copy);

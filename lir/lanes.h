@@ -9,7 +9,7 @@
 // is a mask. A register with one lane is uniform or has a stride. The inputs of arithmetic have as
 // many lanes as its result. An access touches several elements if its value has several lanes; its
 // base and index can be of any sort, and in[3] is the mask of the lanes that make it, or absent for
-// all.
+// all. That goes for an atomic add too, which is then made for one lane after another.
 
 #ifndef SUNDA_LIR_LANES_H_
 #define SUNDA_LIR_LANES_H_

@@ -155,7 +155,8 @@ inline const Word& TextAssembler::Placeholder(char letter, const Instruction& in
     case 'r': return names_[instruction.result];
     case 'a':
     case 'b':
-    case 'c': return names_[instruction.in[letter - 'a']];
+    case 'c':
+    case 'd': return names_[instruction.in[letter - 'a']];
     case 't': return kTypes[type(instruction.result)];
     case 's': return kTypes[type(instruction.in[0])];
     case 'w': return kWidths[type(instruction.result)];

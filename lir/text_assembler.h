@@ -3,10 +3,10 @@
 //
 // A pattern is one or more statements, separated by newlines, in which these are replaced:
 //
-//   #r          the result           #a #b #c    the inputs
+//   #r          the result           #a to #d    the inputs
 //   #t          the result's type    #s          the first input's type: s32, s64, f32 or f64
 //   #w          the result's width   #v          the first input's width: 1, 32 or 64
-//   #0 to #3    the words that the caller passes
+//   #0 to #4    the words that the caller passes
 //
 // Every register is spelled once, in advance, so writing an instruction only copies bytes.
 

@@ -245,7 +245,28 @@ class Emitter {
         break;
       case X86::kVStoreMasked: EmitMaskedStore(op, MemoryOf(instruction), in(2), in(3)); break;
       case X86::kLoadEachLane:
-      case X86::kStoreEachLane: EmitLaneLoop(op.row == X86::kStoreEachLane, instruction); break;
+      case X86::kStoreEachLane:
+      case X86::kAddEachLane: EmitLaneAccesses(op.row, instruction); break;
+      case X86::kSumLanes:
+        Move(kD, Operand::Constant(0));
+        EmitLaneLoop(in(0), [&] {
+          out_.Emit({X86::kAdd, op.is_64_bit}, {kD, kD, ValueOfLane(op.is_64_bit)});
+          out_.Emit({X86::kStore, op.is_64_bit}, {ValueOfLane(op.is_64_bit), kD});
+        });
+        Move(result, kD);
+        break;
+      case X86::kFetchAdd:
+      case X86::kExchange:
+        Move(kA, in(2));
+        out_.Emit(op, {kA, kA, MemoryOf(instruction)});
+        Move(result, kA);
+        break;
+      case X86::kCompareExchange:
+        Move(kA, in(3));
+        out_.Emit(op, {MemoryOf(instruction), in(2)});
+        Move(result, kA);
+        break;
+      case X86::kFence: out_.Emit(op, {}); break;
       default: SUNDA_UNREACHABLE();
     }
   }
@@ -267,36 +288,54 @@ class Emitter {
     out_.Bind(done);
   }
 
-  // Lowest lane first. There is at least one.
-  void EmitLaneLoop(bool is_store, const Instruction& access) {
-    const int size = SizeOf(access.kind);
-    const bool wide = size == 8;
-    const auto of_lane = [&](int32_t array, int entry_size) {
-      return Operand::Memory(kStack, array, kA.reg, entry_size);
-    };
+  // Lowest lane first. There is at least one. `emit_body` finds its number in kA.
+  template <typename EmitBody>
+  void EmitLaneLoop(const Operand& lane_bits, EmitBody emit_body) {
     const uint32_t next_lane = out_.NewLabel();
-    Move(kC, Of(access.in[1]));
+    Move(kC, lane_bits);
     out_.Bind(next_lane);
     out_.Emit({X86::kTrailingZeros}, {kA, kC});
-    out_.Emit({X86::kSignExtend}, {kD, of_lane(ScratchArea::kIndices, 4)});
-    Operand element = Operand::Memory(kD, access.immediate);
-    if (access.in[0] != kNoReg) {
-      element = Operand::Memory(Of(access.in[0]), access.immediate, kD.reg, size);
-    } else {
-      out_.Emit({X86::kShlBy, true},
-                {kD, kD, Operand::Literal(std::countr_zero(static_cast<unsigned>(size)))});
-      out_.Emit({X86::kAdd, true}, {kD, kD, of_lane(ScratchArea::kBases, 8)});
-    }
-    const Operand value = of_lane(ScratchArea::kValues, wide ? 8 : 4);
-    if (is_store) {
-      out_.Emit({X86::kLoad, wide}, {kA, value});
-      EmitStore(IntegerStore(access.kind), element, kA);
-    } else {
-      out_.Emit(IntegerLoad(access.kind), {kD, element});
-      out_.Emit({X86::kStore, wide}, {value, kD});
-    }
+    emit_body();
     out_.Emit({X86::kClearLowestBit}, {kC, kC});
     out_.JumpIf(kNotEqual, next_lane);
+  }
+
+  static Operand OfLane(int32_t array, int entry_size) {
+    return Operand::Memory(kStack, array, kA.reg, entry_size);
+  }
+  static Operand ValueOfLane(bool wide) { return OfLane(ScratchArea::kValues, wide ? 8 : 4); }
+
+  // Uses kD.
+  Operand EmitElementOfLane(const Instruction& access) {
+    const int size = SizeOf(access.kind);
+    out_.Emit({X86::kSignExtend}, {kD, OfLane(ScratchArea::kIndices, 4)});
+    if (access.in[0] != kNoReg) {
+      return Operand::Memory(Of(access.in[0]), access.immediate, kD.reg, size);
+    }
+    out_.Emit({X86::kShlBy, true},
+              {kD, kD, Operand::Literal(std::countr_zero(static_cast<unsigned>(size)))});
+    out_.Emit({X86::kAdd, true}, {kD, kD, OfLane(ScratchArea::kBases, 8)});
+    return Operand::Memory(kD, access.immediate);
+  }
+
+  void EmitLaneAccesses(X86 row, const Instruction& access) {
+    const bool wide = SizeOf(access.kind) == 8;
+    EmitLaneLoop(Of(access.in[1]), [&] {
+      const Operand element = EmitElementOfLane(access);
+      if (row == X86::kLoadEachLane) {
+        out_.Emit(IntegerLoad(access.kind), {kD, element});
+      } else {
+        out_.Emit({X86::kLoad, wide}, {kA, ValueOfLane(wide)});
+        if (row == X86::kStoreEachLane) {
+          EmitStore(IntegerStore(access.kind), element, kA);
+          return;
+        }
+        out_.Emit({X86::kFetchAdd, wide}, {kA, kA, element});
+        Move(kD, kA);
+        out_.Emit({X86::kTrailingZeros}, {kA, kC});
+      }
+      out_.Emit({X86::kStore, wide}, {ValueOfLane(wide), kD});
+    });
   }
 
   const MachineFunction& machine_;

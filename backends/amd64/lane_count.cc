@@ -20,6 +20,7 @@ double ScalarCost(const lir::Instruction& instruction) {
     case Opcode::kDiv:
     case Opcode::kRem:
     case Opcode::kSqrt: return 5;
+    case Opcode::kAtomicAdd: return 16;
     default: return 0.5;
   }
 }
@@ -36,6 +37,10 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
     const lir::Stride index = stride(instruction.in[1]);
     if (index == 0 || index == 1) return 1;
     return opcode == Opcode::kLoad ? 10 : 16;
+  }
+  if (opcode == Opcode::kAtomicAdd) {
+    const bool has_one_address = stride(instruction.in[0]) == 0 && stride(instruction.in[1]) == 0;
+    return 16 + ScalarCost(instruction) * (has_one_address ? 1 : kLanesPerVector);
   }
   if (opcode == Opcode::kBranch && stride(instruction.in[0]) != 0) return 2;
   if (instruction.result == lir::kNoReg || analysis.stride(instruction.result) != lir::kVarying) {

@@ -73,6 +73,11 @@ void MachineWriter::Store(MachineOp op, const Address& address, Reg value, Reg m
        address.displacement});
 }
 
+Reg MachineWriter::Update(MachineOp op, const Address& address, Reg value, Reg expected) {
+  Store(op, address, value, expected);
+  return function().code.back().result = function().NewRegister(kGeneral);
+}
+
 void MachineWriter::RemoveDeadCode() {
   std::vector<lir::Instruction>& code = function().code;
   std::vector<uint32_t> reads(function().registers.size());
@@ -89,9 +94,9 @@ void MachineWriter::RemoveDeadCode() {
     const auto has = [&](X86Trait trait) {
       return IsMachineOp(instruction.opcode) && MachineOp::Of(instruction.opcode).has(trait);
     };
-    const bool is_needed = has(kSetsFlags)
-                               ? std::exchange(flags_are_read, false)
-                               : instruction.result == kNoReg || reads[instruction.result] > 0;
+    const bool is_needed = has(kSetsFlags) ? std::exchange(flags_are_read, false)
+                                           : instruction.result == kNoReg || has(kStores) ||
+                                                 reads[instruction.result] > 0;
     if (is_needed) {
       flags_are_read |= has(kReadsFlags) || instruction.opcode == lir::Opcode::kBranch;
       continue;

@@ -30,8 +30,7 @@ inline constexpr int kMaxLanes = 32;
 using VectorBits = std::array<int32_t, 8>;
 
 // Stack space for what AVX2 can only do one lane at a time: three arrays with an entry for each
-// lane. LoadEachLane and StoreEachLane find their indices, values and, if they have no base, bases
-// there.
+// lane. The ops for each lane find their indices, values and, if they have no base, bases there.
 struct ScratchArea {
   static constexpr int32_t kIndices = 0;
   static constexpr int32_t kValues = 8 * kMaxLanes;
@@ -68,6 +67,8 @@ class MachineWriter : public lir::FunctionWriter {
   Reg Emit(Type result, MachineOp op, std::initializer_list<Reg> inputs, int32_t immediate = 0);
   Reg Load(Type result, MachineOp op, const Address& address, Reg mask = kNoReg);
   void Store(MachineOp op, const Address& address, Reg value, Reg mask = kNoReg);
+  // An atomic one, which gives the old value.
+  Reg Update(MachineOp op, const Address& address, Reg value, Reg expected = kNoReg);
 
   Reg InRegister(Reg reg);
   // Drops the instructions whose results nothing reads.

@@ -124,6 +124,12 @@
   OP(VStoreMasked,     "",               "VMASKMOV&Ymr",   "",          kSpecial | kStores) \
   OP(LoadEachLane,     "",               "",               "",          kSpecial | kStores) /* (base, lane bits): see ScratchArea. */ \
   OP(StoreEachLane,    "",               "",               "",          kSpecial | kStores) \
+  OP(AddEachLane,      "",               "",               "",          kSpecial | kStores) /* Atomic; leaves the old values. */ \
+  OP(SumLanes,         "",               "",               "",          kSpecial) /* (lane bits): leaves the running sums. */ \
+  OP(FetchAdd,         "",               "LXADD#",         "",          kSpecial | kStores) \
+  OP(Exchange,         "",               "XCHG#rm",        "",          kSpecial | kStores) \
+  OP(CompareExchange,  "",               "LCMPXCHG#",      "",          kSpecial | kStores) \
+  OP(Fence,            "MFENCE",         "",               "",          kSpecial | kStores) \
   /* Only the emitter uses these. */ \
   OP(FmaInto,          "VFMADD231@r",    "",               "",          0) \
   OP(ByteToInt,        "MOVZX32rr8",     "",               "",          0) \

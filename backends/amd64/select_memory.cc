@@ -1,5 +1,5 @@
-// Selection for loads and stores. An idle lane touches nothing, and a store never writes back what
-// it read, since that could undo another thread's write.
+// Selection for loads, stores and atomics. An idle lane touches nothing, and a store never writes
+// back what it read, since that could undo another thread's write.
 
 #include <bit>
 #include <cstdint>
@@ -143,6 +143,35 @@ void Selection::VectorStore(const Instruction& store) {
                  joined);
     }
   }
+}
+
+Reg Selection::ScalarUpdate(const Instruction& update) {
+  const X86 row = update.opcode == Opcode::kAtomicAdd  ? X86::kFetchAdd
+                  : update.opcode == Opcode::kExchange ? X86::kExchange
+                                                       : X86::kCompareExchange;
+  return out_.Update({row, SizeOf(update.kind) == 8}, AddressOf(update), Scalar(update.in[2]),
+                     Scalar(update.in[3]));
+}
+
+Parts Selection::VectorAdd(const Instruction& add) {
+  const auto [base, index, value, mask] = add.in;
+  const bool wide = SizeOf(add.kind) == 8;
+  const Parts values = PartsOf(value);
+  StoreToScratch(values, ScratchArea::kValues);
+  if (lanes(base) > 1 ||
+      (index != kNoReg && (lanes(index) > 1 || source_.registers[index].stride != 0))) {
+    AccessEachLane(X86::kAddEachLane, add, lanes(value));
+    return LoadFromScratch(values.count, ScratchArea::kValues);
+  }
+
+  // A counter is contended, so it is changed once for all lanes.
+  const Reg total = General(X86::kSumLanes, wide, {LaneBits(mask, lanes(value))});
+  const Reg old = out_.Update({X86::kFetchAdd, wide}, AddressOf(add), total);
+  const Reg start = Vector(X86::kVBroadcast, wide, {Vector(X86::kBitsToFloat, true, {old})});
+  const Parts sums = LoadFromScratch(values.count, ScratchArea::kValues);
+  return EachPart(values.count, [&](int part) {
+    return Vector(X86::kVAdd, wide, {start, Vector(X86::kVSub, wide, {sums[part], values[part]})});
+  });
 }
 
 void Selection::AccessEachLane(X86 row, const Instruction& access, int lanes) {

@@ -70,6 +70,8 @@ void Selection::Select(const Instruction& instruction) {
       lanes(instruction.in[2]) > 1
           ? VectorStore(instruction)
           : ScalarStore(AddressOf(instruction), instruction.kind, Scalar(instruction.in[2]));
+      // The one order that x86 does not keep by itself is that of a store and a later load.
+      if ((instruction.flags & lir::kSequential) != 0) out_.Emit(Type::kVoid, {X86::kFence}, {});
       break;
     case Opcode::kStoreLanes: {
       const Parts& parts = PartsOf(instruction.in[2]);
@@ -78,12 +80,12 @@ void Selection::Select(const Instruction& instruction) {
       }
       break;
     }
-    case Opcode::kAtomicAdd: {
-      // Only on the save area, which no other thread sees.
-      const Reg old = ScalarLoad(AddressOf(instruction), Kind::kI32);
-      ScalarStore(AddressOf(instruction), Kind::kI32,
-                  General(X86::kAdd, false, {old, Scalar(instruction.in[2])}));
-      Define(result, old);
+    case Opcode::kAtomicAdd:
+    case Opcode::kExchange:
+    case Opcode::kCompareExchange: {
+      const Parts old = lanes(instruction.in[2]) > 1 ? VectorAdd(instruction)
+                                                     : Parts{{ScalarUpdate(instruction)}, 1};
+      if (result != kNoReg) Define(result, old);
       break;
     }
     case Opcode::kBroadcast: Define(result, Broadcast(instruction.in[0], lanes(result))); break;

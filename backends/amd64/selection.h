@@ -131,6 +131,8 @@ class Selection {
   void ScalarStore(const Address& address, Kind kind, Reg value);
   Parts VectorLoad(const Instruction& load);
   void VectorStore(const Instruction& store);
+  Reg ScalarUpdate(const Instruction& update);
+  Parts VectorAdd(const Instruction& add);
   bool IsConsecutive(const Instruction& access) const;
   Parts Indices(const Instruction& access, int lanes);
   Parts Gather(const Instruction& load);

@@ -103,6 +103,21 @@ std::string_view PatternOf(Opcode opcode, Type from, Type to) {
   }
 }
 
+// #0 is the width, #1#2 the address, #3 the order of an update and #4 its old value. All of HSAIL's
+// orders but `rlx` are sequentially consistent. The scope is the system, since arrays are the
+// host's own memory.
+std::string_view AtomicPattern(const Instruction& access) {
+  switch (access.opcode) {
+    case Opcode::kLoad: return "atomic_ld_global_scacq_system_b#0 #r, [#1#2]";
+    case Opcode::kStore: return "mov_b#0 #4, #c\natomicnoret_st_global_screl_system_b#0 [#1#2], #4";
+    case Opcode::kAtomicAdd:
+      return access.result == lir::kNoReg ? "atomicnoret_add_global_#3_system_u#0 [#1#2], #c"
+                                          : "atomic_add_global_#3_system_u#0 #4, [#1#2], #c";
+    case Opcode::kExchange: return "atomic_exch_global_#3_system_b#0 #4, [#1#2], #c";
+    default: return "atomic_cas_global_#3_system_b#0 #4, [#1#2], #d, #c";
+  }
+}
+
 class Assembler final : public lir::TextAssembler {
  public:
   explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
@@ -159,11 +174,11 @@ class Assembler final : public lir::TextAssembler {
       case Opcode::kItemIndex:
         Expand("workitemabsid_u32 #r, #0", instruction, {Word("", instruction.immediate)});
         break;
-      case Opcode::kLoad: WriteAccess("ld_global_align(#3)_#0 #r, [#1#2]", instruction); break;
-      case Opcode::kStore: WriteAccess("st_global_align(#3)_#0 #c, [#1#2]", instruction); break;
+      case Opcode::kLoad:
+      case Opcode::kStore:
       case Opcode::kAtomicAdd:
-        WriteAccess("atomic_add_global_rlx_agent_u32 #r, [#1#2], #c", instruction);
-        break;
+      case Opcode::kExchange:
+      case Opcode::kCompareExchange: WriteAccess(instruction); break;
       case Opcode::kSpill:
         WriteSlotAccess(instruction.in[0], "st_spill_align(#1)_u#v #a, [%spill.slots][#0]",
                         "cvt_u32_b1 $s0, #a\nst_spill_align(#1)_u32 $s0, [%spill.slots][#0]",
@@ -184,12 +199,27 @@ class Assembler final : public lir::TextAssembler {
     }
   }
 
-  void WriteAccess(std::string_view pattern, const Instruction& access) {
+  void WriteAccess(const Instruction& access) {
     const auto [base, displacement] = WriteAddress(access);
-    Expand(pattern, access,
-           {lir::StorageType(access.kind), base,
-            displacement == 0 ? Word() : Word(displacement > 0 ? "+" : "", displacement),
-            Word("", SizeOf(access.kind))});
+    const int size = SizeOf(access.kind);
+    const Word offset =
+        displacement == 0 ? Word() : Word(displacement > 0 ? "+" : "", displacement);
+    const bool is_ordered = (access.flags & (lir::kAcquireRelease | lir::kSequential)) != 0;
+    const bool loads = access.opcode == Opcode::kLoad;
+    const bool updates = !loads && access.opcode != Opcode::kStore;
+    if (updates || (is_ordered && size >= 4)) {
+      const Word old = access.result != lir::kNoReg ? name(access.result)
+                       : size == 8                  ? "$d1"
+                                                    : "$s0";
+      Expand(AtomicPattern(access), access,
+             {Word("", size * int64_t{8}), base, offset, is_ordered ? "scar" : "rlx", old});
+      return;
+    }
+    // No atomic is this narrow, so fences give the order.
+    if (is_ordered) Expand("memfence_scar_system", access);
+    Expand(loads ? "ld_global_align(#3)_#0 #r, [#1#2]" : "st_global_align(#3)_#0 #c, [#1#2]",
+           access, {lir::StorageType(access.kind), base, offset, Word("", size)});
+    if (is_ordered) Expand("memfence_scar_system", access);
   }
 
   void WriteSlotAccess(lir::Reg reg, std::string_view for_value, std::string_view for_condition,

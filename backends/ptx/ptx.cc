@@ -21,8 +21,7 @@ struct Architecture {
 };
 
 constexpr Architecture kArchitectures[] = {
-    {50, "4.0"}, {52, "4.1"}, {60, "5.0"}, {61, "5.0"}, {70, "6.0"},  {75, "6.3"},
-    {80, "7.0"}, {86, "7.1"}, {89, "7.8"}, {90, "7.8"}, {100, "8.6"}, {120, "8.7"},
+    {75, "6.3"}, {80, "7.0"}, {86, "7.1"}, {89, "7.8"}, {90, "7.8"}, {100, "8.6"}, {120, "8.7"},
 };
 
 const Architecture& ArchitectureFor(int sm) {
@@ -141,6 +140,42 @@ std::string_view ConvertPattern(Type from, Type to) {
   return "cvt.rzi.#t.#s #r, #a\nsetp.nan.#s %p0, #a, #a\nselp.#t #r, 0, #r, %p0";
 }
 
+// #0 is the type in memory, #1#2 the address and #3 the order.
+std::string_view AccessPattern(const Instruction& access) {
+  switch (access.opcode) {
+    case Opcode::kLoad:
+      return access.flags == lir::kReadOnly ? "ld.global.nc.#0 #r, [#1#2]"
+                                            : "ld#3.global.#0 #r, [#1#2]";
+    case Opcode::kStore: return "st#3.global.#0 [#1#2], #c";
+    case Opcode::kAtomicAdd:
+      return access.result == lir::kNoReg ? "red#3.global.add.#0 [#1#2], #c"
+                                          : "atom#3.global.add.#0 #r, [#1#2], #c";
+    default: break;
+  }
+  // These have no form without a result, so a scratch register takes it.
+  const bool swaps = access.opcode == Opcode::kExchange;
+  if (access.result != lir::kNoReg) {
+    return swaps ? "atom#3.global.exch.b#w #r, [#1#2], #c"
+                 : "atom#3.global.cas.b#w #r, [#1#2], #d, #c";
+  }
+  if (SizeOf(access.kind) == 8) {
+    return swaps ? "atom#3.global.exch.b64 %rd1, [#1#2], #c"
+                 : "atom#3.global.cas.b64 %rd1, [#1#2], #d, #c";
+  }
+  return swaps ? "atom#3.global.exch.b32 %r0, [#1#2], #c"
+               : "atom#3.global.cas.b32 %r0, [#1#2], #d, #c";
+}
+
+// A sequentially consistent access is one of these after a fence. The scope is the GPU, since the
+// host does not touch its memory during a launch.
+Word OrderOf(const Instruction& access) {
+  if ((access.flags & (lir::kAcquireRelease | lir::kSequential)) == 0) return "";
+  if (access.opcode == Opcode::kLoad) return ".acquire.gpu";
+  const bool only_writes = access.opcode == Opcode::kStore ||
+                           (access.opcode == Opcode::kAtomicAdd && access.result == lir::kNoReg);
+  return only_writes ? ".release.gpu" : ".acq_rel.gpu";
+}
+
 class Assembler final : public lir::TextAssembler {
  public:
   explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
@@ -217,23 +252,20 @@ class Assembler final : public lir::TextAssembler {
         break;
       }
       case Opcode::kLoad:
-        WriteAccess((instruction.flags & lir::kReadOnly) != 0 ? "ld.global.nc.#0 #r, [#1#2]"
-                                                              : "ld.global.#0 #r, [#1#2]",
-                    instruction);
-        break;
-      case Opcode::kStore: WriteAccess("st.global.#0 [#1#2], #c", instruction); break;
+      case Opcode::kStore:
       case Opcode::kAtomicAdd:
-        WriteAccess("atom.global.add.u32 #r, [#1#2], #c", instruction);
-        break;
+      case Opcode::kExchange:
+      case Opcode::kCompareExchange: WriteAccess(instruction); break;
       default: WriteArithmetic(instruction); break;
     }
   }
 
-  void WriteAccess(std::string_view pattern, const Instruction& access) {
+  void WriteAccess(const Instruction& access) {
     const auto [base, displacement] = WriteAddress(access);
-    Expand(pattern, access,
+    if ((access.flags & lir::kSequential) != 0) Expand("fence.sc.gpu", access);
+    Expand(AccessPattern(access), access,
            {lir::StorageType(access.kind), base,
-            displacement == 0 ? Word() : Word("+", displacement)});
+            displacement == 0 ? Word() : Word("+", displacement), OrderOf(access)});
   }
 
   void WriteArithmetic(const Instruction& instruction) {

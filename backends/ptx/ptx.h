@@ -20,7 +20,7 @@ inline constexpr Capabilities kCapabilities = {
 };
 
 // A module with one entry, named as the function is, for GPUs of compute capability `sm` and later.
-// Its .target is the newest known one that is not newer than `sm`, and at least sm_50.
+// Its .target is the newest known one that is not newer than `sm`, and at least sm_75.
 std::string Emit(const lir::Function& function, int sm);
 
 }  // namespace sunda::ptx

@@ -99,6 +99,18 @@ bool Store(const Instruction& instruction, Warp& warp, Mask mask) {
       });
 }
 
+bool Fence(const Instruction& /*instruction*/, Warp& /*warp*/, Mask /*mask*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return true;
+}
+
+// Stronger than any order that PTX can ask for.
+template <Handler kAccess>
+bool Fenced(const Instruction& instruction, Warp& warp, Mask mask) {
+  return Fence(instruction, warp, mask) && kAccess(instruction, warp, mask) &&
+         Fence(instruction, warp, mask);
+}
+
 // The decoder has checked the offset.
 template <typename T, int kCount>
 bool LoadKernelParameter(const Instruction& instruction, Warp& warp, Mask mask) {
@@ -129,6 +141,11 @@ void DefineAccesses(InstructionSet& set, Type type) {
     set.Add(Concat("st", name, suffix),
             {Store<std::make_unsigned_t<T>, kCount>, operands, Syntax::kStore, space});
   }
+  if constexpr (kCount == 1) {
+    define_load("ld.acquire.gpu.global", Fenced<Load<T, 1>>, Space::kGlobal);
+    set.Add("st.release.gpu.global" + suffix,
+            {Fenced<Store<std::make_unsigned_t<T>, 1>>, operands, Syntax::kStore, Space::kGlobal});
+  }
   define_load("ld.global.nc", Load<T, kCount>, Space::kNoncoherent);
   define_load(Concat(kKernelPrefix, "ld.param"), LoadKernelParameter<T, kCount>, Space::kParameter);
 }
@@ -140,6 +157,16 @@ void DefineAccesses(InstructionSet& set, Type::Kind kind) {
   if constexpr (sizeof(T) < 8) DefineAccesses<T, 4>(set, {kind, sizeof(T)});
 }
 
+// Gives the old value.
+template <typename T, typename Change>
+T UpdateCell(T& scrambled, Change change) {
+  const std::atomic_ref cell(scrambled);
+  T stored = cell.load();
+  while (!cell.compare_exchange_weak(stored, Scramble<T>(change(Scramble(stored))))) {
+  }
+  return Scramble(stored);
+}
+
 // `Update` maps the old value and the operands b and c to the new value.
 template <typename T, typename Update>
 bool Atomic(const Instruction& instruction, Warp& warp, Mask mask) {
@@ -147,11 +174,15 @@ bool Atomic(const Instruction& instruction, Warp& warp, Mask mask) {
   return ForEachAddress<T, 1, Access::kWrite>(instruction, warp, mask, [=](int lane, T* cells) {
     const T b = FromBits<T>((*operands[1])[lane]);
     const T c = FromBits<T>((*operands[2])[lane]);
-    const std::atomic_ref cell(*cells);
-    T stored = cell.load();
-    while (!cell.compare_exchange_weak(stored, Scramble<T>(Update{}(Scramble(stored), b, c)))) {
-    }
-    (*operands[0])[lane] = ToBits(Scramble(stored));
+    (*operands[0])[lane] = ToBits(UpdateCell(*cells, [&](T old) { return Update{}(old, b, c); }));
+  });
+}
+
+template <typename T>
+bool AddWithoutResult(const Instruction& instruction, Warp& warp, Mask mask) {
+  const Lanes& values = warp.registers[instruction.operands[0]];
+  return ForEachAddress<T, 1, Access::kWrite>(instruction, warp, mask, [&](int lane, T* cells) {
+    UpdateCell(*cells, [&](T old) { return old + FromBits<T>(values[lane]); });
   });
 }
 
@@ -159,8 +190,10 @@ template <typename T, typename Update>
 void DefineAtomic(InstructionSet& set, std::string_view name, Type::Kind kind, Update /*update*/) {
   const Type type{kind, sizeof(T)};
   const std::vector<Type> operands(name == "cas" ? 3 : 2, type);
-  set.Add(Concat("atom.global.", name, type.name()),
-          {Atomic<T, Update>, operands, Syntax::kAtomic, Space::kGlobal});
+  for (const char* order : {"", ".acq_rel.gpu"}) {
+    set.Add(Concat("atom", order, ".global.", name, type.name()),
+            {Atomic<T, Update>, operands, Syntax::kAtomic, Space::kGlobal});
+  }
 }
 
 void DefineAtomics(InstructionSet& set) {
@@ -168,6 +201,10 @@ void DefineAtomics(InstructionSet& set) {
   DefineAtomic<uint32_t>(set, "add", Type::kSigned, add);
   ForEachType<uint32_t, uint64_t>([&]<typename T> {
     DefineAtomic<T>(set, "add", Type::kUnsigned, add);
+    for (const char* order : {"", ".release.gpu"}) {
+      set.Add(Concat("red", order, ".global.add", TypeOf<T>().name()),
+              {AddWithoutResult<T>, {TypeOf<T>()}, Syntax::kStore, Space::kGlobal});
+    }
     DefineAtomic<T>(set, "exch", Type::kBits, [](T, T b, T) { return b; });
     DefineAtomic<T>(set, "cas", Type::kBits, [](T old, T b, T c) { return old == b ? c : old; });
   });
@@ -187,6 +224,7 @@ void DefineMemoryInstructions(InstructionSet& set) {
     if constexpr (sizeof(T) >= 4) DefineAccesses<T>(set, Type::kFloat);
   });
   DefineAtomics(set);
+  set.Add("fence.sc.gpu", {Fence, {}});
 
   const auto same = [](uint64_t address) { return address; };
   set.Define<uint64_t>("cvta.global", same, Syntax::kMove);

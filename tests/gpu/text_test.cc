@@ -71,6 +71,25 @@ class TextTest : public testing::Test {
     }
   }
 
+  void AddOrdered(uint8_t order) {
+    for (const Kind kind :
+         {Kind::kI8, Kind::kU16, Kind::kI32, Kind::kI64, Kind::kF32, Kind::kF64}) {
+      const Type type = TypeOf(kind);
+      const Reg index = Variable(Type::kI32);
+      for (const Reg value :
+           {Load(kind, index, 8, order), function.NewConstant(type, EdgesOf(type)[5])}) {
+        function.code.push_back(
+            {Opcode::kStore, kind, order, kNoReg, {base, index, value, kNoReg}});
+        if (kind != Kind::kI32 && kind != Kind::kI64) continue;
+        for (const Opcode op : {Opcode::kAtomicAdd, Opcode::kExchange, Opcode::kCompareExchange}) {
+          const Reg expected = op == Opcode::kCompareExchange ? value : kNoReg;
+          function.code.push_back({op, kind, order, kNoReg, {base, index, value, expected}, -8});
+          Define(type, function.code.back());
+        }
+      }
+    }
+  }
+
   void AddEverything(const Capabilities& capabilities) {
     for (const Op op : ArithmeticOps()) {
       for (const Form& form : FormsOf(op)) {
@@ -88,7 +107,7 @@ class TextTest : public testing::Test {
       }
     }
     for (int d = 0; d < 3; ++d) Define(Type::kI32, {.opcode = Opcode::kItemIndex, .immediate = d});
-    Define(Type::kI32, {Opcode::kAtomicAdd, Kind::kI32, 0, kNoReg, {base, kNoReg, Int(1), kNoReg}});
+    for (const uint8_t order : {0, +lir::kAcquireRelease, +lir::kSequential}) AddOrdered(order);
     base = function.NewConstant(Type::kI64, {});
     Load(Kind::kI32);
     Load(Kind::kI32, Int(3));
@@ -154,6 +173,32 @@ TEST_F(TextTest, AnAddressIsSharedUntilItsIndexChanges) {
   ld.global.f32 %f2, [%rd0];
   mul.wide.s32 %rd0, %r2, 8;
   add.s64 %rd0, %rd2, %rd0;
+)"));
+}
+
+TEST_F(TextTest, AccessesHaveTheirOrder) {
+  const Reg old = Load(Kind::kI32, kNoReg, 0, lir::kSequential);
+  const auto access = [&](Opcode opcode, uint8_t order, Reg expected = kNoReg) {
+    return lir::Instruction{opcode, Kind::kI32, order, kNoReg, {base, kNoReg, Int(7), expected}};
+  };
+  function.code.push_back(access(Opcode::kStore, lir::kAcquireRelease));
+  function.code.push_back(access(Opcode::kAtomicAdd, 0));
+  Define(Type::kI32, access(Opcode::kCompareExchange, lir::kSequential, old));
+  EndBlock(Opcode::kReturn);
+  EXPECT_THAT(ptx::Emit(function, 75), HasSubstr(R"(
+  fence.sc.gpu;
+  ld.acquire.gpu.global.u32 %r2, [%rd2];
+  st.release.gpu.global.u32 [%rd2], 7;
+  red.global.add.u32 [%rd2], 7;
+  fence.sc.gpu;
+  atom.acq_rel.gpu.global.cas.b32 %r3, [%rd2], %r2, 7;
+)"));
+  EXPECT_THAT(hsail::Emit(function), HasSubstr(R"(
+  atomic_ld_global_scacq_system_b32 $s1, [$d3];
+  mov_b32 $s0, 7;
+  atomicnoret_st_global_screl_system_b32 [$d3], $s0;
+  atomicnoret_add_global_rlx_system_u32 [$d3], 7;
+  atomic_cas_global_scar_system_b32 $s1, [$d3], $s1, 7;
 )"));
 }
 
