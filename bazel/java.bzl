@@ -18,7 +18,12 @@ def _java_jar_impl(ctx):
     args = ctx.actions.args()
     args.add_all([jar, ctx.attr.main_class])
     args.add_all(["-Xlint:all", "-Werror", "-g", "-encoding", "UTF-8"])
-    args.add("--release", ctx.attr.release)
+    if ctx.attr.internal_packages:
+        # --release hides them.
+        args.add_all(["-Xlint:-options", "--source", ctx.attr.release, "--target", ctx.attr.release])
+        args.add_all(ctx.attr.internal_packages, format_each = "--add-exports=%s=ALL-UNNAMED")
+    else:
+        args.add("--release", ctx.attr.release)
     args.add_joined("--class-path", ctx.files.deps, join_with = ":")
     args.add_all(ctx.attr.javacopts)
     args.add_all(ctx.files.srcs)
@@ -39,6 +44,7 @@ java_jar = rule(
         "srcs": attr.label_list(allow_files = [".java"], mandatory = True),
         "deps": attr.label_list(allow_files = [".jar"], doc = "The class path. Not transitive."),
         "release": attr.int(default = 17, doc = "The Java version of the source and the classes."),
+        "internal_packages": attr.string_list(doc = "Of the JDK, to compile against: MODULE/PACKAGE."),
         "main_class": attr.string(),
         "javacopts": attr.string_list(),
     },

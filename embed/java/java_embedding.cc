@@ -11,6 +11,7 @@
 namespace sunda::java {
 namespace {
 
+constexpr jint kAccBridge = 0x0040;
 constexpr jint kAccSynthetic = 0x1000;
 
 using Methods = std::vector<const JavaMethod*>;
@@ -27,7 +28,7 @@ std::vector<std::string> FullNamesOf(const Methods& methods) {
 }
 
 std::string CandidateList(const Methods& methods) {
-  if (methods.empty()) return ", and no static method at all";
+  if (methods.empty()) return ", and no other either";
   return "; candidates:\n  " + absl::StrJoin(FullNamesOf(methods), "\n  ");
 }
 
@@ -40,8 +41,10 @@ Methods MethodsOf(const Members& members, Predicate predicate) {
   return methods;
 }
 
+bool IsInSource(const JavaMethod& method) { return !method.Has(kAccSynthetic); }
+
 bool IsStaticInSource(const JavaMethod& method) {
-  return method.Has(jvm::kAccStatic) && !method.Has(kAccSynthetic);
+  return method.Has(jvm::kAccStatic) && IsInSource(method);
 }
 
 }  // namespace
@@ -78,7 +81,6 @@ absl::StatusOr<const Method*> JavaEmbedding::FindMethod(std::string_view name) {
   SUNDA_ASSIGN_OR_RETURN(const JavaClass* named, FindClass(path.substr(0, dot)));
   const std::string wanted(name.substr(dot + 1));
 
-  bool met_instance_method = false;
   const auto matches = [&](const JavaMethod& method) {
     // A descriptor may leave out the result.
     const std::string full = jvm::ToUtf8(method.descriptor);
@@ -87,8 +89,7 @@ absl::StatusOr<const Method*> JavaEmbedding::FindMethod(std::string_view name) {
         descriptor != full.substr(0, full.find(')') + 1)) {
       return false;
     }
-    met_instance_method |= !method.Has(jvm::kAccStatic);
-    return method.Has(jvm::kAccStatic);
+    return !method.Has(kAccBridge) || descriptor == full;
   };
   for (const JavaClass* type = named; type != nullptr; type = type->super) {
     const Methods found = MethodsOf(*program_.symbols().MembersOf(*type), matches);
@@ -98,10 +99,9 @@ absl::StatusOr<const Method*> JavaEmbedding::FindMethod(std::string_view name) {
                                         CandidateList(found));
     }
   }
-  return absl::NotFoundError(absl::StrCat(
-      named->name, " has no ", met_instance_method ? "static " : "", "method ", wanted,
-      met_instance_method ? " (an instance method cannot be called without an object)" : "",
-      CandidateList(MethodsOf(*named->members.get(), IsStaticInSource))));
+  return absl::NotFoundError(
+      absl::StrCat(named->name, " has no method ", wanted,
+                   CandidateList(MethodsOf(*named->members.get(), IsInSource))));
 }
 
 absl::StatusOr<std::vector<std::string>> JavaEmbedding::ListMethods(std::string_view class_name) {
@@ -131,13 +131,17 @@ absl::StatusOr<const Method*> JavaEmbedding::Reload(const Method& method) {
     return each.simple_name == original.simple_name && each.descriptor == original.descriptor;
   });
   if (same.empty()) return absl::FailedPreconditionError(original.holder->name + " has changed");
+  jvm_->Keep(type);  // Nothing else keeps the copy's loader alive.
   SUNDA_RETURN_IF_ERROR(Prepare(*same.front()));
   return same.front();
 }
 
 ParameterType JavaEmbedding::TypeOfParameter(const Method& method, size_t index) {
-  const std::string_view descriptor =
-      jvm::ParseMethodDescriptor(AsJava(method).descriptor)->parameters[index];
+  const JavaMethod& java = AsJava(method);
+  std::vector<std::string_view> descriptors =
+      jvm::ParseMethodDescriptor(java.descriptor)->parameters;
+  if (!java.Has(jvm::kAccStatic)) descriptors.insert(descriptors.begin(), java.holder->descriptor);
+  const std::string_view descriptor = descriptors[index];
   const std::string_view leaf = descriptor.substr(descriptor.find_first_not_of('['));
   return {.rank = static_cast<int>(descriptor.size() - leaf.size()),
           .leaf = jvm::DeclaredOf(leaf).kind,
@@ -177,8 +181,7 @@ size_t JavaEmbedding::IdentityHash(Value object) {
 }
 
 const JavaClass& JavaEmbedding::ClassOf(Value object) {
-  const LocalFrame frame(jvm_->env());
-  return program_.symbols().ClassOf(frame->GetObjectClass(ObjectOf(object)));
+  return program_.symbols().ClassOfObject(ObjectOf(object));
 }
 
 // The JDK's objects hold caches and spare capacity, so their text says more than their fields.

@@ -34,8 +34,9 @@ class JavaEmbedding final : public Embedding {
   JavaProgram& program() override { return program_; }
   JavaHost& host() override { return host_; }
 
-  // A static method on the class path, such as "Blur.run", "com.example.Outer.Inner.run" or, to
-  // pick among overloads, "Blur.run([FI)V".
+  // A method on the class path, such as "Blur.run", "com.example.Outer.Inner.run" or, to pick among
+  // overloads, "Blur.run([FI)V". An instance method is not dispatched, and its first argument must
+  // be an instance of its class.
   absl::StatusOr<const Method*> FindMethod(std::string_view name) override;
   // Each static method that the class declares and its source names, as "Class.method(I)V".
   absl::StatusOr<std::vector<std::string>> ListMethods(std::string_view class_name);

@@ -1,11 +1,15 @@
 #include "embed/java/java_host.h"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
 #include "embed/java/jni_access.h"
 #include "embed/java/pinning.h"
+#include "embed/java/substitutions.h"
 #include "frontends/jvm/null_message.h"
 
 namespace sunda::java {
@@ -13,6 +17,20 @@ namespace {
 
 // As many as HotSpot keeps.
 constexpr size_t kMaxTraceFrames = 1024;
+
+// The two halves of the tag that the translator gave a Check.
+PoolEntry PlaceOf(const JavaMethod& method, TrapInfo trap) {
+  const ClassVersion* version = method.holder->version.load();
+  while (version->number != trap.tag >> 16) version = version->previous;
+  return {version, static_cast<jvm::PoolIndex>(trap.tag)};
+}
+
+// The JVM shows neither its lambda classes nor what stands behind an `invokedynamic`. A substitute
+// throws only by calling its original, whose frame is then the JVM's own.
+bool ShowsInTraces(const StackFrame& frame) {
+  const JavaMethod& method = AsJava(*frame.method);
+  return method.id != nullptr && !method.holder->is_hidden() && !IsSubstituted(method);
+}
 
 }  // namespace
 
@@ -42,10 +60,7 @@ Value JavaHost::Duplicate(Value reference) { return HandleOf(jvm_.env(), ObjectO
 
 void JavaHost::Release(Value reference) { jvm_.env()->DeleteGlobalRef(ObjectOf(reference)); }
 
-const Class& JavaHost::ClassOf(Value object) {
-  const LocalFrame frame(jvm_.env());
-  return symbols_.ClassOf(frame->GetObjectClass(ObjectOf(object)));
-}
+const Class& JavaHost::ClassOf(Value object) { return symbols_.ClassOfObject(ObjectOf(object)); }
 
 size_t JavaHost::IdentityHash(Value object) {
   jint hash = 0;
@@ -63,7 +78,9 @@ bool JavaHost::IsArrayOf(Value object, Kind element) {
 }
 
 bool JavaHost::InstanceOf(Value object, const Class& type) {
-  return jvm_.env()->IsInstanceOf(ObjectOf(object), AsJava(type).ref);
+  JNIEnv* const env = jvm_.env();
+  const LiveClass live(env, AsJava(type));
+  return !live.is_unloaded() && env->IsInstanceOf(ObjectOf(object), AsJava(type).ref);
 }
 
 // One instruction serves both byte and boolean arrays, but JNI tells them apart.
@@ -108,18 +125,67 @@ void JavaHost::StoreField(Value object, const Field& field, Value value) {
   WriteField(jvm_.env(), ObjectOf(object), AsJava(field), value);
 }
 
-Value JavaHost::LoadStatic(const Field& field) { return LoadField({}, field); }
+// A kernel may have a path for a class that is gone, and asks for that path's fields all the same.
+Value JavaHost::LoadStatic(const Field& field) {
+  const LiveClass holder(jvm_.env(), *AsJava(field).holder);
+  return holder.is_unloaded() ? Value{} : LoadField({}, field);
+}
 
-void JavaHost::StoreStatic(const Field& field, Value value) { StoreField({}, field, value); }
+void JavaHost::StoreStatic(const Field& field, Value value) {
+  const LiveClass holder(jvm_.env(), *AsJava(field).holder);
+  if (!holder.is_unloaded()) StoreField({}, field, value);
+}
+
+// Most kernels never need it. Null if it cannot be had just now.
+const RawHeap* JavaHost::OpenRawHeap() {
+  if (const RawHeap* open = raw_heap_.get()) return open;
+  const std::optional<RawHeap> opened = RawHeap::Open(symbols_);
+  return opened ? &raw_heap_.Offer(*opened) : nullptr;
+}
+
+Value JavaHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  SUNDA_CHECK(OpenRawHeap() != nullptr);
+  return raw_heap_.get()->UpdateElement(array, index, kind, update);
+}
+
+Value JavaHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+  SUNDA_CHECK(OpenRawHeap() != nullptr);
+  return raw_heap_.get()->UpdateField(object, AsJava(field), update);
+}
+
+std::unique_ptr<ObjectTable> JavaHost::NewObjectTable() {
+  const RawHeap* heap = OpenRawHeap();
+  std::unique_ptr<ObjectTable> table = heap != nullptr ? heap->NewTable() : nullptr;
+  return table != nullptr ? std::move(table) : Host::NewObjectTable();
+}
+
+// Runs `use`, which may leave an exception pending, while the class cannot be unloaded.
+template <typename Use>
+Completion JavaHost::Using(const JavaClass& type, Use use) {
+  const LocalFrame frame(jvm_.env());
+  const LiveClass live(frame.env(), type);
+  if (!live.is_unloaded()) return Complete(use(frame));
+  jvm_.Call("Throwables.throwLinkageError", jvm_.Decode(type.name + " has been unloaded"));
+  return Complete();
+}
+
+bool JavaHost::PrefersToRun(const Method& callee) {
+  const JavaMethod& java = AsJava(callee);
+  // The interpreter must see which classes a selector meets.
+  return java.holder->is_jdk && !(java.role == JavaMethod::kItself && IsSubstitutedByClass(java));
+}
 
 Completion JavaHost::Call(const Method& method, std::span<const Value> arguments) {
   const JavaMethod& java = AsJava(method);
-  return Complete(java.id != nullptr ? CallMethod(jvm_.env(), java, arguments, /*is_virtual=*/false)
-                                     : CallStandIn(java, arguments));
+  return Using(*java.holder, [&](const LocalFrame& frame) {
+    return java.id != nullptr ? CallMethod(frame.env(), java, arguments, /*is_virtual=*/false)
+                              : CallStandIn(java, arguments);
+  });
 }
 
 Completion JavaHost::CallVirtual(const Method& method, std::span<const Value> arguments) {
-  return Complete(CallMethod(jvm_.env(), AsJava(method), arguments, /*is_virtual=*/true));
+  const JavaMethod& java = AsJava(method);
+  return Complete(CallMethod(jvm_.env(), java, arguments, java.role != JavaMethod::kSelector));
 }
 
 Value JavaHost::CallStandIn(const JavaMethod& method, std::span<const Value> arguments) {
@@ -153,8 +219,9 @@ Completion JavaHost::Initialize(const Class& type) {
 }
 
 Completion JavaHost::New(const Class& type) {
-  const LocalFrame frame(jvm_.env());
-  return Complete(HandleOf(frame.env(), frame->AllocObject(AsJava(type).ref)));
+  return Using(AsJava(type), [&](const LocalFrame& frame) {
+    return HandleOf(frame.env(), frame->AllocObject(AsJava(type).ref));
+  });
 }
 
 Completion JavaHost::NewArray(const Class& type, std::span<const Value> lengths) {
@@ -179,11 +246,12 @@ Completion JavaHost::MonitorExit(Value object) {
 
 jobject JavaHost::NewException(const JavaMethod& method, TrapInfo trap,
                                std::span<const Value> details) {
-  const PoolEntry entry = {method.holder, static_cast<jvm::PoolIndex>(trap.tag)};
   switch (trap.trap) {
     case Trap::kNullPointer: {
-      const std::string message = jvm::NullPointerMessage(method, method.Has(jvm::kAccStatic),
-                                                          entry.pool(), *CodeOf(method), trap.tag);
+      const PoolEntry place = PlaceOf(method, trap);
+      const std::string message =
+          jvm::NullPointerMessage(method, method.Has(jvm::kAccStatic), place.pool(),
+                                  *CodeOf(method, *place.version), place.index);
       return jvm_.Call("Throwables.nullPointer", jvm_.NewString(message));
     }
     case Trap::kOutOfBounds:
@@ -191,7 +259,7 @@ jobject JavaHost::NewException(const JavaMethod& method, TrapInfo trap,
     case Trap::kDivisionByZero: return jvm_.Call("Throwables.divisionByZero");
     case Trap::kClassCast:
       return jvm_.Call("Throwables.classCast", ObjectOf(details[0]),
-                       linker_.ResolveClass(entry)->ref);
+                       linker_.ResolveClass(PlaceOf(method, trap))->ref);
     case Trap::kStackOverflow: return jvm_.Call("Throwables.stackOverflow");
   }
   SUNDA_UNREACHABLE();
@@ -204,7 +272,7 @@ Value JavaHost::MakeException(const Method& method, TrapInfo trap, std::span<con
   return HandleOf(frame.env(), exception != nullptr ? exception : TakeException(frame.env()));
 }
 
-void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> frames) {
+void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> all_frames) {
   const LocalFrame frame(jvm_.env());
   // A trace tells where the exception first arose, however often it is thrown. So its tag keeps
   // the JVM's depth, plus one, at the last attachment: only an outer call of Sunda adds more.
@@ -215,6 +283,8 @@ void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> frames)
   if (tag != 0 && tag <= depth + 1) return;
   jvm_.jvmti()->SetTag(ObjectOf(exception), depth + 1);
 
+  std::vector<StackFrame> frames;
+  std::ranges::copy_if(all_frames, std::back_inserter(frames), ShowsInTraces);
   const auto count = static_cast<jsize>(std::min(frames.size(), kMaxTraceFrames));
   jobjectArray elements = frame->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
   for (jsize i = 0; i < count && !frame->ExceptionCheck(); ++i) {

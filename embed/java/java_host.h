@@ -1,5 +1,5 @@
 // The Host of a JVM, over JNI. A handle is a global reference, and no function leaves a local one
-// behind. It has no state that changes, so all threads may share one.
+// behind. All threads may share one.
 
 #ifndef SUNDA_EMBED_JAVA_JAVA_HOST_H_
 #define SUNDA_EMBED_JAVA_JAVA_HOST_H_
@@ -7,11 +7,12 @@
 #include <jni.h>
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
-#include "base/check.h"
 #include "embed/java/java_program.h"
 #include "embed/java/jvm.h"
+#include "embed/java/raw_heap.h"
 #include "runtime/host.h"
 
 namespace sunda::java {
@@ -39,13 +40,13 @@ class JavaHost final : public Host {
   void StoreField(Value object, const Field& field, Value value) override;
   Value LoadStatic(const Field& field) override;
   void StoreStatic(const Field& field, Value value) override;
-  // The front end makes no atomic ops.
-  Value UpdateElement(Value, int32_t, Kind, AtomicUpdate) override { SUNDA_UNREACHABLE(); }
-  Value UpdateField(Value, const Field&, AtomicUpdate) override { SUNDA_UNREACHABLE(); }
+  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
   bool ChecksAccesses() override { return true; }
+  std::unique_ptr<ObjectTable> NewObjectTable() override;
 
   // The JDK's own methods: the JVM runs them faster, and some look at who calls them.
-  bool PrefersToRun(const Method& callee) override { return AsJava(callee).holder->is_jdk; }
+  bool PrefersToRun(const Method& callee) override;
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
 
@@ -62,8 +63,11 @@ class JavaHost final : public Host {
   void Unpin(std::span<const PinnedArray> arrays) override;
 
  private:
+  const RawHeap* OpenRawHeap();
   Kind StorageOf(Value array, Kind accessed_as);
   Completion Complete(Value result = {});
+  template <typename Use>
+  Completion Using(const JavaClass& type, Use use);
   Value CallStandIn(const JavaMethod& method, std::span<const Value> arguments);
   jobject NewException(const JavaMethod& method, TrapInfo trap, std::span<const Value> details);
 
@@ -71,6 +75,7 @@ class JavaHost final : public Host {
   SymbolTable& symbols_;
   Linker& linker_;
   bool pins_in_place_;
+  Lazy<RawHeap> raw_heap_;
 };
 
 }  // namespace sunda::java

@@ -1,12 +1,14 @@
 #include "embed/java/java_program.h"
 
-#include <algorithm>
-#include <string_view>
+#include <string>
 #include <utility>
 
 #include "base/check.h"
 #include "base/status.h"
+#include "embed/java/call_sites.h"
 #include "embed/java/jni_access.h"
+#include "embed/java/method_selection.h"
+#include "embed/java/substitutions.h"
 #include "frontends/jvm/intrinsics.h"
 #include "frontends/jvm/resolver.h"
 #include "frontends/jvm/translator.h"
@@ -32,19 +34,24 @@ class Stopwatch {
 // The Linker, as the translator of one method sees it.
 class PoolResolver final : public jvm::Resolver {
  public:
-  PoolResolver(JavaProgram& program, const JavaClass& from, nanoseconds& time)
-      : symbols_(program.symbols()), linker_(program.linker()), from_(from), time_(time) {}
+  PoolResolver(JavaProgram& program, const ClassVersion& version, nanoseconds& time)
+      : program_(program),
+        symbols_(program.symbols()),
+        linker_(program.linker()),
+        version_(version),
+        time_(time) {}
 
-  bool met_dynamic_constant() const { return met_dynamic_constant_; }
+  // Why the method must run on the JVM after all, if it must.
+  const char* obstacle() const { return obstacle_; }
 
   const Class* ResolveClass(jvm::PoolIndex index) override {
     const Stopwatch stopwatch(time_);
-    return linker_.ResolveClass({&from_, index});
+    return linker_.ResolveClass({&version_, index});
   }
 
   const Class* ResolveArrayOf(jvm::PoolIndex index) override {
     const Stopwatch stopwatch(time_);
-    return linker_.ResolveArrayOf({&from_, index});
+    return linker_.ResolveArrayOf({&version_, index});
   }
 
   const Class& PrimitiveArrayOf(Kind element) override { return symbols_.ArrayOf(element); }
@@ -52,7 +59,7 @@ class PoolResolver final : public jvm::Resolver {
   jvm::ResolvedField ResolveField(jvm::PoolIndex index, bool is_static) override {
     const Stopwatch stopwatch(time_);
     last_use_ = is_static ? Use::kGetStatic : Use::kGetField;
-    const JavaField* field = linker_.ResolveField({&from_, index}, last_use_);
+    const JavaField* field = linker_.ResolveField({&version_, index}, last_use_);
     if (field == nullptr) return {};
     return {field, field->holder};
   }
@@ -60,34 +67,45 @@ class PoolResolver final : public jvm::Resolver {
   jvm::ResolvedMethod ResolveMethod(jvm::PoolIndex index, jvm::Invoke invoke) override {
     const Stopwatch stopwatch(time_);
     last_use_ = UseOf(invoke);
-    const JavaMethod* method = linker_.ResolveMethod({&from_, index}, last_use_);
+    const JavaMethod* method = linker_.ResolveMethod({&version_, index}, last_use_);
     if (method == nullptr) return {};
+    if (method->name == "Reflection.getCallerClass" && method->holder->is_jdk) {
+      obstacle_ = "asks who called it";
+    }
     const bool dispatches = invoke == jvm::Invoke::kVirtual || invoke == jvm::Invoke::kInterface;
-    const bool is_bound = method->id == nullptr || method->Has(jvm::kAccPrivate | jvm::kAccFinal);
-    return {method, method->holder, dispatches && !is_bound};
+    if (!dispatches || method->id == nullptr || method->Has(jvm::kAccPrivate)) {
+      return {method, method->holder};
+    }
+    const PoolEntry entry = {&version_, index};
+    const JavaClass& named =
+        *linker_.ResolveClass(entry.at(entry.pool().Member(index).class_index));
+    if (const Method* only = named.is_final ? program_.Dispatch(*method, named) : nullptr) {
+      return {only, only->owner};
+    }
+    return {method, method->holder, !method->Has(jvm::kAccFinal) || IsSubstitutedByClass(*method)};
   }
 
   const Field* ResolveConstant(jvm::PoolIndex index) override {
     const Stopwatch stopwatch(time_);
-    const PoolEntry entry = {&from_, index};
+    const PoolEntry entry = {&version_, index};
     if (entry.pool().tag(index) != jvm::Tag::kDynamic) return linker_.ResolveConstant(entry);
     // Its bootstrap method may not run before the instruction does, and loading a field runs
     // nothing.
-    met_dynamic_constant_ = true;
+    obstacle_ = "loads a dynamic constant";
     return nullptr;
   }
 
   const Method* ResolveCallSite(jvm::PoolIndex index) override {
-    return &linker_.NewCallSite({&from_, index});
+    return &linker_.NewCallSite({&version_, index});
   }
 
   const Method& LinkFailure(jvm::PoolIndex index) override {
-    return linker_.NewFailure({&from_, index}, last_use_);
+    return linker_.NewFailure({&version_, index}, last_use_);
   }
 
   bool MayNeedInitializing(const Class& type) override {
     const Stopwatch stopwatch(time_);
-    return !from_.IsSubclassOf(AsJava(type)) && !symbols_.IsInitialized(AsJava(type));
+    return !version_.type->IsSubclassOf(AsJava(type)) && !symbols_.IsInitialized(AsJava(type));
   }
 
  private:
@@ -101,33 +119,23 @@ class PoolResolver final : public jvm::Resolver {
     SUNDA_UNREACHABLE();
   }
 
+  JavaProgram& program_;
   SymbolTable& symbols_;
   Linker& linker_;
-  const JavaClass& from_;
+  const ClassVersion& version_;
   nanoseconds& time_;
   Use last_use_ = Use::kInvokeStatic;
-  bool met_dynamic_constant_ = false;
+  const char* obstacle_ = nullptr;
 };
 
-// HotSpot replaces the bytecode of these with code whose last bit differs, so a device that ran the
-// bytecode would disagree with an item that finishes on the host.
-bool IsReplacedByHotSpot(const JavaMethod& method) {
-  constexpr std::string_view kNames[] = {"cbrt", "log10", "pow", "sinh", "tan", "tanh"};
-  return method.holder->internal_name() == "java/lang/Math" &&
-         std::ranges::find(kNames, method.simple_name) != std::end(kNames);
+// The translator has 16 bits for a version's number.
+constexpr uint32_t kMaxVersion = UINT16_MAX;
+
+const jvm::Intrinsic* IntrinsicOf(const JavaMethod& method) {
+  return jvm::FindIntrinsic(method.holder->internal_name(), method.simple_name, method.descriptor);
 }
 
-absl::Status WhyBodiless(const JavaMethod& stand_in, Linker& linker, const Jvm& jvm) {
-  if (!stand_in.fails) {
-    const PoolEntry entry = {stand_in.holder, stand_in.site};
-    return absl::UnimplementedError(
-        entry.pool().tag(entry.index) == jvm::Tag::kInvokeDynamic
-            ? "is an invokedynamic call site, as in string concatenation or a lambda"
-            : "is reflection");
-  }
-  linker.TargetOf(stand_in);
-  return jvm.TakeError(absl::StatusCode::kUnimplemented, "does not link");
-}
+absl::Status Unloaded() { return absl::UnimplementedError("is in a class that has been unloaded"); }
 
 absl::StatusOr<const StructuredGraph*> AddressOf(const absl::StatusOr<StructuredGraph>& body) {
   if (!body.ok()) return body.status();
@@ -136,55 +144,134 @@ absl::StatusOr<const StructuredGraph*> AddressOf(const absl::StatusOr<Structured
 
 }  // namespace
 
-absl::StatusOr<StructuredGraph> JavaProgram::Translate(const Method& method,
-                                                       nanoseconds& jvm_time) {
-  const JavaMethod& java = AsJava(method);
-  const JavaClass& holder = *java.holder;
-  if (java.id == nullptr) {
-    const Stopwatch stopwatch(jvm_time);
-    return WhyBodiless(java, linker_, symbols_.jvm());
-  }
-  if (const jvm::Intrinsic* intrinsic =
-          jvm::FindIntrinsic(holder.internal_name(), java.simple_name, java.descriptor)) {
-    return jvm::IntrinsicBody(*intrinsic, method);
-  }
-  if (IsReplacedByHotSpot(java)) return absl::UnimplementedError("no device computes yet");
+// Null if the method's graph, or its lack of one, owes nothing to its class's bytecode.
+const ClassVersion* JavaProgram::SourceOf(const JavaMethod& method) {
+  const bool is_own = method.id == nullptr || method.Has(jvm::kAccNative) ||
+                      IntrinsicOf(method) != nullptr || IsSubstituted(method) ||
+                      !WhyOnHost(symbols_, method).empty();
+  return is_own ? nullptr : &symbols_.VersionOf(*method.holder);
+}
 
-  const absl::StatusOr<jvm::ClassFile>* file = nullptr;
-  {
+absl::StatusOr<StructuredGraph> JavaProgram::Translate(const JavaMethod& method,
+                                                       const ClassVersion* source,
+                                                       nanoseconds& jvm_time) {
+  if (source == nullptr) {
+    if (const jvm::Intrinsic* intrinsic = IntrinsicOf(method)) {
+      return jvm::IntrinsicBody(*intrinsic, method);
+    }
     const Stopwatch stopwatch(jvm_time);
-    file = &symbols_.FileOf(holder);
+    if (method.role == JavaMethod::kOriginal || method.role == JavaMethod::kSelector) {
+      return absl::UnimplementedError("only the JVM runs for such arguments");
+    }
+    if (method.id == nullptr) return StandInBody(linker_, symbols_, method);
+    if (IsSubstituted(method)) return SubstituteBody(symbols_, method);
+    if (method.Has(jvm::kAccNative)) return absl::UnimplementedError("is native");
+    return absl::UnimplementedError(std::string(WhyOnHost(symbols_, method)));
   }
-  SUNDA_RETURN_IF_ERROR(file->status());
-  SUNDA_ASSIGN_OR_RETURN(const jvm::Code code, CodeOf(java));
-  PoolResolver resolver(*this, holder, jvm_time);
-  absl::StatusOr<StructuredGraph> graph = jvm::Translate(method, (*file)->pool(), code, resolver);
-  if (resolver.met_dynamic_constant()) return absl::UnimplementedError("loads a dynamic constant");
+
+  if (source->number > kMaxVersion) return absl::UnimplementedError("was redefined too often");
+  SUNDA_ASSIGN_OR_RETURN(const jvm::Code code, CodeOf(method, *source));
+  PoolResolver resolver(*this, *source, jvm_time);
+  absl::StatusOr<StructuredGraph> graph =
+      jvm::Translate(method, PoolEntry{source}.pool(), code, resolver, source->number);
+  if (resolver.obstacle() != nullptr) return absl::UnimplementedError(resolver.obstacle());
   return graph;
 }
 
-absl::StatusOr<const StructuredGraph*> JavaProgram::Body(const Method& method) {
+absl::StatusOr<StructuredGraph> JavaProgram::Translate(const Method& method,
+                                                       nanoseconds& jvm_time) {
+  const LiveClass holder(symbols_.jvm().env(), *AsJava(method).holder);
+  if (holder.is_unloaded()) return Unloaded();
+  const ClassVersion* source = nullptr;
   {
-    const std::lock_guard lock(mutex_);
-    if (const auto known = bodies_.find(&method); known != bodies_.end()) {
-      return AddressOf(known->second);
-    }
+    const Stopwatch stopwatch(jvm_time);
+    source = SourceOf(AsJava(method));
   }
+  return Translate(AsJava(method), source, jvm_time);
+}
+
+absl::StatusOr<const StructuredGraph*> JavaProgram::Body(const Method& method) {
+  if (const KeptBody* kept = FindBody(method)) return AddressOf(kept->graph);
+  const LiveClass holder(symbols_.jvm().env(), *AsJava(method).holder);
+  if (holder.is_unloaded()) return Unloaded();
+  const ClassVersion* source = SourceOf(AsJava(method));
   nanoseconds unused{};
-  absl::StatusOr<StructuredGraph> body = Translate(method, unused);
+  absl::StatusOr<StructuredGraph> graph = Translate(AsJava(method), source, unused);
+  if (absl::IsUnavailable(graph.status())) {  // Only for now.
+    return absl::UnimplementedError(graph.status().message());
+  }
+
   const std::lock_guard lock(mutex_);
-  return AddressOf(bodies_.try_emplace(&method, std::move(body)).first->second);
+  const KeptBody*& latest = latest_bodies_[&method];
+  if (latest == nullptr || (source != nullptr && latest->source->number < source->number)) {
+    latest = &bodies_.emplace_back(KeptBody{source, std::move(graph)});
+  }
+  return AddressOf(latest->graph);
+}
+
+const JavaProgram::KeptBody* JavaProgram::FindBody(const Method& method) {
+  const std::lock_guard lock(mutex_);
+  const auto found = latest_bodies_.find(&method);
+  if (found == latest_bodies_.end()) return nullptr;
+  const ClassVersion* source = found->second->source;
+  return source == nullptr || source->is_current.holds() ? found->second : nullptr;
+}
+
+const Assumption* JavaProgram::AssumptionAbout(const Method& method) {
+  const JavaClass& holder = *AsJava(method).holder;
+  if (holder.is_hidden()) return nullptr;  // It cannot be redefined.
+  const KeptBody* kept = FindBody(method);
+  const LiveClass live(symbols_.jvm().env(), holder);
+  if (live.is_unloaded()) return nullptr;
+  const ClassVersion* source = kept != nullptr ? kept->source : SourceOf(AsJava(method));
+  return source != nullptr ? &source->is_current : nullptr;
 }
 
 bool JavaProgram::IsInitialized(const Class& type) { return symbols_.IsInitialized(AsJava(type)); }
 
 std::optional<Value> JavaProgram::ConstantValue(const Field& field) {
   const JavaField& java = AsJava(field);
-  if (!field.is_static || field.type.kind == Kind::kRef || !java.Has(jvm::kAccFinal) ||
-      !symbols_.IsInitialized(*java.holder)) {
+  if (!field.is_static || field.type.kind == Kind::kRef || !java.Has(jvm::kAccFinal)) {
     return std::nullopt;
   }
-  return ReadField(symbols_.jvm().env(), nullptr, java);
+  JNIEnv* const env = symbols_.jvm().env();
+  const LiveClass holder(env, *java.holder);
+  if (holder.is_unloaded() || !symbols_.IsInitialized(*java.holder)) return std::nullopt;
+  return ReadField(env, nullptr, java);
+}
+
+bool JavaProgram::IsSubtype(const Class& type, const Class& of) {
+  return symbols_.IsSubtype(AsJava(type), AsJava(of));
+}
+
+const Method* JavaProgram::Dispatch(const Method& method, const Class& receiver) {
+  const std::pair key(&method, &receiver);
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = targets_.find(key); known != targets_.end()) return known->second;
+  }
+  const LiveClass live(symbols_.jvm().env(), AsJava(receiver));
+  if (live.is_unloaded()) return nullptr;
+  const JavaMethod* target = &AsJava(method);
+  if (target->role != JavaMethod::kSelector) {
+    target = SelectMethod(symbols_, *target, AsJava(receiver));
+  }
+  if (target != nullptr && IsSubstitutedByClass(*target)) {
+    target = Specialize(symbols_, *target, AsJava(receiver));
+  }
+  const std::lock_guard lock(mutex_);
+  return targets_.emplace(key, target).first->second;
+}
+
+const Class* JavaProgram::ExceptionClass(Trap trap) {
+  switch (trap) {
+    case Trap::kNullPointer: return &symbols_.JdkClass("java/lang/NullPointerException");
+    case Trap::kOutOfBounds: return &symbols_.JdkClass("java/lang/ArrayIndexOutOfBoundsException");
+    case Trap::kDivisionByZero: return &symbols_.JdkClass("java/lang/ArithmeticException");
+    case Trap::kClassCast: return &symbols_.JdkClass("java/lang/ClassCastException");
+    case Trap::kStackOverflow: return nullptr;  // A device's stack is not the JVM's.
+  }
+  SUNDA_UNREACHABLE();
 }
 
 absl::StatusOr<const StructuredGraph*> UntranslatedProgram::Body(const Method& method) {
@@ -207,6 +294,26 @@ bool UntranslatedProgram::IsInitialized(const Class& type) {
 std::optional<Value> UntranslatedProgram::ConstantValue(const Field& field) {
   const Stopwatch stopwatch(jvm_time_);
   return program_.ConstantValue(field);
+}
+
+const Assumption* UntranslatedProgram::AssumptionAbout(const Method& method) {
+  const Stopwatch stopwatch(jvm_time_);
+  return program_.AssumptionAbout(method);
+}
+
+bool UntranslatedProgram::IsSubtype(const Class& type, const Class& of) {
+  const Stopwatch stopwatch(jvm_time_);
+  return program_.IsSubtype(type, of);
+}
+
+const Method* UntranslatedProgram::Dispatch(const Method& method, const Class& receiver) {
+  const Stopwatch stopwatch(jvm_time_);
+  return program_.Dispatch(method, receiver);
+}
+
+const Class* UntranslatedProgram::ExceptionClass(Trap trap) {
+  const Stopwatch stopwatch(jvm_time_);
+  return program_.ExceptionClass(trap);
 }
 
 }  // namespace sunda::java

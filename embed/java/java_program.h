@@ -1,13 +1,18 @@
 // The Program of a JVM, which loads, verifies, links and initializes the classes itself. Asking for
-// a method's graph may load classes, but runs no static initializer.
+// a method's graph may load classes, but runs no static initializer that anyone could notice.
+//
+// It keeps no class loader alive. A kernel's own class is its caller's to keep, during a launch.
 
 #ifndef SUNDA_EMBED_JAVA_JAVA_PROGRAM_H_
 #define SUNDA_EMBED_JAVA_JAVA_PROGRAM_H_
 
 #include <chrono>
+#include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "embed/java/jvm.h"
@@ -25,6 +30,11 @@ class JavaProgram final : public Program {
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
   bool IsInitialized(const Class& type) override;
   std::optional<Value> ConstantValue(const Field& field) override;
+  const Assumption* AssumptionAbout(const Method& method) override;
+  bool IsSubtype(const Class& type, const Class& of) override;
+  const Method* Dispatch(const Method& method, const Class& receiver) override;
+  const Class* ExceptionClass(Trap trap) override;
+  bool ChecksArrayStores() override { return true; }
 
   // What Body keeps, made anew. Adds the time that the JVM took to hand over and link classes to
   // `jvm_time`.
@@ -35,11 +45,24 @@ class JavaProgram final : public Program {
   Linker& linker() { return linker_; }
 
  private:
+  struct KeptBody {
+    const ClassVersion* source;
+    absl::StatusOr<StructuredGraph> graph;
+  };
+
+  const ClassVersion* SourceOf(const JavaMethod& method);
+  absl::StatusOr<StructuredGraph> Translate(const JavaMethod& method, const ClassVersion* source,
+                                            std::chrono::nanoseconds& jvm_time);
+  // Null unless there is one for the method's present code.
+  const KeptBody* FindBody(const Method& method);
+
   SymbolTable symbols_;
   Linker linker_;
 
   std::mutex mutex_;
-  std::unordered_map<const Method*, absl::StatusOr<StructuredGraph>> bodies_;
+  std::deque<KeptBody> bodies_;
+  std::unordered_map<const Method*, const KeptBody*> latest_bodies_;
+  std::map<std::pair<const Method*, const Class*>, const Method*> targets_;
 };
 
 // A view of a JavaProgram that has translated nothing yet, so that compiling through it takes the
@@ -51,6 +74,11 @@ class UntranslatedProgram final : public Program {
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
   bool IsInitialized(const Class& type) override;
   std::optional<Value> ConstantValue(const Field& field) override;
+  const Assumption* AssumptionAbout(const Method& method) override;
+  bool IsSubtype(const Class& type, const Class& of) override;
+  const Method* Dispatch(const Method& method, const Class& receiver) override;
+  const Class* ExceptionClass(Trap trap) override;
+  bool ChecksArrayStores() override { return true; }
 
   // The time spent in the calls above so far, in two parts.
   std::chrono::nanoseconds translation_time() const { return translation_time_; }

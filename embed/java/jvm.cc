@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "base/status.h"
 #include "embed/java/ClassPath_class.h"
+#include "embed/java/Keeper_class.h"
 #include "embed/java/Linker_class.h"
 #include "embed/java/Throwables_class.h"
 #include "embed/java/Values_class.h"
@@ -14,20 +15,6 @@
 
 namespace sunda::java {
 namespace {
-
-// The JVM shows a loaded class's bytes only to an agent that retransforms it. Answering with a
-// malformed class makes it give up at once, so the class and its compiled code stay as they are.
-void JNICALL CopyClassFile(jvmtiEnv* jvmti, JNIEnv* /*env*/, jclass redefined, jobject /*loader*/,
-                           const char* /*name*/, jobject /*domain*/, jint size,
-                           const unsigned char* bytes, jint* new_size, unsigned char** new_bytes) {
-  void* copy = nullptr;
-  jvmti->GetThreadLocalStorage(nullptr, &copy);
-  if (redefined == nullptr || copy == nullptr) return;
-  static_cast<std::vector<uint8_t>*>(copy)->assign(bytes, bytes + size);
-  if (jvmti->Allocate(1, new_bytes) != JVMTI_ERROR_NONE) return;
-  **new_bytes = 0;
-  *new_size = 1;
-}
 
 class Attachment {
  public:
@@ -47,6 +34,18 @@ JNIEnv* EnvOfThisThread(JavaVM* vm) {
     thread_local const Attachment attachment(vm);
   }
   return static_cast<JNIEnv*>(env);
+}
+
+jobject NewLoader(JNIEnv* env) {
+  jclass type = env->FindClass("java/security/SecureClassLoader");
+  return env->NewObject(type, env->GetMethodID(type, "<init>", "(Ljava/lang/ClassLoader;)V"),
+                        nullptr);
+}
+
+jclass Define(JNIEnv* env, jobject loader, std::string_view class_file) {
+  if (env->ExceptionCheck()) return nullptr;
+  return env->DefineClass(nullptr, loader, reinterpret_cast<const jbyte*>(class_file.data()),
+                          static_cast<jsize>(class_file.size()));
 }
 
 }  // namespace
@@ -71,11 +70,13 @@ absl::StatusOr<std::unique_ptr<Jvm>> Jvm::Connect(JavaVM* vm) {
   auto* jvmti = static_cast<jvmtiEnv*>(environment);
   std::unique_ptr<Jvm> jvm(new Jvm(vm, jvmti));
 
-  const jvmtiCapabilities capabilities = {
-      .can_tag_objects = 1, .can_get_source_file_name = 1, .can_retransform_classes = 1};
-  const jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = CopyClassFile};
-  if (jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE ||
-      jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
+  const jvmtiCapabilities capabilities = {.can_tag_objects = 1,
+                                          .can_get_bytecodes = 1,
+                                          .can_get_source_file_name = 1,
+                                          .can_get_line_numbers = 1,
+                                          .can_get_constant_pool = 1,
+                                          .can_retransform_classes = 1};
+  if (jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE) {
     return absl::FailedPreconditionError("the JVM does not let an agent read its classes");
   }
   SUNDA_RETURN_IF_ERROR(jvm->DefineSupportClasses());
@@ -84,24 +85,21 @@ absl::StatusOr<std::unique_ptr<Jvm>> Jvm::Connect(JavaVM* vm) {
 
 Jvm::~Jvm() {
   for (jobject object : kept_) env()->DeleteGlobalRef(object);
+  for (jweak object : kept_weakly_) env()->DeleteWeakGlobalRef(object);
   jvmti_->DisposeEnvironment();
 }
 
 // They get a class loader of their own, so that they meet none of the program's classes.
 absl::Status Jvm::DefineSupportClasses() {
   const LocalFrame frame(env());
-  jclass loader_class = frame->FindClass("java/security/SecureClassLoader");
-  jobject loader = frame->NewObject(
-      loader_class, frame->GetMethodID(loader_class, "<init>", "(Ljava/lang/ClassLoader;)V"),
-      nullptr);
-
+  jobject loader = NewLoader(frame.env());
   const std::pair<const char*, std::string_view> files[] = {{"ClassPath", ClassPathClassFile()},
+                                                            {"Keeper", KeeperClassFile()},
                                                             {"Linker", LinkerClassFile()},
                                                             {"Throwables", ThrowablesClassFile()},
                                                             {"Values", ValuesClassFile()}};
   for (const auto& [name, bytes] : files) {
-    jclass type = frame->DefineClass(nullptr, loader, reinterpret_cast<const jbyte*>(bytes.data()),
-                                     static_cast<jsize>(bytes.size()));
+    jclass type = Define(frame.env(), loader, bytes);
     // JVMTI lists the methods only of a linked class, and asking JNI for one links it.
     if (type != nullptr) frame->GetMethodID(type, "<init>", "()V");
     if (TakeException(frame.env()) != nullptr) {
@@ -121,6 +119,10 @@ absl::Status Jvm::DefineSupportClasses() {
     }
   }
   return absl::OkStatus();
+}
+
+jclass Jvm::DefineAlone(std::string_view class_file) const {
+  return Define(env(), NewLoader(env()), class_file);
 }
 
 JNIEnv* Jvm::env() const { return EnvOfThisThread(vm_); }
@@ -187,28 +189,16 @@ jobject Jvm::KeepObject(jobject object) {
   return kept_.emplace_back(global);
 }
 
+jweak Jvm::KeepWeakly(jobject object) {
+  jweak weak = env()->NewWeakGlobalRef(object);
+  const std::lock_guard lock(mutex_);
+  return kept_weakly_.emplace_back(weak);
+}
+
 std::string Jvm::Take(char* text) const {
   std::string copy = text;
   jvmti_->Deallocate(reinterpret_cast<unsigned char*>(text));
   return copy;
-}
-
-// The event cannot be had for one thread, and slows all class loading, so it is on only meanwhile.
-void Jvm::CountClassReaders(int change) {
-  const std::lock_guard lock(mutex_);
-  class_readers_ += change;
-  jvmti_->SetEventNotificationMode(class_readers_ > 0 ? JVMTI_ENABLE : JVMTI_DISABLE,
-                                   JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
-}
-
-std::vector<uint8_t> Jvm::BytesOf(jclass type) {
-  std::vector<uint8_t> bytes;
-  jvmti()->SetThreadLocalStorage(nullptr, &bytes);
-  CountClassReaders(+1);
-  jvmti_->RetransformClasses(1, &type);
-  CountClassReaders(-1);
-  jvmti_->SetThreadLocalStorage(nullptr, nullptr);
-  return bytes;
 }
 
 }  // namespace sunda::java

@@ -64,6 +64,9 @@ class Jvm {
     return static_cast<Result>(CallSupport(&SupportMethodNamed(name), arguments...));
   }
 
+  // Defines a class in a loader of its own, and does not link it.
+  jclass DefineAlone(std::string_view class_file) const;
+
   // Like Call, these do nothing while an exception is pending.
   jstring NewString(std::string_view modified_utf8) const;
   jstring Decode(std::string_view utf8) const;
@@ -78,6 +81,8 @@ class Jvm {
   Reference Keep(Reference object) {
     return static_cast<Reference>(KeepObject(object));
   }
+  // The same, but it does not keep the object alive.
+  jweak KeepWeakly(jobject object);
 
   // Copies and frees what JVMTI allocated.
   std::string Take(char* text) const;
@@ -87,10 +92,6 @@ class Jvm {
     jvmti_->Deallocate(reinterpret_cast<unsigned char*>(items));
     return copy;
   }
-
-  // The class file of the class as the JVM runs it, whatever it was loaded from. Empty for a hidden
-  // class.
-  std::vector<uint8_t> BytesOf(jclass type);
 
  private:
   struct SupportMethod {
@@ -105,14 +106,13 @@ class Jvm {
   const SupportMethod& SupportMethodNamed(std::string_view name) const;
   jobject CallSupport(const SupportMethod* method, ...) const;
   jobject KeepObject(jobject object);
-  void CountClassReaders(int change);
 
   JavaVM* vm_;
   jvmtiEnv* jvmti_;
   std::map<std::string, SupportMethod, std::less<>> support_;
   std::mutex mutex_;
   std::vector<jobject> kept_;
-  int class_readers_ = 0;
+  std::vector<jweak> kept_weakly_;
 };
 
 }  // namespace sunda::java

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/check.h"
+#include "embed/java/method_selection.h"
 #include "frontends/jvm/descriptor.h"
 
 namespace sunda::java {
@@ -12,25 +13,20 @@ namespace {
 
 using jvm::Tag;
 
-constexpr jint kAccPublic = 0x0001;
-
 // What can be asked about an entry, besides a Use.
 enum Question : int8_t { kClass = -1, kArrayOf = -2, kConstant = -3 };
 
 // Methods of these classes may ask who called them, or take any descriptor. JNI can tell them
 // neither, but a method handle can.
-bool NeedsMethodHandle(std::string_view class_name) {
+bool NeedsMethodHandle(const jvm::MemberRef& ref) {
+  const std::string_view class_name = ref.class_name;
   return class_name == "java/lang/Class" || class_name.starts_with("java/lang/invoke/") ||
          class_name.starts_with("java/lang/reflect/") || class_name == "java/util/ServiceLoader" ||
-         class_name == "java/util/ResourceBundle" || class_name == "java/util/logging/Logger";
-}
-
-template <typename Symbol>
-const Symbol* FindMember(const std::deque<Symbol>& members, const jvm::MemberRef& ref) {
-  const auto found = std::ranges::find_if(members, [&](const Member& member) {
-    return member.simple_name == ref.name && member.descriptor == ref.descriptor;
-  });
-  return found != members.end() ? &*found : nullptr;
+         class_name == "java/util/ResourceBundle" || class_name == "java/util/logging/Logger" ||
+         class_name == "java/sql/DriverManager" ||
+         (class_name.starts_with("java/util/concurrent/atomic/") && ref.name == "newUpdater") ||
+         (class_name == "java/lang/System" &&
+          (ref.name.starts_with("load") || ref.name == "getLogger"));
 }
 
 // The entry as messages show it.
@@ -48,7 +44,7 @@ std::string ShownName(PoolEntry entry) {
       const jvm::MemberRef ref = pool.Member(entry.index);
       return without_package(ref.class_name) + "." + jvm::ToUtf8(ref.name);
     }
-    default: return "a constant of " + entry.from->name;
+    default: return "a constant of " + entry.from().name;
   }
 }
 
@@ -56,7 +52,7 @@ std::string ShownName(PoolEntry entry) {
 
 template <typename Symbol, typename Resolve>
 const Symbol* Linker::Remembered(PoolEntry entry, int question, Resolve resolve) {
-  const std::tuple key(entry.from, entry.index, question);
+  const std::tuple key(entry.version, entry.index, question);
   {
     const std::lock_guard lock(mutex_);
     const auto known = answers_.find(key);
@@ -83,29 +79,33 @@ const JavaClass* Linker::ResolveArrayOf(PoolEntry entry) {
   });
 }
 
+const JavaClass* Linker::ResolveDescriptor(PoolEntry entry, std::string_view descriptor) {
+  const LocalFrame frame(jvm_.env());
+  auto* type = jvm_.Call<jclass>("Linker.fieldType", jvm_.NewString(descriptor), entry.from().ref);
+  frame->ExceptionClear();
+  return type != nullptr && descriptor.size() > 1 ? &symbols_.ClassOf(type) : nullptr;
+}
+
 const JavaField* Linker::ResolveConstant(PoolEntry entry) {
-  return Remembered<JavaField>(entry, kConstant, [&]() -> const JavaField* {
-    jobject constant = LoadConstant(entry);
-    if (constant == nullptr) return nullptr;
-    JavaField& field = symbols_.NewField();
-    field.name = entry.from->name + ".constant" + std::to_string(entry.index);
-    field.type = {Kind::kRef};
-    field.is_static = true;
-    field.holder = entry.from;
-    field.constant = jvm_.Keep(constant);
-    return &field;
+  if (entry.pool().tag(entry.index) == Tag::kClass) {
+    const JavaClass* type = ResolveClass(entry);
+    return type != nullptr ? &type->mirror : nullptr;
+  }
+  return Remembered<JavaField>(entry, kConstant, [&] {
+    return symbols_.NewConstant(entry.from(),
+                                entry.from().name + ".constant" + std::to_string(entry.index),
+                                LoadConstant(entry));
   });
 }
 
 // The class that a member reference names. Linking it links its supertypes too.
 const JavaClass* Linker::LinkedOwner(PoolEntry member) {
-  const JavaClass* owner =
-      ResolveClass({member.from, member.pool().Member(member.index).class_index});
+  const JavaClass* owner = ResolveClass(member.at(member.pool().Member(member.index).class_index));
   return owner != nullptr && symbols_.MembersOf(*owner) != nullptr ? owner : nullptr;
 }
 
 bool Linker::MayAccess(const JavaClass& from, const Member& member) {
-  if (member.holder == &from || member.Has(kAccPublic)) return true;
+  if (member.holder == &from || member.Has(jvm::kAccPublic)) return true;
   jvm_.Call("Linker.checkAccess", from.ref, member.holder->ref, member.modifiers);
   return !jvm_.env()->ExceptionCheck();
 }
@@ -116,9 +116,9 @@ const JavaField* Linker::ResolveField(PoolEntry entry, Use use) {
     if (owner == nullptr) return nullptr;
     const jvm::MemberRef ref = entry.pool().Member(entry.index);
     for (const JavaClass* type : symbols_.SupertypesOf(*owner)) {
-      if (const JavaField* field = FindMember(symbols_.MembersOf(*type)->fields, ref)) {
+      if (const JavaField* field = symbols_.MembersOf(*type)->FindField(ref.name, ref.descriptor)) {
         const bool fits = field->is_static == (use == Use::kGetStatic);
-        return fits && MayAccess(*entry.from, *field) ? field : nullptr;
+        return fits && MayAccess(entry.from(), *field) ? field : nullptr;
       }
     }
     return nullptr;
@@ -128,32 +128,19 @@ const JavaField* Linker::ResolveField(PoolEntry entry, Use use) {
 // The class and its superclasses come first, then the most specific of their interfaces.
 const JavaMethod* Linker::LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref) {
   const auto declared_by = [&](const JavaClass& type) {
-    return FindMember(symbols_.MembersOf(type)->methods, ref);
+    return symbols_.MembersOf(type)->FindMethod(ref.name, ref.descriptor);
   };
   if (ref.name == "<init>") return declared_by(owner);
   for (const JavaClass* type = &owner; type != nullptr; type = type->super) {
     if (const JavaMethod* method = declared_by(*type)) return method;
   }
   if (const JavaMethod* method = declared_by(symbols_.ObjectClass())) {
-    if (method->Has(kAccPublic)) return method;
+    if (method->Has(jvm::kAccPublic)) return method;
   }
 
-  std::vector<const JavaMethod*> inherited;
-  for (const JavaClass* type : symbols_.SupertypesOf(owner)) {
-    const JavaMethod* method = type->is_interface ? declared_by(*type) : nullptr;
-    if (method != nullptr && !method->Has(jvm::kAccPrivate | jvm::kAccStatic)) {
-      inherited.push_back(method);
-    }
-  }
-  for (const JavaMethod* method : inherited) {
-    const auto overrides = [&](const JavaMethod* other) {
-      return other != method &&
-             jvm_.env()->IsAssignableFrom(other->holder->ref, method->holder->ref);
-    };
-    if (!method->Has(jvm::kAccAbstract) && std::ranges::none_of(inherited, overrides)) {
-      return method;
-    }
-  }
+  const std::vector<const JavaMethod*> inherited =
+      MostSpecificMethods(symbols_, owner, ref.name, ref.descriptor);
+  if (const JavaMethod* only = OnlyDefault(inherited)) return only;
   return inherited.empty() ? nullptr : inherited.front();
 }
 
@@ -164,9 +151,10 @@ const JavaMethod* Linker::ResolveMethod(PoolEntry entry, Use use) {
     if (owner == nullptr || owner->is_interface != names_interface) return nullptr;
     const jvm::MemberRef ref = entry.pool().Member(entry.index);
     if (use != Use::kInvokeSpecial) {
-      if (NeedsMethodHandle(ref.class_name)) return &NewStandIn(entry, use, ref.descriptor);
-    } else if (ref.name != "<init>" && owner != entry.from && entry.from->IsSubclassOf(*owner)) {
-      owner = entry.from->super;  // `super.m()` may name a farther class, but starts here.
+      if (NeedsMethodHandle(ref)) return &NewStandIn(entry, use, ref.descriptor);
+    } else if (ref.name != "<init>" && owner != &entry.from() &&
+               entry.from().IsSubclassOf(*owner)) {
+      owner = entry.from().super;  // `super.m()` may name a farther class, but starts here.
     }
 
     const JavaMethod* method = LookUpMethod(*owner, ref);
@@ -174,15 +162,16 @@ const JavaMethod* Linker::ResolveMethod(PoolEntry entry, Use use) {
       return nullptr;
     }
     // An array's clone is Object's, but public.
-    return owner->element != Kind::kVoid || MayAccess(*entry.from, *method) ? method : nullptr;
+    return owner->element != Kind::kVoid || MayAccess(entry.from(), *method) ? method : nullptr;
   });
 }
 
 JavaMethod& Linker::NewStandIn(PoolEntry entry, Use use, std::string_view descriptor) {
   JavaMethod& method = symbols_.NewMethod();
   method.name = ShownName(entry);
-  method.holder = entry.from;
-  method.site = entry.index;
+  method.owner = method.holder = &entry.from();
+  method.descriptor = descriptor;
+  method.site = entry;
   method.use = use;
   SUNDA_CHECK(jvm::SetSignature(descriptor, use != Use::kInvokeStatic, method).ok());
   return method;
@@ -202,7 +191,7 @@ const JavaMethod& Linker::NewFailure(PoolEntry entry, Use use) {
 jobject Linker::TargetOf(const JavaMethod& stand_in) {
   if (const jobject* known = stand_in.target.get()) return *known;
   const LocalFrame frame(jvm_.env());
-  const PoolEntry entry = {stand_in.holder, stand_in.site};
+  const PoolEntry entry = stand_in.site;
   const Tag tag = entry.pool().tag(entry.index);
   const bool is_member = tag == Tag::kField || tag == Tag::kMethod || tag == Tag::kInterfaceMethod;
   jobject target =
@@ -211,7 +200,8 @@ jobject Linker::TargetOf(const JavaMethod& stand_in) {
     // Linking it again has thrown the JVM's own error, unless the cause has gone since.
     jvm_.Call("Throwables.throwLinkageError", jvm_.Decode(stand_in.name));
   }
-  return frame->ExceptionCheck() ? nullptr : stand_in.target.Offer(jvm_.Keep(target));
+  jobject kept = frame->ExceptionCheck() ? nullptr : symbols_.KeepWith(entry.from(), target);
+  return kept != nullptr ? stand_in.target.Offer(kept) : nullptr;
 }
 
 }  // namespace sunda::java

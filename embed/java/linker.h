@@ -15,15 +15,6 @@
 
 namespace sunda::java {
 
-// An entry of the pool of a class whose file has been read.
-struct PoolEntry {
-  const JavaClass* from;
-  jvm::PoolIndex index;
-
-  const jvm::ClassFile& file() const { return **from->file.get(); }
-  const jvm::ConstantPool& pool() const { return file().pool(); }
-};
-
 class Linker {
  public:
   explicit Linker(SymbolTable& symbols) : symbols_(symbols), jvm_(symbols.jvm()) {}
@@ -33,6 +24,8 @@ class Linker {
   const JavaClass* ResolveArrayOf(PoolEntry entry);
   const JavaField* ResolveField(PoolEntry entry, Use use);
   const JavaMethod* ResolveMethod(PoolEntry entry, Use use);
+  // The class that a descriptor, such as "Ljava/lang/Runnable;", names for the entry's class.
+  const JavaClass* ResolveDescriptor(PoolEntry entry, std::string_view descriptor);
   // A field that holds the constant, which is not a dynamic one.
   const JavaField* ResolveConstant(PoolEntry entry);
 
@@ -60,7 +53,7 @@ class Linker {
   SymbolTable& symbols_;
   Jvm& jvm_;
   std::mutex mutex_;
-  std::map<std::tuple<const JavaClass*, jvm::PoolIndex, int>, const void*> answers_;
+  std::map<std::tuple<const ClassVersion*, jvm::PoolIndex, int>, const void*> answers_;
 };
 
 }  // namespace sunda::java

@@ -1,5 +1,7 @@
 // The Linker's part that turns an entry of a pool into the object that it stands for (JVMS 5.1).
 
+#include <algorithm>
+
 #include "base/check.h"
 #include "embed/java/linker.h"
 
@@ -8,6 +10,12 @@ namespace {
 
 // How deeply bootstrap arguments may nest. javac needs three levels.
 constexpr int kMaxDepth = 32;
+
+// No loader knows a hidden class. Its pool has its name with a plus where its descriptor has a dot.
+bool NamesItsOwnClass(PoolEntry entry) {
+  return std::ranges::equal(entry.pool().Text(entry.index), entry.from().internal_name(),
+                            [](char a, char b) { return a == (b == '.' ? '+' : b); });
+}
 
 }  // namespace
 
@@ -23,8 +31,8 @@ jobject Linker::NewLookup(const JavaClass& from) {
 
 jobject Linker::LoadHandle(PoolEntry member, int reference_kind) {
   const jvm::MemberRef ref = member.pool().Member(member.index);
-  jobject owner = jvm_.Call("Linker.load", jvm_.NewString(ref.class_name), member.from->ref);
-  return jvm_.Call("Linker.handle", NewLookup(*member.from), reference_kind, owner,
+  jobject owner = jvm_.Call("Linker.load", jvm_.NewString(ref.class_name), member.from().ref);
+  return jvm_.Call("Linker.handle", NewLookup(member.from()), reference_kind, owner,
                    jvm_.NewString(ref.name), jvm_.NewString(ref.descriptor));
 }
 
@@ -40,12 +48,12 @@ jobject Linker::Bootstrap(PoolEntry entry, int depth) {
   jobjectArray constants = env->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
   for (jsize i = 0; i < count; ++i) {
     const LocalFrame frame(env);
-    jobject constant = LoadConstant({entry.from, bootstrap.arguments[i]}, depth + 1);
+    jobject constant = LoadConstant(entry.at(bootstrap.arguments[i]), depth + 1);
     if (env->ExceptionCheck()) return nullptr;
     env->SetObjectArrayElement(constants, i, constant);
   }
-  jobject method = LoadConstant({entry.from, bootstrap.method_handle}, depth + 1);
-  return jvm_.Call("Linker.bootstrap", NewLookup(*entry.from), method, jvm_.NewString(ref.name),
+  jobject method = LoadConstant(entry.at(bootstrap.method_handle), depth + 1);
+  return jvm_.Call("Linker.bootstrap", NewLookup(entry.from()), method, jvm_.NewString(ref.name),
                    jvm_.NewString(ref.descriptor), constants);
 }
 
@@ -62,11 +70,13 @@ jobject Linker::LoadConstant(PoolEntry entry, int depth) {
     case jvm::Tag::kLong: return box('J');
     case jvm::Tag::kDouble: return box('D');
     case jvm::Tag::kString: return jvm_.Call("Values.intern", text());
-    case jvm::Tag::kClass: return jvm_.Call("Linker.load", text(), entry.from->ref);
-    case jvm::Tag::kMethodType: return jvm_.Call("Linker.methodType", text(), entry.from->ref);
+    case jvm::Tag::kClass:
+      if (NamesItsOwnClass(entry)) return jvm_.env()->NewLocalRef(entry.from().ref);
+      return jvm_.Call("Linker.load", text(), entry.from().ref);
+    case jvm::Tag::kMethodType: return jvm_.Call("Linker.methodType", text(), entry.from().ref);
     case jvm::Tag::kMethodHandle: {
       const jvm::MethodHandleRef ref = pool.MethodHandle(entry.index);
-      return LoadHandle({entry.from, ref.member}, ref.reference_kind);
+      return LoadHandle(entry.at(ref.member), ref.reference_kind);
     }
     case jvm::Tag::kDynamic:
     case jvm::Tag::kInvokeDynamic: return Bootstrap(entry, depth);

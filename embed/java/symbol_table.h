@@ -2,6 +2,9 @@
 //
 // They are found through JVMTI, because JNI's FindClass and Get*ID initialize the class. No lock is
 // held while Java code runs, since a class loader may wait for another thread that uses the table.
+//
+// A symbol does not keep its class alive, and outlasts it. So whoever passes a class to JNI holds a
+// LiveClass meanwhile, or an object of the class, or a LiveClass of one that names it.
 
 #ifndef SUNDA_EMBED_JAVA_SYMBOL_TABLE_H_
 #define SUNDA_EMBED_JAVA_SYMBOL_TABLE_H_
@@ -21,6 +24,7 @@
 #include "absl/status/statusor.h"
 #include "embed/java/jvm.h"
 #include "frontends/jvm/class_file.h"
+#include "graph/program.h"
 #include "graph/symbols.h"
 
 namespace sunda::java {
@@ -47,6 +51,26 @@ class Lazy {
 
 struct JavaClass;
 
+// A class's code, from one redefinition to the next.
+struct ClassVersion {
+  const JavaClass* type = nullptr;
+  uint32_t number = 0;
+  const ClassVersion* previous = nullptr;
+  mutable Assumption is_current;
+  Lazy<absl::StatusOr<jvm::ClassFile>> file;  // An error is a reason for Program::Body.
+};
+
+// An entry of the pool of a version whose file has been read.
+struct PoolEntry {
+  const ClassVersion* version = nullptr;
+  jvm::PoolIndex index = 0;
+
+  const JavaClass& from() const { return *version->type; }
+  const jvm::ClassFile& file() const { return **version->file.get(); }
+  const jvm::ConstantPool& pool() const { return file().pool(); }
+  PoolEntry at(jvm::PoolIndex other) const { return {version, other}; }
+};
+
 // What fields and methods have in common. Text is in modified UTF-8.
 struct Member {
   const JavaClass* holder = nullptr;
@@ -69,14 +93,27 @@ enum class Use : uint8_t {
 
 struct JavaField : Field, Member {
   jfieldID id = nullptr;
-  jobject constant = nullptr;  // Set in place of `id` if the field stands for an `ldc`.
+  jobject constant = nullptr;  // Set in place of `id` if the field stands for one, as of an `ldc`.
+  Lazy<jlong> offset;          // As Unsafe has it.
 };
 
 struct JavaMethod : Method, Member {
-  // Null for a stand-in, which links entry `site` of the holder's pool when it is first called, and
-  // calls the method handle that this gives.
+  // All but the first are copies of a method that Sunda has a graph of its own for. To the host
+  // they are that very method.
+  enum Role : uint8_t {
+    kItself,
+    kOriginal,     // Has no graph.
+    kSelector,     // Is called virtually, on its first argument, and selects a kSpecialized.
+    kSpecialized,  // Has a graph for first arguments of exactly the class `receiver`.
+  };
+
+  Role role = kItself;
+  const JavaClass* receiver = nullptr;
+
+  // Null for a stand-in, which links `site` when it is first called, and calls the method handle
+  // that this gives.
   jmethodID id = nullptr;
-  jvm::PoolIndex site = 0;
+  PoolEntry site;
   Use use = Use::kInvokeStatic;
   bool fails = false;  // The entry did not link, and the stand-in only throws.
   Lazy<jobject> target;
@@ -85,18 +122,27 @@ struct JavaMethod : Method, Member {
 struct Members {
   std::deque<JavaField> fields;
   std::deque<JavaMethod> methods;
+
+  // Null if there is none.
+  const JavaField* FindField(std::string_view name, std::string_view descriptor) const;
+  const JavaMethod* FindMethod(std::string_view name, std::string_view descriptor) const;
 };
 
 struct JavaClass : Class {
-  jclass ref = nullptr;
+  jclass ref = nullptr;  // Weak, unless the class is permanent.
   std::string descriptor;
   bool is_interface = false;
+  bool is_final = false;  // It has no subtypes.
   bool is_jdk = false;
+  bool is_permanent = false;         // It is never unloaded.
   const JavaClass* super = nullptr;  // Null for Object and for interfaces.
 
   Lazy<Members> members;
-  Lazy<absl::StatusOr<jvm::ClassFile>> file;
+  mutable std::atomic<const ClassVersion*> version = nullptr;  // The latest that was asked for.
+  JavaField mirror;  // The constant that is its java.lang.Class.
 
+  // Only a hidden class has a dot in its descriptor.
+  bool is_hidden() const { return descriptor.find('.') != std::string::npos; }
   // Such as "java/lang/Math".
   std::string_view internal_name() const {
     return std::string_view(descriptor).substr(1, descriptor.size() - 2);
@@ -111,8 +157,30 @@ inline const JavaMethod& AsJava(const Method& method) {
   return static_cast<const JavaMethod&>(method);
 }
 
-// For a method whose class's file has been read. An error is a reason for Program::Body.
-absl::StatusOr<jvm::Code> CodeOf(const JavaMethod& method);
+// Keeps a class from being unloaded, unless it has been already.
+class LiveClass {
+ public:
+  LiveClass(JNIEnv* env, const JavaClass& type)
+      : env_(type.is_permanent ? nullptr : env),
+        ref_(type.is_permanent ? type.ref : static_cast<jclass>(env->NewLocalRef(type.ref))) {}
+  LiveClass(const LiveClass&) = delete;
+  LiveClass& operator=(const LiveClass&) = delete;
+  ~LiveClass() {
+    if (env_ != nullptr) env_->DeleteLocalRef(ref_);
+  }
+
+  bool is_unloaded() const { return ref_ == nullptr; }
+
+ private:
+  JNIEnv* env_;
+  jclass ref_;
+};
+
+// For a version whose file has been read. An error is a reason for Program::Body.
+absl::StatusOr<jvm::Code> CodeOf(const JavaMethod& method, const ClassVersion& version);
+
+// Null if the class has no symbol yet.
+const JavaClass* FindSymbol(jvmtiEnv* jvmti, jclass type);
 
 class SymbolTable {
  public:
@@ -121,6 +189,10 @@ class SymbolTable {
   Jvm& jvm() const { return jvm_; }
 
   const JavaClass& ClassOf(jclass type);
+  // The class of an object that is not null.
+  const JavaClass& ClassOfObject(jobject object);
+  // A class that every JDK has, such as "java/lang/String", linked.
+  const JavaClass& JdkClass(std::string_view name);
   const JavaClass& ObjectClass() const { return *object_class_; }
   const JavaClass& ArrayOf(Kind primitive) const { return *arrays_[static_cast<int>(primitive)]; }
 
@@ -129,28 +201,40 @@ class SymbolTable {
   const Members* MembersOf(const JavaClass& type);
   // A linked class, then its interfaces, then its superclass, each in the same way.
   std::vector<const JavaClass*> SupertypesOf(const JavaClass& type);
-  // An error is a reason for Program::Body.
-  const absl::StatusOr<jvm::ClassFile>& FileOf(const JavaClass& type);
+  // The code that a linked class has now, with its file read.
+  const ClassVersion& VersionOf(const JavaClass& type);
+
+  // An unloaded class is a subtype of its superclasses alone.
+  bool IsSubtype(const JavaClass& type, const JavaClass& of) const;
+  bool InSamePackage(const JavaClass& a, const JavaClass& b) const;
 
   // If no static initializer would run, this initializes the class, since nobody can tell.
   bool IsInitialized(const JavaClass& type);
 
-  // Symbols that no class declares, for the caller to fill in.
-  JavaField& NewField();
+  // A reference that is good for as long as `holder` is loaded, and does not keep it so. It is null
+  // if `object` is, and if there was no memory for it.
+  jobject KeepWith(const JavaClass& holder, jobject object);
+
+  // Symbols that no class declares.
   JavaMethod& NewMethod();
+  JavaMethod& NewCopy(const JavaMethod& method, JavaMethod::Role role);
+  // A static field that holds `value`. Null if KeepWith is.
+  const JavaField* NewConstant(const JavaClass& holder, std::string name, jobject value);
 
  private:
-  JavaClass* Find(jclass type) const;
-  const JavaClass& Add(jclass type, const JavaClass* super);
-  jint StatusOf(const JavaClass& type) const;
+  const JavaClass& Add(jclass type, const JavaClass* super, const JavaClass* element);
+  jint StatusOf(jclass type) const;
 
   Jvm& jvm_;
   jobject platform_loader_;
-  const JavaClass* object_class_;
+  jobject system_loader_;
+  jfieldID component_type_;
+  const JavaClass* object_class_ = nullptr;
   const JavaClass* arrays_[static_cast<int>(Kind::kRef)] = {};
 
   std::mutex mutex_;
   std::deque<JavaClass> classes_;
+  std::deque<ClassVersion> versions_;
   Members stand_ins_;
 };
 

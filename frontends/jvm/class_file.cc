@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 #include "frontends/jvm/byte_reader.h"
+#include "frontends/jvm/bytecode.h"
 
 namespace sunda::jvm {
 
@@ -42,9 +43,9 @@ class ClassFileReader {
     return status_;
   }
 
-  absl::StatusOr<Code> ReadCode() {
+  absl::StatusOr<Code> ReadCode(std::string_view descriptor) {
     part_ = "the Code attribute";
-    Code code;
+    Code code = {.descriptor = descriptor};
     in_.U2();  // max_stack
     code.max_locals = in_.U2();
     code.bytecodes = in_.Take(in_.U4());
@@ -166,6 +167,44 @@ absl::StatusOr<ClassFile> ClassFile::Parse(std::vector<uint8_t> bytes) {
   return file;
 }
 
+absl::StatusOr<ClassFile> ClassFile::Assemble(std::vector<uint8_t> pool, uint16_t pool_count,
+                                              std::vector<LooseMethod> methods) {
+  ClassFile file;
+  file.bytes_ = std::move(pool);
+  SUNDA_ASSIGN_OR_RETURN(file.pool_, ConstantPool::Parse(file.bytes_, pool_count));
+  file.loose_methods_ = std::move(methods);
+  for (const LooseMethod& method : file.loose_methods_) {
+    file.methods_.emplace_back(method.declaration).code = method.bytecodes;
+  }
+  return file;
+}
+
+// A handler gives itself away as an instruction to which nothing leads.
+absl::StatusOr<Code> ClassFile::CodeOf(const LooseMethod& method) const {
+  Code code = {.descriptor = method.declaration.descriptor,
+               .bytecodes = method.bytecodes,
+               .max_locals = method.max_locals,
+               .lines = method.lines};
+  SUNDA_ASSIGN_OR_RETURN(const Bytecode bytecode, Decode(code, pool_));
+  std::vector<bool> is_target(code.bytecodes.size());
+  for (const Instruction& instruction : bytecode.instructions) {
+    bytecode.ForEachTarget(instruction, [&](size_t bci) {
+      if (bci < is_target.size()) is_target[bci] = true;
+    });
+  }
+  bool is_fallen_into = true;
+  for (const Instruction& instruction : bytecode.instructions) {
+    if (!is_fallen_into && !is_target[instruction.bci]) {
+      return absl::UnimplementedError("has exception handlers that the JVM hides");
+    }
+    if (instruction.action == Action::kInvokeDynamic) {
+      return absl::UnimplementedError("has bootstrap methods that the JVM hides");
+    }
+    is_fallen_into = instruction.falls_through();
+  }
+  return code;
+}
+
 const MemberInfo* ClassFile::FindMethod(std::string_view name, std::string_view descriptor) const {
   for (const MemberInfo& method : methods_) {
     if (method.name == name && method.descriptor == descriptor) return &method;
@@ -177,7 +216,8 @@ absl::StatusOr<Code> ClassFile::CodeOf(const MemberInfo& method) const {
   if ((method.flags & kAccNative) != 0) return absl::UnimplementedError("is native");
   if ((method.flags & kAccSynchronized) != 0) return absl::UnimplementedError("is synchronized");
   if (method.code.empty()) return absl::UnimplementedError("is abstract");
-  absl::StatusOr<Code> code = ClassFileReader(*this, method.code).ReadCode();
+  if (!loose_methods_.empty()) return CodeOf(loose_methods_[&method - methods_.data()]);
+  absl::StatusOr<Code> code = ClassFileReader(*this, method.code).ReadCode(method.descriptor);
   if (code.ok()) return code;
   return absl::InvalidArgumentError(absl::StrCat("is malformed: ", code.status().message()));
 }

@@ -14,7 +14,9 @@
 namespace sunda::jvm {
 
 enum AccessFlag : uint16_t {
+  kAccPublic = 0x0001,
   kAccPrivate = 0x0002,
+  kAccProtected = 0x0004,
   kAccStatic = 0x0008,
   kAccFinal = 0x0010,
   kAccSynchronized = 0x0020,
@@ -43,8 +45,9 @@ struct LocalName {
   std::string_view name;
 };
 
-// A method's Code attribute. It can also be filled in from JVMTI.
+// A method's Code attribute.
 struct Code {
+  std::string_view descriptor;  // The method's.
   Bytes bytecodes;
   uint16_t max_locals = 0;
   std::vector<Handler> handlers;
@@ -65,10 +68,22 @@ struct BootstrapMethod {
   std::vector<PoolIndex> arguments;
 };
 
+// A method as JVMTI shows it, which is without its exception table.
+struct LooseMethod {
+  MemberInfo declaration;  // Its text must outlive the ClassFile.
+  std::vector<uint8_t> bytecodes;
+  uint16_t max_locals = 0;
+  std::vector<LineStart> lines;
+};
+
 class ClassFile {
  public:
   // An error says what is wrong and at which byte.
   static absl::StatusOr<ClassFile> Parse(std::vector<uint8_t> bytes);
+  // A class of which only the pool's entries and the methods are known. Those that have handlers
+  // or need bootstrap methods have no code.
+  static absl::StatusOr<ClassFile> Assemble(std::vector<uint8_t> pool, uint16_t pool_count,
+                                            std::vector<LooseMethod> methods);
 
   // Views into the file stay valid when it is moved.
   ClassFile(ClassFile&&) = default;
@@ -96,6 +111,8 @@ class ClassFile {
   friend class ClassFileReader;
   ClassFile() = default;
 
+  absl::StatusOr<Code> CodeOf(const LooseMethod& method) const;
+
   std::vector<uint8_t> bytes_;
   ConstantPool pool_;
   uint16_t flags_ = 0;
@@ -104,6 +121,7 @@ class ClassFile {
   std::vector<MemberInfo> fields_;
   std::vector<MemberInfo> methods_;
   std::vector<BootstrapMethod> bootstrap_methods_;
+  std::vector<LooseMethod> loose_methods_;  // If it was assembled, one for each of `methods_`.
 };
 
 }  // namespace sunda::jvm

@@ -53,6 +53,7 @@ uint32_t LeadingSurrogate(std::string_view text) {
 absl::StatusOr<ConstantPool> ConstantPool::Parse(Bytes bytes, uint16_t count, size_t offset) {
   ConstantPool pool;
   pool.bytes_ = bytes;
+  pool.start_ = offset;
   pool.offsets_.resize(count);
   ByteReader in(bytes, offset);
   for (size_t index = 1; index < count; ++index) {

@@ -68,6 +68,8 @@ class ConstantPool {
 
   // The offset of the first byte after the pool.
   size_t end() const { return end_; }
+  // The entries as they are written.
+  Bytes entries() const { return bytes_.first(end_).subspan(start_); }
   size_t count() const { return offsets_.size(); }
   Tag tag(PoolIndex index) const {
     return index < offsets_.size() && offsets_[index] != 0
@@ -88,6 +90,7 @@ class ConstantPool {
   bool RefersCorrectly(PoolIndex index) const;
 
   Bytes bytes_;
+  size_t start_ = 0;
   size_t end_ = 0;
   std::vector<uint32_t> offsets_;  // Of the byte after each entry's tag; 0 for no entry.
 };

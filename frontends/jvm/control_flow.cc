@@ -9,12 +9,13 @@
 namespace sunda::jvm {
 
 ControlFlow::ControlFlow(const BasicBlocks& blocks, uint32_t slot_count, Resolver& resolver,
-                         Builder& builder, Frame& frame)
+                         Builder& builder, Frame& frame, uint16_t version)
     : blocks_(blocks),
       liveness_(blocks, slot_count),
       resolver_(resolver),
       b_(builder),
       frame_(frame),
+      version_(version),
       targets_(blocks.count()),
       unwind_(builder.NewLabel()) {
   for (Target& target : targets_) target.entry = b_.NewLabel();

@@ -25,7 +25,7 @@ class ControlFlow {
  public:
   // Jumps to the first block with `frame`, which holds the parameters.
   ControlFlow(const BasicBlocks& blocks, uint32_t slot_count, Resolver& resolver, Builder& builder,
-              Frame& frame);
+              Frame& frame, uint16_t version);
 
   // Called for each block in turn. Returns false if nothing leads there; otherwise the frame is
   // set.
@@ -42,6 +42,7 @@ class ControlFlow {
   // Adds a fixed node that can throw, with its exception edge if a handler covers this block.
   NodeId Throwing(Op op, Type type, Builder::Nodes inputs, uint64_t payload = 0);
   void Check(TrapInfo trap, Builder::Nodes inputs) {
+    trap.tag |= uint32_t{version_} << 16;
     Throwing(Op::kCheck, Type::kVoid, inputs, ToPayload(trap));
   }
 
@@ -81,6 +82,7 @@ class ControlFlow {
   Resolver& resolver_;
   Builder& b_;
   Frame& frame_;
+  uint16_t version_;
 
   uint32_t block_ = 0;
   uint32_t entered_ = 0;  // An edge to a block before this one is a back edge.

@@ -1,6 +1,5 @@
 #include "frontends/jvm/heap_instructions.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,12 +34,12 @@ void HeapInstructions::Translate(const Instruction& instruction) {
       break;
     case Action::kNewObjectArray:
       if (const Class* type = resolver_.ResolveArrayOf(index); Linked(type, index)) {
-        NewArray(*type, 1);
+        byte_arrays_.Declare(NewArray(*type, 1), pool_.Text(index));
       }
       break;
     case Action::kNewMultiArray:
       if (const Class* type = resolver_.ResolveClass(index); Linked(type, index)) {
-        NewArray(*type, instruction.b);
+        byte_arrays_.Declare(NewArray(*type, instruction.b), pool_.Text(index));
       }
       break;
     case Action::kCheckCast: TestClass(index, /*is_cast=*/true); break;
@@ -86,24 +85,15 @@ void HeapInstructions::LoadElement(Kind kind) {
   frame_.Push(b_.Fixed(Op::kLoad, TypeOf(kind), {{array, index}}, ToPayload(Access{kind})));
 }
 
-// Whether the array's source declares it so. Verified code never merges it with a byte array and
-// then stores to it, so any input of a Phi will do but null.
-bool HeapInstructions::IsBooleanArray(NodeId array) const {
-  const StructuredGraph& graph = b_.graph();
-  while (graph[array].op == Op::kPhi) {
-    const Builder::Nodes inputs = graph.inputs(array);
-    const auto is_null = [&](NodeId input) { return graph[input].op == Op::kConstant; };
-    array = *std::find_if_not(inputs.begin(), inputs.end() - 1, is_null);
-  }
-  const Node& node = graph[array];
-  switch (node.op) {
-    case Op::kParam: return graph.method().parameters[node.index()].element == Kind::kBoolean;
-    case Op::kLoadField: return node.field().type.element == Kind::kBoolean;
-    case Op::kCall:
-    case Op::kCallVirtual: return node.method().result.element == Kind::kBoolean;
-    case Op::kNewArray: return node.class_operand().element == Kind::kBoolean;
-    default: return false;
-  }
+// `bastore` keeps only the lowest bit for a boolean array.
+NodeId HeapInstructions::MaskIfBoolean(NodeId array, NodeId value) {
+  const Kind element = byte_arrays_.ElementOf(array);
+  if (element == Kind::kI8) return value;
+  const NodeId masked = ConvertTo(b_, Kind::kBoolean, value);
+  if (element == Kind::kBoolean) return masked;
+  const uint64_t booleans = ToPayload(resolver_.PrimitiveArrayOf(Kind::kBoolean));
+  return b_.Select(b_.Floating(Op::kInstanceOf, Type::kBool, array, kNoNode, kNoNode, booleans),
+                   masked, value);
 }
 
 void HeapInstructions::StoreElement(Kind kind) {
@@ -111,7 +101,7 @@ void HeapInstructions::StoreElement(Kind kind) {
   const NodeId index = frame_.Pop(Type::kI32);
   const NodeId array = frame_.Pop(Type::kRef);
   CheckIndex(array, index);
-  if (kind == Kind::kI8 && IsBooleanArray(array)) value = ConvertTo(b_, Kind::kBoolean, value);
+  if (kind == Kind::kI8) value = MaskIfBoolean(array, value);
   const NodeId inputs[] = {array, index, value};
   if (kind == Kind::kRef) {
     flow_.Throwing(Op::kStore, Type::kVoid, inputs, ToPayload(Access{kind}));
@@ -135,7 +125,9 @@ void HeapInstructions::AccessField(PoolIndex index, bool is_static, bool stores)
     operands_.back() = ConvertTo(b_, kind, operands_.back());
     b_.Fixed(Op::kStoreField, Type::kVoid, operands_, ToPayload(*field));
   } else {
-    frame_.Push(b_.Fixed(Op::kLoadField, TypeOf(kind), operands_, ToPayload(*field)));
+    const NodeId value = b_.Fixed(Op::kLoadField, TypeOf(kind), operands_, ToPayload(*field));
+    byte_arrays_.Declare(value, pool_.Member(index).descriptor);
+    frame_.Push(value);
   }
 }
 
@@ -152,9 +144,10 @@ void HeapInstructions::PopArguments(std::span<const Declared> parameters) {
   }
 }
 
-void HeapInstructions::Call(Op op, const Method& method) {
+void HeapInstructions::Call(Op op, const Method& method, std::string_view descriptor) {
   const Type type = TypeOf(method.result.kind);
   const NodeId result = flow_.Throwing(op, type, operands_, ToPayload(method));
+  byte_arrays_.Declare(result, descriptor);
   if (type != Type::kVoid) frame_.Push(result);
 }
 
@@ -181,14 +174,14 @@ void HeapInstructions::InvokeMethod(PoolIndex index, Invoke invoke) {
   } else {
     NonNull(operands_[0]);
   }
-  Call(is_virtual ? Op::kCallVirtual : Op::kCall, *method);
+  Call(is_virtual ? Op::kCallVirtual : Op::kCall, *method, member.descriptor);
 }
 
 void HeapInstructions::InvokeDynamic(PoolIndex index) {
   const Method* site = resolver_.ResolveCallSite(index);
   if (!Linked(site, index)) return;
   PopArguments(site->parameters);
-  Call(Op::kCall, *site);
+  Call(Op::kCall, *site, pool_.Dynamic(index).descriptor);
 }
 
 void HeapInstructions::New(PoolIndex index) {
@@ -198,10 +191,12 @@ void HeapInstructions::New(PoolIndex index) {
   frame_.Push(flow_.Throwing(Op::kNew, Type::kRef, {}, ToPayload(*type)));
 }
 
-void HeapInstructions::NewArray(const Class& type, int dimensions) {
+NodeId HeapInstructions::NewArray(const Class& type, int dimensions) {
   operands_.resize(dimensions);
   for (int i = dimensions; i-- > 0;) operands_[i] = frame_.Pop(Type::kI32);
-  frame_.Push(flow_.Throwing(Op::kNewArray, Type::kRef, operands_, ToPayload(type)));
+  const NodeId array = flow_.Throwing(Op::kNewArray, Type::kRef, operands_, ToPayload(type));
+  frame_.Push(array);
+  return array;
 }
 
 void HeapInstructions::TestClass(PoolIndex index, bool is_cast) {
@@ -223,6 +218,7 @@ void HeapInstructions::TestClass(PoolIndex index, bool is_cast) {
       b_.Floating(Op::kInstanceOf, Type::kBool, object, kNoNode, kNoNode, ToPayload(*type));
   if (is_cast) {
     flow_.Check({Trap::kClassCast, index}, {{b_.Binary(Op::kOr, is_null(), is_instance), object}});
+    byte_arrays_.Declare(object, pool_.Text(index));
   }
   frame_.Push(is_cast ? object : b_.Select(is_instance, b_.I32(1), b_.I32(0)));
 }

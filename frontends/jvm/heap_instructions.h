@@ -6,8 +6,10 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include "frontends/jvm/byte_arrays.h"
 #include "frontends/jvm/bytecode.h"
 #include "frontends/jvm/constant_pool.h"
 #include "frontends/jvm/control_flow.h"
@@ -19,9 +21,14 @@ namespace sunda::jvm {
 
 class HeapInstructions {
  public:
-  HeapInstructions(const ConstantPool& pool, Resolver& resolver, Builder& builder, Frame& frame,
-                   ControlFlow& flow)
-      : pool_(pool), resolver_(resolver), b_(builder), frame_(frame), flow_(flow) {}
+  HeapInstructions(const ConstantPool& pool, std::string_view descriptor, Resolver& resolver,
+                   Builder& builder, Frame& frame, ControlFlow& flow)
+      : pool_(pool),
+        resolver_(resolver),
+        b_(builder),
+        frame_(frame),
+        flow_(flow),
+        byte_arrays_(builder.graph(), descriptor) {}
 
   void Translate(const Instruction& instruction);
 
@@ -33,24 +40,25 @@ class HeapInstructions {
   void InvokeMethod(PoolIndex index, Invoke invoke);
   void InvokeDynamic(PoolIndex index);
   void New(PoolIndex index);
-  void NewArray(const Class& type, int dimensions);
+  NodeId NewArray(const Class& type, int dimensions);
   void TestClass(PoolIndex index, bool is_cast);
 
   // Pops a value for each parameter into operands_.
   void PopArguments(std::span<const Declared> parameters);
-  void Call(Op op, const Method& method);
+  void Call(Op op, const Method& method, std::string_view descriptor);
   void Initialize(const Class& type);
   NodeId NonNull(NodeId reference);
   void CheckIndex(NodeId array, NodeId index);
   // If `symbol` is null, ends the block by throwing the error that kept entry `index` from linking.
   bool Linked(const void* symbol, PoolIndex index);
-  bool IsBooleanArray(NodeId array) const;
+  NodeId MaskIfBoolean(NodeId array, NodeId value);
 
   const ConstantPool& pool_;
   Resolver& resolver_;
   Builder& b_;
   Frame& frame_;
   ControlFlow& flow_;
+  ByteArrays byte_arrays_;
   uint32_t bci_ = 0;
   std::vector<NodeId> operands_;
 };

@@ -61,15 +61,16 @@ Frame EntryFrame(Builder& b, const Method& method, size_t slot_count) {
 class Translator {
  public:
   Translator(const Method& method, const ConstantPool& pool, const Code& code,
-             const Bytecode& bytecode, const BasicBlocks& blocks, Resolver& resolver)
+             const Bytecode& bytecode, const BasicBlocks& blocks, Resolver& resolver,
+             uint16_t version)
       : pool_(pool),
         bytecode_(bytecode),
         blocks_(blocks),
         lines_(LinesOf(code)),
         b_(method),
         frame_(EntryFrame(b_, method, code.max_locals)),
-        flow_(blocks, code.max_locals, resolver, b_, frame_),
-        heap_(pool, resolver, b_, frame_, flow_) {}
+        flow_(blocks, code.max_locals, resolver, b_, frame_, version),
+        heap_(pool, code.descriptor, resolver, b_, frame_, flow_) {}
 
   absl::StatusOr<StructuredGraph> Run() {
     if (frame_.fault() != nullptr) return Malformed(0, frame_.fault());
@@ -193,13 +194,13 @@ class Translator {
 }  // namespace
 
 absl::StatusOr<StructuredGraph> Translate(const Method& method, const ConstantPool& pool,
-                                          const Code& code, Resolver& resolver) {
+                                          const Code& code, Resolver& resolver, uint16_t version) {
   SUNDA_ASSIGN_OR_RETURN(const Bytecode bytecode, Decode(code, pool));
   SUNDA_ASSIGN_OR_RETURN(const BasicBlocks blocks, BasicBlocks::Find(bytecode, code, pool));
   if (size_t{blocks.count()} * code.max_locals > kMaxBlocksTimesSlots || NestsTooDeeply(blocks)) {
     return TooLarge();
   }
-  return Translator(method, pool, code, bytecode, blocks, resolver).Run();
+  return Translator(method, pool, code, bytecode, blocks, resolver, version).Run();
 }
 
 }  // namespace sunda::jvm

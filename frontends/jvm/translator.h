@@ -5,9 +5,10 @@
 // directly: an edge carries the stack and the locals that are live at its target, and a loop has
 // Phis only for the live locals that it assigns.
 //
-// The JVM's run-time checks become Checks. The tag of a kClassCast is the constant-pool index of
-// the class that was cast to; the tag of any other is the instruction's bytecode index. Byte and
-// boolean arrays are both accessed as Kind::kI8.
+// The JVM's run-time checks become Checks. The lower half of a kClassCast's tag is the
+// constant-pool index of the class that was cast to; of any other tag, the instruction's bytecode
+// index. The upper half is `version`, by which the caller tells apart the codes that one method has
+// had. Byte and boolean arrays are both accessed as Kind::kI8.
 
 #ifndef SUNDA_FRONTENDS_JVM_TRANSLATOR_H_
 #define SUNDA_FRONTENDS_JVM_TRANSLATOR_H_
@@ -24,7 +25,8 @@ namespace sunda::jvm {
 // An error is a reason for Program::Body, such as "uses jsr". Malformed bytecode is refused, but
 // this is no verifier: it knows nothing of the classes of references.
 absl::StatusOr<StructuredGraph> Translate(const Method& method, const ConstantPool& pool,
-                                          const Code& code, Resolver& resolver);
+                                          const Code& code, Resolver& resolver,
+                                          uint16_t version = 0);
 
 }  // namespace sunda::jvm
 

@@ -32,6 +32,10 @@ final class Linker {
     return ClassLoader.getPlatformClassLoader();
   }
 
+  static ClassLoader systemLoader() {
+    return ClassLoader.getSystemClassLoader();
+  }
+
   static Class<?> arrayOf(Class<?> type) {
     return type.arrayType();
   }
@@ -123,6 +127,12 @@ final class Linker {
     return null;
   }
 
+  /** What {@code target} returns for arguments that are all zero or null. */
+  static Object sample(MethodHandle target) throws Throwable {
+    int count = target.type().parameterCount();
+    return invoke(target, new long[count + 1], new Object[count]);
+  }
+
   /** {@code type} is a descriptor, and {@code bits} are those of a sunda::Value. */
   static Object box(char type, long bits) {
     return switch (type) {
@@ -145,7 +155,7 @@ final class Linker {
     return ((Number) boxed).longValue();
   }
 
-  private static Class<?> fieldType(String descriptor, Class<?> from) {
+  static Class<?> fieldType(String descriptor, Class<?> from) {
     return methodType("()" + descriptor, from).returnType();
   }
 

@@ -88,6 +88,7 @@ TEST_F(ProgramTest, FindsMethodsByName) {
   EXPECT_EQ(Entry("Subjects.overloaded(I)").parameters.at(0).kind, Kind::kI32);
   EXPECT_EQ(Entry("java/lang/Math.sqrt").name, "Math.sqrt");
   EXPECT_EQ(&Entry("Subjects.WithoutInitializer.one"), &Entry("Subjects$WithoutInitializer.one"));
+  EXPECT_EQ(Entry("Subjects.instanceMethod").parameters.at(0).kind, Kind::kRef);
   EXPECT_EQ(Entry("Subjects.count").source_file, "Subjects.java");
 }
 
@@ -96,7 +97,6 @@ TEST_F(ProgramTest, ListsCandidatesForWhatItCannotFind) {
               HasSubstr("\n  Subjects.overloaded(I)I\n  Subjects.overloaded(J)I"));
   EXPECT_THAT(WhyNotFound("Subjects.cuont"),
               AllOf(HasSubstr("has no method cuont"), HasSubstr("\n  Subjects.count()I")));
-  EXPECT_THAT(WhyNotFound("Subjects.instanceMethod"), HasSubstr("has no static method"));
   EXPECT_THAT(WhyNotFound("Subject.count"), HasSubstr("candidates:\n  Subjects\n"));
   EXPECT_THAT(WhyNotFound("count"), HasSubstr("expected CLASS.METHOD"));
 }

@@ -1,0 +1,195 @@
+package sunda;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import jdk.internal.misc.Unsafe;
+
+/**
+ * The loops of a sunda::ObjectTable, and the atomic updates that JNI lacks. A parameter of type long
+ * that is named for a list is its address in native memory, and {@code bytes} is the size of a
+ * primitive, or 0 for a reference.
+ */
+final class Table {
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  private static final int ADD = 0;
+  private static final int EXCHANGE = 1;
+  private static final int MAX_OBJECTS = 1 << 28;
+
+  private Object[] objects = new Object[64]; // By id.
+  private int size = 1;
+
+  // Open addressing over the ids below `indexed`. A first identity hash is dear, and what a kernel
+  // allocated is seldom looked up.
+  private int[] buckets = new int[128];
+  private int indexed = 1;
+
+  private final IdentityHashMap<Class<?>, Integer> firstOfClass = new IdentityHashMap<>(4);
+
+  /** One of Unsafe's constants, whose types differ from one JDK to the next. */
+  static long constant(String name) throws ReflectiveOperationException {
+    return Unsafe.class.getField(name).getLong(null);
+  }
+
+  static long offsetOf(Class<?> holder, String name) {
+    return UNSAFE.objectFieldOffset(holder, name);
+  }
+
+  static long offsetOf(Field field, boolean isStatic) {
+    return isStatic ? UNSAFE.staticFieldOffset(field) : UNSAFE.objectFieldOffset(field);
+  }
+
+  static long update(Object at, long offset, int bytes, int sort, long value, long expected) {
+    if (bytes == 8) {
+      if (sort == ADD) return UNSAFE.getAndAddLong(at, offset, value);
+      if (sort == EXCHANGE) return UNSAFE.getAndSetLong(at, offset, value);
+      return UNSAFE.compareAndExchangeLong(at, offset, expected, value);
+    }
+    if (sort == ADD) return UNSAFE.getAndAddInt(at, offset, (int) value);
+    if (sort == EXCHANGE) return UNSAFE.getAndSetInt(at, offset, (int) value);
+    return UNSAFE.compareAndExchangeInt(at, offset, (int) expected, (int) value);
+  }
+
+  static Object update(Object at, long offset, int sort, Object value, Object expected) {
+    if (sort == EXCHANGE) return UNSAFE.getAndSetReference(at, offset, value);
+    return UNSAFE.compareAndExchangeReference(at, offset, expected, value);
+  }
+
+  int intern(Object object) {
+    if (object == null) return 0;
+    if (indexed < size || 2 * size > buckets.length) index();
+    int at = bucketOf(object);
+    if (buckets[at] == 0) {
+      buckets[at] = append(object);
+      indexed = size;
+    }
+    return buckets[at];
+  }
+
+  /** Gives two ints for each object: the id of the first of its class, and its length. */
+  void describe(int first, int count, long shapes) {
+    Class<?> last = null;
+    int model = 0;
+    for (int id = first; id < first + count; id++, shapes += 8) {
+      Object object = objects[id];
+      if (object.getClass() != last) {
+        last = object.getClass();
+        Integer known = firstOfClass.putIfAbsent(last, id);
+        model = known == null ? id : known;
+      }
+      UNSAFE.putInt(shapes, model);
+      UNSAFE.putInt(shapes + 4, last.isArray() ? Array.getLength(object) : 0);
+    }
+  }
+
+  /** Takes two ints for each object: an index into {@code classes}, and its length. */
+  void allocate(Class<?>[] classes, int count, long shapes) throws InstantiationException {
+    for (int i = 0; i < count; i++, shapes += 8) {
+      Class<?> type = classes[UNSAFE.getInt(shapes)];
+      append(
+          type.isArray()
+              ? Array.newInstance(type.getComponentType(), UNSAFE.getInt(shapes + 4))
+              : UNSAFE.allocateInstance(type));
+    }
+  }
+
+  void readField(long offset, int bytes, int count, long ids, long values) {
+    for (int i = 0; i < count; i++, ids += 4, values += 8) {
+      Object object = objects[UNSAFE.getInt(ids)];
+      switch (bytes) {
+        case 0 -> UNSAFE.putLong(values, intern(UNSAFE.getReference(object, offset)));
+        case 1 -> UNSAFE.putLong(values, UNSAFE.getByte(object, offset));
+        case 2 -> UNSAFE.putLong(values, UNSAFE.getShort(object, offset));
+        case 4 -> UNSAFE.putLong(values, UNSAFE.getInt(object, offset));
+        default -> UNSAFE.putLong(values, UNSAFE.getLong(object, offset));
+      }
+    }
+  }
+
+  void writeField(long offset, int bytes, boolean adds, int count, long ids, long values) {
+    UNSAFE.storeFence();
+    for (int i = 0; i < count; i++, ids += 4, values += 8) {
+      Object object = objects[UNSAFE.getInt(ids)];
+      long value = UNSAFE.getLong(values);
+      if (adds) {
+        update(object, offset, bytes, ADD, value, 0);
+        continue;
+      }
+      switch (bytes) {
+        case 0 -> UNSAFE.putReference(object, offset, objects[(int) value]);
+        case 1 -> UNSAFE.putByte(object, offset, (byte) value);
+        case 2 -> UNSAFE.putShort(object, offset, (short) value);
+        case 4 -> UNSAFE.putInt(object, offset, (int) value);
+        default -> UNSAFE.putLong(object, offset, value);
+      }
+    }
+  }
+
+  /** A run is three ints: the array's id, the first index, and how many elements. */
+  void readElements(long base, int bytes, int count, long runs, long elements) {
+    for (int i = 0; i < count; i++, runs += 12) {
+      Object array = objects[UNSAFE.getInt(runs)];
+      int first = UNSAFE.getInt(runs + 4);
+      int length = UNSAFE.getInt(runs + 8);
+      if (bytes == 0) {
+        Object[] references = (Object[]) array;
+        for (int k = 0; k < length; k++, elements += 4) {
+          UNSAFE.putInt(elements, intern(references[first + k]));
+        }
+      } else {
+        UNSAFE.copyMemory(array, base + (long) first * bytes, null, elements, (long) length * bytes);
+        elements += (long) length * bytes;
+      }
+    }
+  }
+
+  void writeElements(long base, int bytes, boolean adds, int count, long runs, long elements) {
+    UNSAFE.storeFence();
+    for (int i = 0; i < count; i++, runs += 12) {
+      Object array = objects[UNSAFE.getInt(runs)];
+      int first = UNSAFE.getInt(runs + 4);
+      int length = UNSAFE.getInt(runs + 8);
+      long offset = base + (long) first * bytes;
+      if (bytes == 0) {
+        Object[] references = (Object[]) array;
+        for (int k = 0; k < length; k++, elements += 4) {
+          references[first + k] = objects[UNSAFE.getInt(elements)];
+        }
+      } else if (adds) {
+        for (int k = 0; k < length; k++, elements += bytes, offset += bytes) {
+          long value = bytes == 8 ? UNSAFE.getLong(elements) : UNSAFE.getInt(elements);
+          update(array, offset, bytes, ADD, value, 0);
+        }
+      } else {
+        UNSAFE.copyMemory(null, elements, array, offset, (long) length * bytes);
+        elements += (long) length * bytes;
+      }
+    }
+  }
+
+  private int append(Object object) {
+    if (size == objects.length) {
+      if (size == MAX_OBJECTS) throw new OutOfMemoryError("too many objects for one launch");
+      objects = Arrays.copyOf(objects, 4 * size);
+    }
+    objects[size] = object;
+    return size++;
+  }
+
+  /** Where the object's id is, or would go. */
+  private int bucketOf(Object object) {
+    int mask = buckets.length - 1;
+    int at = System.identityHashCode(object) & mask;
+    while (buckets[at] != 0 && objects[buckets[at]] != object) at = (at + 1) & mask;
+    return at;
+  }
+
+  private void index() {
+    if (2 * size > buckets.length) {
+      buckets = new int[Integer.highestOneBit(size) * (size < 1 << 20 ? 8 : 4)];
+      indexed = 1;
+    }
+    for (; indexed < size; indexed++) buckets[bucketOf(objects[indexed])] = indexed;
+  }
+}
