@@ -7,8 +7,11 @@
 #ifndef SUNDA_RUNTIME_DEVICE_H_
 #define SUNDA_RUNTIME_DEVICE_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -30,6 +33,18 @@ class Kernel {
   virtual absl::Status Run(Job& job) = 0;
 };
 
+// Memory of a device's own, which outlasts launches: see PinnedArray::resident. It is destroyed
+// before the device.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+
+  virtual uint64_t address() const = 0;
+  // Of its first bytes. Each has finished when it returns.
+  virtual absl::Status Write(std::span<const std::byte> from) = 0;
+  virtual absl::Status Read(std::span<std::byte> to) = 0;
+};
+
 // Several threads may use a device at once.
 class Device {
  public:
@@ -43,6 +58,11 @@ class Device {
   // What to compile for. The interpreter has none, and loads nothing.
   virtual std::optional<Target> target() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) = 0;
+
+  // Null if the device uses the host's memory in place. `bytes` is not zero.
+  virtual absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(size_t /*bytes*/) {
+    return nullptr;
+  }
 };
 
 }  // namespace sunda

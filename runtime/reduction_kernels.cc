@@ -54,7 +54,8 @@ class KernelWriter {
     const NodeId trip = carried.back();
     carried.pop_back();
     // The clamp changes nothing, but shows the prologue the range of the index.
-    const NodeId offset = b_.Binary(Op::kMin, OffsetIn(Add(first_line, trip)), Add(count_, b_.I32(-1)));
+    const NodeId offset =
+        b_.Binary(Op::kMin, OffsetIn(Add(first_line, trip)), Add(count_, b_.I32(-1)));
     SUNDA_ASSIGN_OR_RETURN(const Words partial, Accumulate(source, Add(first_, offset), carried));
 
     carried = partial;
@@ -66,7 +67,8 @@ class KernelWriter {
     b_.EndLoop(loop, carried);
     b_.Bind(done);
     const NodeId slot = Add(to_, OffsetIn(row_));
-    for (size_t i = 0; i < arrays_.size(); ++i) Store(reducer_.words[i], arrays_[i], slot, partial[i]);
+    for (size_t i = 0; i < arrays_.size(); ++i)
+      Store(reducer_.words[i], arrays_[i], slot, partial[i]);
     Store(Kind::kI32, marks_, slot, partial.back());
     b_.Return();
     if (handler_ && b_.Bind(*handler_)) NoteFailure(b_.merged(0), offset, first_line);
@@ -200,7 +202,9 @@ class KernelWriter {
 absl::StatusOr<std::unique_ptr<ReductionKernels>> ReductionKernels::Write(Program& client,
                                                                           const Reducer& reducer,
                                                                           int32_t width) {
-  const auto is_word = [](Kind kind) { return kind != Kind::kVoid && KindOf(TypeOf(kind)) == kind; };
+  const auto is_word = [](Kind kind) {
+    return kind != Kind::kVoid && KindOf(TypeOf(kind)) == kind;
+  };
   if (reducer.words.empty() || !std::ranges::all_of(reducer.words, is_word)) {
     return Invalid(reducer, "needs one or more words, each i32, i64, f32, f64 or ref");
   }
@@ -209,7 +213,8 @@ absl::StatusOr<std::unique_ptr<ReductionKernels>> ReductionKernels::Write(Progra
   std::unique_ptr<ReductionKernels> kernels(new ReductionKernels(client));
   const auto write = [&](Kernel& kernel, Source source, int32_t columns) -> absl::Status {
     kernel.method = Declare(reducer, columns);
-    SUNDA_ASSIGN_OR_RETURN(kernel.body, KernelWriter(reducer, kernel.method, columns).Write(source));
+    SUNDA_ASSIGN_OR_RETURN(kernel.body,
+                           KernelWriter(reducer, kernel.method, columns).Write(source));
     return absl::OkStatus();
   };
   SUNDA_RETURN_IF_ERROR(write(kernels->of_items_, Source::kItems, width));
@@ -221,11 +226,6 @@ absl::StatusOr<std::unique_ptr<ReductionKernels>> ReductionKernels::Write(Progra
 const StructuredGraph* ReductionKernels::OwnBody(const Method& method) const {
   if (&method == &of_items_.method) return &of_items_.body;
   return &method == &of_partials_.method ? &of_partials_.body : nullptr;
-}
-
-absl::StatusOr<const StructuredGraph*> ReductionKernels::Body(const Method& method) {
-  const StructuredGraph* own = OwnBody(method);
-  return own != nullptr ? own : client_.Body(method);
 }
 
 }  // namespace sunda

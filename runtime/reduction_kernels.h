@@ -19,20 +19,21 @@
 // on. An exception is let out, to end the launch, only when a lower y has failed. All that happens
 // in the interpreter, one item at a time.
 
-#pragma once
+#ifndef SUNDA_RUNTIME_REDUCTION_KERNELS_H_
+#define SUNDA_RUNTIME_REDUCTION_KERNELS_H_
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
 #include "graph/program.h"
+#include "runtime/forwarding_program.h"
 #include "runtime/reducer.h"
 
 namespace sunda {
 
-class ReductionKernels final : public Program {
+class ReductionKernels final : public ForwardingProgram {
  public:
   // Where the partial results start in their arrays.
   static constexpr int32_t kFirstPartial = 1;
@@ -45,36 +46,20 @@ class ReductionKernels final : public Program {
   const Method& of_items() const { return of_items_.method; }
   const Method& of_partials() const { return of_partials_.method; }
 
-  absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
-  const Assumption* AssumptionAbout(const Method& method) override {
-    return OwnBody(method) != nullptr ? nullptr : client_.AssumptionAbout(method);
-  }
-  bool IsInitialized(const Class& type) override { return client_.IsInitialized(type); }
-  std::optional<Value> ConstantValue(const Field& field) override {
-    return client_.ConstantValue(field);
-  }
-  bool IsSubtype(const Class& type, const Class& of) override {
-    return client_.IsSubtype(type, of);
-  }
-  const Method* Dispatch(const Method& method, const Class& receiver) override {
-    return client_.Dispatch(method, receiver);
-  }
-  const Class* ExceptionClass(Trap trap) override { return client_.ExceptionClass(trap); }
-  bool ChecksArrayStores() override { return client_.ChecksArrayStores(); }
-
  private:
   struct Kernel {
     Method method;
     StructuredGraph body;
   };
 
-  explicit ReductionKernels(Program& client) : client_(client) {}
+  explicit ReductionKernels(Program& client) : ForwardingProgram(client) {}
 
-  const StructuredGraph* OwnBody(const Method& method) const;
+  const StructuredGraph* OwnBody(const Method& method) const override;
 
-  Program& client_;
   Kernel of_items_;
   Kernel of_partials_;
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_REDUCTION_KERNELS_H_

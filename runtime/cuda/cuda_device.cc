@@ -140,6 +140,38 @@ class CudaKernel final : public Kernel {
   int block_size_ = 0;
 };
 
+class CudaMemory final : public DeviceMemory {
+ public:
+  CudaMemory(Context& context, Buffer buffer) : context_(context), buffer_(buffer) {}
+
+  ~CudaMemory() override {
+    const Context::Scope scope(context_);
+    context_.Recycle(buffer_);
+  }
+
+  uint64_t address() const override { return buffer_.address; }
+
+  absl::Status Write(std::span<const std::byte> from) override {
+    const Context::Scope scope(context_);
+    SUNDA_RETURN_IF_ERROR(scope.status());
+    const Driver& driver = context_.driver();
+    return driver.Check(driver.copy_to_device(address(), from.data(), from.size()),
+                        "copying to the GPU");
+  }
+
+  absl::Status Read(std::span<std::byte> to) override {
+    const Context::Scope scope(context_);
+    SUNDA_RETURN_IF_ERROR(scope.status());
+    const Driver& driver = context_.driver();
+    return driver.Check(driver.copy_to_host(to.data(), address(), to.size()),
+                        "copying from the GPU");
+  }
+
+ private:
+  Context& context_;
+  Buffer buffer_;
+};
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(std::string name, std::unique_ptr<Context> context)
@@ -158,6 +190,13 @@ class CudaDevice final : public Device {
     auto kernel = std::make_unique<CudaKernel>(*context_);
     SUNDA_RETURN_IF_ERROR(kernel->Load(compiled));
     return kernel;
+  }
+
+  absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(size_t bytes) override {
+    const Context::Scope scope(*context_);
+    SUNDA_RETURN_IF_ERROR(scope.status());
+    SUNDA_ASSIGN_OR_RETURN(const Buffer buffer, context_->Allocate(bytes));
+    return std::make_unique<CudaMemory>(*context_, buffer);
   }
 
  private:
