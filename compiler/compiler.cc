@@ -39,23 +39,33 @@ absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
   return absl::OkStatus();
 }
 
+absl::Status Refuse(const StructuredGraph& graph, const Compilation::Refusal& refusal) {
+  const Origins& origins = graph.origins();
+  return absl::UnimplementedError(origins.Describe(refusal.position) + ": cannot offload: " +
+                                  refusal.reason + origins.DescribeCallers(refusal.position));
+}
+
 // A kernel that no item can finish is of no use, unless it is waiting for a class to be
-// initialized.
+// initialized or seen, or is meant to leave.
 absl::Status RefuseIfEveryItemLeaves(const StructuredGraph& graph) {
   const Node* unsupported = nullptr;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     const Node& end = graph.terminator(block);
     if (end.op == Op::kReturn) return absl::OkStatus();
     if (end.op != Op::kDeoptimize) continue;
-    if (end.exit().cause == ExitCause::kUninitialized) return absl::OkStatus();
+    switch (end.exit().cause) {
+      case ExitCause::kUninitialized:
+      case ExitCause::kUnprofiled:
+      case ExitCause::kNeverExecuted:
+      case ExitCause::kForced: return absl::OkStatus();
+      default: break;
+    }
     // The last is the likeliest to be the method's main path, and not a check of its arguments.
     if (end.exit().cause == ExitCause::kUnsupported) unsupported = &end;
   }
   if (unsupported == nullptr) return absl::OkStatus();
-  const Origins& origins = graph.origins();
-  return absl::UnimplementedError(
-      origins.Describe(unsupported->position) + ": cannot offload: every work item " +
-      origins.reasons[unsupported->exit().reason] + origins.DescribeCallers(unsupported->position));
+  return Refuse(graph, {unsupported->position,
+                        "every work item " + graph.origins().reasons[unsupported->exit().reason]});
 }
 
 Capabilities CapabilitiesOf(const Target& target) {
@@ -66,37 +76,55 @@ Capabilities CapabilitiesOf(const Target& target) {
 // Gives every phase its timing, verification and dump.
 class Pipeline {
  public:
-  Pipeline(const Method& method, const Target& target, const CompileOptions& options)
+  Pipeline(Program& program, const Method& method, const Target& target,
+           const CompileOptions& options)
       : method_(method),
         target_(target),
         options_(options),
-        compilation_{.dimensions = options.dimensions,
+        compilation_{.program = program,
+                     .policy = options.policy,
+                     .dimensions = options.dimensions,
                      .capabilities = CapabilitiesOf(target),
                      .takes_spans = target.architecture == Architecture::kAmd64,
                      .speculate = options.speculate,
                      .constant_arguments = options.constant_arguments,
+                     .is_constant_field = options.is_constant_field,
                      .prologue = PrologueBuilder(method, options.dimensions, options.sample,
                                                  options.assume)} {}
 
-  absl::StatusOr<CompilationResult> Run(Program& program) {
+  absl::StatusOr<CompilationResult> Run() {
     StartClock();
-    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Inline(program, method_, compilation_));
-    SUNDA_RETURN_IF_ERROR(Finished("inline", graph));
-    for (const Phase& phase : kPhases) {
-      if (std::optional<StructuredGraph> next = phase.run(graph, compilation_)) {
-        graph = *std::move(next);
-      }
-      SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
-    }
+    StructuredGraph graph;
+    do {
+      SUNDA_ASSIGN_OR_RETURN(graph, Optimize());
+    } while (compilation_.lessons.graph_is_wrong);
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
     SUNDA_RETURN_IF_ERROR(target_.architecture == Architecture::kAmd64 ? GenerateForCpu(graph)
                                                                        : GenerateForGpu(graph));
     result_.prologue = compilation_.prologue.Finish();
+    result_.kernel.heap = std::move(compilation_.heap);
+    result_.kernel.calls = std::move(compilation_.calls);
+    result_.assumptions = std::move(compilation_.assumptions);
+    result_.forced_exit_count = compilation_.forced_exit_count;
     return std::move(result_);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  // Stops early if a phase learns that the compilation must start again.
+  absl::StatusOr<StructuredGraph> Optimize() {
+    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Inline(method_, compilation_));
+    SUNDA_RETURN_IF_ERROR(Finished("inline", graph));
+    for (const Phase& phase : kPhases) {
+      std::optional<StructuredGraph> next = phase.run(graph, compilation_);
+      if (compilation_.lessons.graph_is_wrong) break;
+      if (compilation_.refusal) return Refuse(graph, *compilation_.refusal);
+      if (next) graph = *std::move(next);
+      SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
+    }
+    return graph;
+  }
 
   absl::Status GenerateForCpu(const StructuredGraph& graph) {
     const auto finished = [&](std::string_view stage) { RecordTime(stage); };
@@ -176,13 +204,15 @@ absl::Status CheckDimensions(const Method& method, int dimensions) {
 absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
                                           const Target& target, const CompileOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
-  absl::StatusOr<CompilationResult> result = Pipeline(method, target, options).Run(program);
-  if (!absl::IsUnimplemented(result.status()) || options.constant_arguments.empty()) return result;
+  absl::StatusOr<CompilationResult> result = Pipeline(program, method, target, options).Run();
+  const bool has_constants = !options.constant_arguments.empty() || options.is_constant_field;
+  if (!absl::IsUnimplemented(result.status()) || !has_constants) return result;
 
   // Whether a method is refused must not depend on the values that it happens to be called with.
   CompileOptions general = options;
   general.constant_arguments = {};
-  return Pipeline(method, target, general).Run(program);
+  general.is_constant_field = nullptr;
+  return Pipeline(program, method, target, general).Run();
 }
 
 }  // namespace sunda

@@ -35,6 +35,9 @@ struct CompileOptions {
   const Launch* sample = nullptr;
   // The integer arguments that take the sample's values as constants, by index.
   std::span<const uint32_t> constant_arguments;
+  // Likewise the integer fields that the prologue reads, of objects such as a closure.
+  std::function<bool(const Field&)> is_constant_field;
+
   // If false the prologue checks nothing, and the kernel accepts every launch.
   bool assume = true;
   // If false, snippets handle every input on the device: no exit has the cause kSpeculation.

@@ -4,8 +4,24 @@
 
 namespace sunda {
 
+namespace {
+
+NodeId FoldReference(Builder& b, const Candidate& node) {
+  const Node object = b.graph()[node.x];
+  if (object.type != Type::kRef) return kNoNode;
+  // Every question about null has the answer zero.
+  if (object.op == Op::kConstant) return b.Constant(node.type, {});
+  // ArrayLength(new T[n])  =>  n
+  if (node.op == Op::kArrayLength && object.op == Op::kAllocate) return object.in[1];
+  // OffsetOf(ObjectAt(x))  =>  x
+  if (node.op == Op::kOffsetOf && object.op == Op::kObjectAt) return object.in[0];
+  return kNoNode;
+}
+
+}  // namespace
+
 NodeId Fold(Builder& b, const Candidate& node) {
-  if (!Has(node.op, kArithmetic)) return kNoNode;
+  if (!Has(node.op, kArithmetic)) return FoldReference(b, node);
   const StructuredGraph& graph = b.graph();
   const auto known = [&](NodeId id) { return id == kNoNode || IsConstant(graph, id); };
   if (known(node.x) && known(node.y) && known(node.z)) {

@@ -7,12 +7,28 @@
 
 namespace sunda {
 
+namespace {
+
+bool IsNeededForItself(Op op) {
+  switch (op) {
+    case Op::kPhi:
+    case Op::kLoad:
+    case Op::kLoadField:
+    case Op::kAllocate:
+    case Op::kObjectAt:
+    case Op::kArgument: return false;
+    default: return Has(op, kFixed);
+  }
+}
+
+}  // namespace
+
 std::vector<uint8_t> FindLiveNodes(const StructuredGraph& graph) {
   std::vector<uint8_t> live(graph.node_count());
   std::vector<NodeId> passed;  // Found by way of a back edge, after the sweep went by.
   for (NodeId id = graph.node_count(); id-- > 0;) {
     const Op op = graph[id].op;
-    if (live[id] == 0 && (!Has(op, kFixed) || op == Op::kPhi || op == Op::kLoad)) continue;
+    if (live[id] == 0 && !IsNeededForItself(op)) continue;
     live[id] = 1;
     for (NodeId user = id;; user = passed.back(), passed.pop_back()) {
       for (const NodeId input : graph.inputs(user)) {

@@ -23,6 +23,21 @@
 namespace sunda::lir {
 namespace {
 
+Opcode OpcodeOfAccess(Op op) {
+  switch (op) {
+    case Op::kLoad: return Opcode::kLoad;
+    case Op::kStore: return Opcode::kStore;
+    case Op::kFetchAdd: return Opcode::kAtomicAdd;
+    case Op::kExchange: return Opcode::kExchange;
+    default: return Opcode::kCompareExchange;
+  }
+}
+
+uint8_t FlagsOf(Order order) {
+  if (order == Order::kPlain) return 0;
+  return order == Order::kSequential ? kSequential : kAcquireRelease;
+}
+
 // The prefix keeps it clear of every assembler's reserved words.
 std::string KernelName(const Method& method) {
   constexpr size_t kMaxLength = 200;
@@ -83,13 +98,21 @@ class Lowering {
   void Survey() {
     for (NodeId id = 0; id < graph_.node_count(); ++id) {
       const Node& node = graph_[id];
-      if (node.op == Op::kStore) written_classes_.push_back(node.access().alias_class);
+      if (InfoOf(node.op).payload == Payload::kAccess && Has(node.op, kEffect)) {
+        written_classes_.push_back(node.access().alias_class);
+      }
+      if (IsAtomic(node.op)) is_used_.resize(graph_.node_count());
+      allocates_ |= node.op == Op::kObjectAt;
       if (node.op == Op::kReturn) return_block_ = node.block;
       if (node.op == Op::kParam && node.index() >= first_index_) {
         index_nodes_[node.index() - first_index_] = id;
       }
     }
     std::ranges::sort(written_classes_);
+    for (NodeId id = 0; id < is_used_.size(); ++id) {
+      if (schedule_.block_of(id) == kNoBlock) continue;
+      for (const NodeId input : graph_.inputs(id)) is_used_[input] = true;
+    }
   }
 
   void LowerEntry() {
@@ -171,13 +194,30 @@ class Lowering {
     out_.set_position(node.position);
     switch (node.op) {
       case Op::kPhi:
-      case Op::kFrameState: break;
+      case Op::kFrameState:
+      case Op::kVirtual: break;
       case Op::kSpanStart: registers_[id] = parameters_.Read(BeginParameter(0)); break;
       case Op::kArrayLength:
         registers_[id] = ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, length));
         break;
+      case Op::kElements:
+        registers_[id] = ReadRecord(node.in[0], Kind::kI64, offsetof(ArrayRecord, elements));
+        break;
+      case Op::kClassNumber:
+        registers_[id] = ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, class_number));
+        break;
+      case Op::kOffsetOf:
+      case Op::kObjectAt:
+        registers_[id] = out_.Compute(Opcode::kMove, Type::kI32, Use(node.in[0]));
+        break;
+      case Op::kHeapBase: registers_[id] = parameters_.Read(kHeapParameter); break;
+      case Op::kScratchBytes: registers_[id] = parameters_.Read(kScratchBytesParameter); break;
+      case Op::kScratchStart: registers_[id] = ScratchStart(); break;
       case Op::kLoad:
-      case Op::kStore: LowerAccess(id); break;
+      case Op::kStore:
+      case Op::kFetchAdd:
+      case Op::kExchange:
+      case Op::kCompareExchange: LowerAccess(id); break;
       case Op::kGuard: {
         const BlockId next = names_.New();
         out_.Branch(Use(node.in[0]), next, ExitBlock(node.in[1], node));
@@ -228,6 +268,29 @@ class Lowering {
     for (const auto& [phi, value] : moves_) out_.Move(phi, value);
   }
 
+  Reg ScratchStart() {
+    const auto compute = [&](Opcode opcode, Reg a, Reg b) {
+      return out_.Compute(opcode, Type::kI32, a, b);
+    };
+    Reg number = out_.Constant(Type::kI32, 0);
+    // One call on the CPU stays within a row.
+    for (int d = options_.is_gpu ? options_.dimensions : std::min(options_.dimensions, 1);
+         d-- > 0;) {
+      const Reg begin = parameters_.Read(BeginParameter(d));
+      const Reg place = compute(Opcode::kSub, indices_[d], begin);
+      if (function_.is_constant(number)) {
+        number = place;
+        continue;
+      }
+      const Reg size = compute(Opcode::kSub, parameters_.Read(EndParameter(d)), begin);
+      number = compute(Opcode::kAdd, compute(Opcode::kMul, number, size), place);
+    }
+    const Reg first = parameters_.Read(kScratchParameter);
+    if (options_.dimensions == 0) return first;
+    return compute(Opcode::kAdd, first,
+                   compute(Opcode::kMul, number, parameters_.Read(kScratchBytesParameter)));
+  }
+
   Reg ReadRecord(NodeId array, Kind kind, int32_t offset) {
     const Reg shift =
         out_.Constant(Type::kI32, std::countr_zero(static_cast<unsigned>(SizeOf(kind))));
@@ -235,7 +298,7 @@ class Lowering {
     return out_.Define(sunda::TypeOf(kind),
                        {Opcode::kLoad,
                         kind,
-                        kReadOnly,
+                        static_cast<uint8_t>(allocates_ ? 0 : kReadOnly),
                         kNoReg,
                         {parameters_.Read(kHeapParameter), index, kNoReg, kNoReg},
                         offset});
@@ -243,30 +306,38 @@ class Lowering {
 
   void LowerAccess(NodeId id) {
     const Node& node = graph_[id];
-    const auto [array, index, value] = node.in;
-    const auto [kind, alias_class, order] = node.access();
-    const bool by_every_item = node.op == Op::kStore && options_.dimensions == 1 &&
-                               index == index_nodes_[0] && return_block_ != kNoBlock &&
-                               graph_.Dominates(node.block, return_block_);
-    parameters_.NoteAccess(node, by_every_item);
-    const Reg base = invariants_.contains(array)
-                         ? parameters_.ElementsOf(array)
-                         : ReadRecord(array, Kind::kI64, offsetof(ArrayRecord, elements));
+    const std::span<const NodeId> inputs = graph_.inputs(id);
+    const auto operand = [&](size_t i) { return i < inputs.size() ? Use(inputs[i]) : kNoReg; };
+    const auto [declared_kind, alias_class, order] = node.access();
+    const Kind kind = declared_kind == Kind::kRef ? Kind::kI32 : declared_kind;
+    const bool only_adds = node.op == Op::kFetchAdd && !is_used_[id];
+    const bool has_result = node.op != Op::kStore && !only_adds;
 
-    const auto [variable, offset] = SplitIndex(index);
-    Instruction access{Opcode::kStore,
-                       kind,
-                       0,
-                       kNoReg,
-                       {base, Use(variable), Use(value), kNoReg},
-                       static_cast<int32_t>(offset) * SizeOf(kind)};
-    if (node.op == Op::kStore) {
-      out_.Append(access);
-      return;
+    Reg base = kNoReg;
+    if (graph_[inputs[0]].type == Type::kRef) {
+      const bool by_every_item = node.op == Op::kStore && options_.dimensions == 1 &&
+                                 inputs[1] == index_nodes_[0] && return_block_ != kNoBlock &&
+                                 graph_.Dominates(node.block, return_block_);
+      const HeapUse use{has_result, node.op != Op::kLoad && !only_adds, only_adds};
+      base = parameters_.ElementsOf(inputs[0], use, by_every_item);
+    } else {
+      base = Use(inputs[0]);
     }
-    access.opcode = Opcode::kLoad;
-    access.flags = std::ranges::binary_search(written_classes_, alias_class) ? 0 : kReadOnly;
-    registers_[id] = out_.Define(node.type, access);
+    const auto [variable, offset] = SplitIndex(inputs[1]);
+    Instruction access{OpcodeOfAccess(node.op),
+                       kind,
+                       FlagsOf(order),
+                       kNoReg,
+                       {base, Use(variable), operand(2), operand(3)},
+                       static_cast<int32_t>(offset) * SizeOf(kind)};
+    if (order == Order::kPlain && !std::ranges::binary_search(written_classes_, alias_class)) {
+      access.flags |= kReadOnly;
+    }
+    if (has_result) {
+      registers_[id] = out_.Define(TypeOf(id), access);
+    } else {
+      out_.Append(access);
+    }
   }
 
   // Takes off a constant that can go into the address. Had adding a positive one wrapped, the index
@@ -365,6 +436,8 @@ class Lowering {
   std::array<NodeId, 3> index_nodes_ = {kNoNode, kNoNode, kNoNode};
   std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
   std::vector<uint32_t> written_classes_;
+  std::vector<bool> is_used_;  // By node, if there is an atomic op.
+  bool allocates_ = false;
   BlockId return_block_ = kNoBlock;
   std::vector<std::pair<Reg, Reg>> moves_;
   std::vector<PendingExit> exits_;

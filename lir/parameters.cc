@@ -88,38 +88,14 @@ Reg Parameters::ValueOf(NodeId id) {
   return condition;
 }
 
-Reg Parameters::ElementsOf(NodeId array) {
-  return Read(kHeaderParameters + static_cast<int>(Find(array, KernelParameter::kElements)));
-}
-
-void Parameters::NoteAccess(const Node& access, bool by_every_item) {
-  const bool is_store = access.op == Op::kStore;
-  const auto note = [&](NodeId array, KernelParameter::Role role) {
-    KernelParameter& parameter = interface_.parameters[Find(array, role)];
-    (is_store ? parameter.writes : parameter.reads) = true;
-    parameter.writes_every_item |= by_every_item && role == KernelParameter::kElements;
-  };
-  if (invariants_.contains(access.in[0])) {
-    note(access.in[0], KernelParameter::kElements);
-    return;
-  }
-
-  accesses_.resize(graph_.node_count());
-  const uint8_t bit = is_store ? 2 : 1;
-  for (std::vector<NodeId> pending = {access.in[0]}; !pending.empty();) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    if (graph_[id].type != Type::kRef || graph_[id].op == Op::kConstant ||
-        (accesses_[id] & bit) != 0) {
-      continue;
-    }
-    accesses_[id] |= bit;
-    if (invariants_.contains(id)) {
-      note(id, KernelParameter::kReference);
-    } else {
-      pending.insert(pending.end(), graph_.inputs(id).begin(), graph_.inputs(id).end());
-    }
-  }
+Reg Parameters::ElementsOf(NodeId array, HeapUse use, bool by_every_item) {
+  const uint32_t index = Find(array, KernelParameter::kElements);
+  KernelParameter& parameter = interface_.parameters[index];
+  parameter.reads |= use.reads;
+  parameter.writes |= use.writes;
+  parameter.adds |= use.adds;
+  parameter.writes_every_item |= by_every_item;
+  return Read(kHeaderParameters + static_cast<int>(index));
 }
 
 }  // namespace sunda::lir

@@ -31,11 +31,8 @@ class Parameters {
   Reg Read(int index);
   // The value of a launch-invariant node.
   Reg ValueOf(NodeId id);
-  // The address of a launch-invariant array's elements.
-  Reg ElementsOf(NodeId array);
-
-  // Records a Load or Store with every parameter that its array may be.
-  void NoteAccess(const Node& access, bool by_every_item);
+  // The address of a launch-invariant array's elements, for an access that does this to them.
+  Reg ElementsOf(NodeId array, HeapUse use, bool by_every_item);
 
   // To be put at the start of the entry block.
   const std::vector<Instruction>& reads() const { return reads_; }
@@ -49,8 +46,7 @@ class Parameters {
   LaunchInvariants& invariants_;
   Function& function_;
   KernelInterface& interface_;
-  std::vector<Reg> registers_;     // By index into Function::parameters.
-  std::vector<uint8_t> accesses_;  // By node: whether a Load, and a Store, has been noted.
+  std::vector<Reg> registers_;  // By index into Function::parameters.
   std::vector<Instruction> reads_;
 };
 

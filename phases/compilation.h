@@ -1,31 +1,69 @@
 // What the phases of one compilation share.
 
-#ifndef SUNDA_PHASES_COMPILATION_H_
-#define SUNDA_PHASES_COMPILATION_H_
+#pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "graph/capabilities.h"
 #include "graph/graph.h"
+#include "graph/profile.h"
+#include "graph/program.h"
+#include "phases/exit_sites.h"
+#include "phases/heap_layout.h"
+#include "phases/policy.h"
 #include "phases/prologue_builder.h"
 
 namespace sunda {
 
+// A graph is written front to back, so inlining must guess at what it has not reached yet. It
+// guesses the best. If that proves wrong it notes the truth here, and the compilation starts again.
+struct Lessons {
+  std::set<const Field*> written_fields;  // Other than in an object that was just allocated.
+  // Volatile ones that a loop reads and nothing writes: it may be waiting for a thread of the host.
+  std::set<const Field*> polled_fields;
+  std::set<Site> loops_with_effects;                  // By the Goto that enters them.
+  std::map<Site, std::vector<const Class*>> classes;  // That reach a site from later code.
+  std::vector<const Method*> functions;               // The methods that are not inlined.
+  bool calls_follow_effects = false;  // So an item that leaves in a function cannot start again.
+  bool needs_exception_objects = false;  // A Confine has failed.
+
+  bool graph_is_wrong = false;
+};
+
 struct Compilation {
+  Program& program;
+  Policy policy;
   int dimensions = 0;
   Capabilities capabilities;
   // Whether a thread takes a span of consecutive items, as on the CPU, and not just one.
   bool takes_spans = false;
   bool speculate = true;
   std::span<const uint32_t> constant_arguments;
+  std::function<bool(const Field&)> is_constant_field;
 
   PrologueBuilder prologue;
+  Lessons lessons;
+
   // The prologue step of a row length, if the kernel relies on each span lying within one row.
   std::optional<uint32_t> row_length;
+  HeapLayout heap;
+  std::vector<CallSite> calls;
+  std::vector<const Assumption*> assumptions;
+  uint32_t forced_exit_count = 0;
+
+  // Set by a phase that finds that the kernel cannot be offloaded.
+  struct Refusal {
+    PositionId position;
+    std::string reason;
+  };
+  std::optional<Refusal> refusal;
 };
 
 }  // namespace sunda
-
-#endif  // SUNDA_PHASES_COMPILATION_H_

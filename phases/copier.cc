@@ -7,14 +7,16 @@
 #include <vector>
 
 #include "base/check.h"
+#include "graph/fold.h"
 #include "graph/loops.h"
 #include "graph/schedule.h"
 
 namespace sunda {
 
-Copier::Copier(const StructuredGraph& source, Builder& builder)
+Copier::Copier(const StructuredGraph& source, Builder& builder, const Schedule* schedule)
     : source_(source),
       b_(builder),
+      schedule_(schedule),
       // Any value of a method's own graph may turn out to be needed by a frame state.
       live_(source.is_folded() ? FindLiveNodes(source)
                                : std::vector<uint8_t>(source.node_count(), 1)),
@@ -48,21 +50,34 @@ bool Copier::Bind(BlockId block) {
   for (NodeId phi = source_.block(block).begin; source_[phi].op == Op::kPhi; ++phi) {
     if (is_live(phi)) map_[phi] = b_.merged(next++);
   }
+  carried_.assign(b_.merged().begin() + next, b_.merged().end());
   return true;
 }
 
 void Copier::CopyContents(BlockId block) {
   EnterBlock(block);
   const NodeId terminator = source_.block(block).terminator();
-  for (NodeId id = source_.end_of_phis(block); id < terminator; ++id) {
-    if (!is_live(id) || map_[id] != kNoNode) continue;
-    const Node& node = source_[id];
-    b_.SetPosition(MapPosition(node.position));
-    map_[id] = Has(node.op, kFixed) ? CopyFixed(id) : CopyFloating(id);
-    if (!b_.is_open()) return;
+  if (!b_.is_open()) return;
+  if (schedule_ == nullptr) {
+    for (NodeId id = source_.end_of_phis(block); id < terminator; ++id) {
+      if (is_live(id) && !CopyNode(id)) return;
+    }
+  } else {
+    for (const NodeId id : schedule_->nodes(block)) {
+      if (source_[id].op != Op::kPhi && id != terminator && !CopyNode(id)) return;
+    }
   }
   b_.SetPosition(MapPosition(source_[terminator].position));
   CopyTerminator(block);
+}
+
+// Returns whether the block is still open.
+inline bool Copier::CopyNode(NodeId id) {
+  if (map_[id] != kNoNode) return true;
+  const Node& node = source_[id];
+  b_.SetPosition(MapPosition(node.position));
+  map_[id] = Has(node.op, kFixed) ? CopyFixed(id) : CopyFloating(id);
+  return b_.is_open();
 }
 
 // Value numbering can leave a node standing in a block that is skipped, though others still use it.
@@ -106,7 +121,16 @@ NodeId Copier::CopyFloating(NodeId id) {
 
 NodeId Copier::CopyFixed(NodeId id) {
   const Node& node = source_[id];
-  SUNDA_CHECK(node.input_count <= Node::kInlineInputs);
+  if (node.op == Op::kGuard) {
+    const std::optional<int64_t> holds = IntegerConstant(b_.graph(), Map(node.in[0]));
+    if (holds == 0) b_.Deoptimize(Map(node.in[1]), node.exit());
+    if (holds) return kNoNode;
+  }
+  if (node.input_count > Node::kInlineInputs) {
+    std::vector<NodeId> inputs;
+    for (const NodeId input : source_.inputs(id)) inputs.push_back(Map(input));
+    return b_.Fixed(node.op, node.type, inputs, node.payload);
+  }
   const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]), Map(node.in[2])};
   return b_.Fixed(node.op, node.type, {inputs, node.input_count}, node.payload);
 }
@@ -123,6 +147,7 @@ std::vector<NodeId> Copier::ValuesOn(Edge edge) {
        source_[phi].op == Op::kPhi; ++phi) {
     if (is_live(phi)) values.push_back(Map(source_.inputs(phi)[from.phi_index[edge.successor]]));
   }
+  Carry(edge, values);
   return values;
 }
 
@@ -144,6 +169,7 @@ void Copier::CopyTerminator(BlockId block) {
       break;
     }
     case Op::kReturn: b_.Return(Map(node.in[0])); break;
+    case Op::kReturnToCaller: b_.ReturnToCaller(node.method(), Map(node.in[0])); break;
     case Op::kDeoptimize: b_.Deoptimize(Map(node.in[0]), node.exit()); break;
     default: SUNDA_UNREACHABLE();
   }
@@ -165,7 +191,9 @@ void Copier::BeginLoop(BlockId header) {
   for (NodeId phi = first_phi; phi < end_phi; ++phi) {
     if (IsCarried(phi)) initial.push_back(map_[phi]);
   }
+  initial.insert(initial.end(), carried_.begin(), carried_.end());
   new_headers_[header] = b_.BeginLoop(initial, StateBeforeLoop(header));
+  carried_.assign(b_.merged().end() - carried_.size(), b_.merged().end());
   size_t next = 0;
   for (NodeId phi = first_phi; phi < end_phi; ++phi) {
     if (IsCarried(phi)) map_[phi] = b_.merged(next++);
@@ -190,6 +218,7 @@ void Copier::EndLoop(BlockId header) {
   for (NodeId phi = source_.block(header).begin; source_[phi].op == Op::kPhi; ++phi) {
     if (IsCarried(phi)) next.push_back(Map(source_[phi].in[1]));
   }
+  Carry({source_.block(header).latch, 0}, next);
   b_.EndLoop(std::exchange(new_headers_[header], kNoBlock), next);
 }
 

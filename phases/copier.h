@@ -3,7 +3,8 @@
 //
 // So every phase also canonicalizes. Nodes are folded and value-numbered again with what is now
 // known of their inputs; dead nodes, unreachable blocks and Phis of one value are left behind;
-// blocks in a straight line are joined; and loop counters get their stamps.
+// blocks in a straight line are joined; Guards on constants are decided; and loop counters get
+// their stamps.
 
 #ifndef SUNDA_PHASES_COPIER_H_
 #define SUNDA_PHASES_COPIER_H_
@@ -17,9 +18,20 @@
 
 namespace sunda {
 
+class Schedule;
+
+inline bool Contains(const StructuredGraph& graph, Op op) {
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (graph[id].op == op) return true;
+  }
+  return false;
+}
+
 class Copier {
  public:
-  Copier(const StructuredGraph& source, Builder& builder);
+  // Floating nodes are copied where they stand, or else where the schedule puts them. That is on
+  // the way to all their uses, so they can then become fixed nodes.
+  Copier(const StructuredGraph& source, Builder& builder, const Schedule* schedule = nullptr);
   virtual ~Copier() = default;
 
   // The source's entry block goes on in the builder's open block.
@@ -31,8 +43,11 @@ class Copier {
   virtual NodeId CopyFloating(NodeId id);
   virtual NodeId CopyFixed(NodeId id);
   virtual void CopyTerminator(BlockId block);
-  // Called at the start of a block, once its Phis are mapped.
+  // Called at the start of a block, once its Phis are mapped. It too may close the block.
   virtual void EnterBlock(BlockId /*block*/) {}
+  // May add values of the phase's own to an edge: as many, and of the same types, as to every other
+  // edge to that block. EnterBlock finds them merged in carried().
+  virtual void Carry(Edge /*edge*/, std::vector<NodeId>& /*values*/) {}
   // Called in the open block before a loop, with the header's Phis mapped to their initial values.
   // Returns false if it has dealt with the whole loop itself.
   virtual bool EnterLoop(BlockId /*header*/) { return true; }
@@ -45,6 +60,8 @@ class Copier {
     return id == kNoNode ? kNoNode : map_[id] != kNoNode ? map_[id] : MapOnDemand(id);
   }
   void SetMapping(NodeId id, NodeId copy) { map_[id] = copy; }
+  bool is_mapped(NodeId id) const { return map_[id] != kNoNode; }
+  const std::vector<NodeId>& carried() const { return carried_; }
   bool is_live(NodeId id) const { return live_[id] != 0; }
 
   // Forgets the copies of all that stands in the loop after its header's Phis.
@@ -54,7 +71,7 @@ class Copier {
   bool CopyIteration(BlockId header);
 
   Label LabelOf(BlockId block);
-  // The mapped inputs that an edge gives to its target's live Phis.
+  // The mapped inputs that an edge gives to its target's live Phis, and then what it carries.
   std::vector<NodeId> ValuesOn(Edge edge);
 
   const StructuredGraph& source_;
@@ -64,17 +81,20 @@ class Copier {
   void CopyBlocks(BlockId first, BlockId last);
   bool Bind(BlockId block);
   void CopyContents(BlockId block);
+  bool CopyNode(NodeId id);
   void BeginLoop(BlockId header);
   void EndLoop(BlockId header);
   bool IsCarried(NodeId phi) const;
   NodeId MapOnDemand(NodeId id);
 
+  const Schedule* const schedule_;
   std::vector<uint8_t> live_;
   std::vector<NodeId> map_;
   std::vector<std::optional<Label>> labels_;
   std::vector<BlockId>
       new_headers_;  // By source block; kNoBlock unless it is being copied as a loop.
   std::vector<NodeId> pending_;
+  std::vector<NodeId> carried_;
 };
 
 // Runs a copier whose constructor takes (source, builder, arguments...).

@@ -10,12 +10,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "phases/copier.h"
+#include "phases/memory.h"
 #include "phases/phases.h"
 
 namespace sunda {
 namespace {
 
-using Element = std::tuple<NodeId, NodeId, Kind>;  // Array and index.
+using Element = std::tuple<NodeId, NodeId, uint64_t>;  // Array, index and Access.
 
 class LoadEliminator final : public Copier {
  public:
@@ -34,33 +35,52 @@ class LoadEliminator final : public Copier {
     return stores_[alias_class];
   }
 
+  uint32_t ChangesTo(const Node& access) { return StoresTo(access) + changes_to_all_; }
+
+  void NoteChanges(const Node& node) {
+    if (WritesItsAliasClass(node)) ++StoresTo(node);
+    if (ChangesAllMemory(node)) ++changes_to_all_;
+  }
+
+  // Loads that are now one were often checked alike.
+  NodeId CopyGuard(NodeId id) {
+    const auto [entry, is_new] = guards_.try_emplace(Map(source_[id].in[0]), b_.current_block());
+    if (!is_new && b_.graph().Dominates(entry->second, b_.current_block())) return kNoNode;
+    entry->second = b_.current_block();
+    return Copier::CopyFixed(id);
+  }
+
   bool EnterLoop(BlockId header) override {
     const Block& loop = source_.block(header);
     for (NodeId id = loop.begin; id < source_.block(loop.latch).end; ++id) {
-      if (source_[id].op == Op::kStore) ++StoresTo(source_[id]);
+      NoteChanges(source_[id]);
     }
     return true;
   }
 
   NodeId CopyFixed(NodeId id) override {
     const Node& node = source_[id];
+    NoteChanges(node);
+    if (node.op == Op::kGuard) return CopyGuard(id);
     if (node.op != Op::kLoad && node.op != Op::kStore) return Copier::CopyFixed(id);
     const Kind kind = node.access().kind;
-    Contents& known = contents_[Element{Map(node.in[0]), Map(node.in[1]), kind}];
+    Contents& known = contents_[Element{Map(node.in[0]), Map(node.in[1]), node.payload}];
     if (node.op == Op::kStore) {
       // A narrow store drops bits, so a load would not give its value back.
-      known = {SizeOf(kind) < 4 ? kNoNode : Map(node.in[2]), b_.current_block(), ++StoresTo(node)};
+      known = {SizeOf(kind) < 4 ? kNoNode : Map(node.in[2]), b_.current_block(), ChangesTo(node)};
       return Copier::CopyFixed(id);
     }
-    if (known.value == kNoNode || known.stores_before != StoresTo(node) ||
+    if (known.value == kNoNode || known.stores_before != ChangesTo(node) ||
         !b_.graph().Dominates(known.block, b_.current_block())) {
-      known = {Copier::CopyFixed(id), b_.current_block(), StoresTo(node)};
+      known = {Copier::CopyFixed(id), b_.current_block(), ChangesTo(node)};
     }
     return known.value;
   }
 
   absl::flat_hash_map<Element, Contents> contents_;
   std::vector<uint32_t> stores_;  // By alias class.
+  uint32_t changes_to_all_ = 0;
+  absl::flat_hash_map<NodeId, BlockId> guards_;  // By condition.
 };
 
 bool LoadsAnElementAgain(const StructuredGraph& graph) {
@@ -69,7 +89,7 @@ bool LoadsAnElementAgain(const StructuredGraph& graph) {
     const Node& node = graph[id];
     if (node.op != Op::kLoad && node.op != Op::kStore) continue;
     const bool is_first =
-        first_access.try_emplace({node.in[0], node.in[1], node.access().kind}, id).second;
+        first_access.try_emplace({node.in[0], node.in[1], node.payload}, id).second;
     if (!is_first && node.op == Op::kLoad) return true;
   }
   return false;

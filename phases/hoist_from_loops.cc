@@ -13,6 +13,7 @@
 #include "graph/fold.h"
 #include "graph/loops.h"
 #include "phases/copier.h"
+#include "phases/memory.h"
 #include "phases/phases.h"
 
 namespace sunda {
@@ -36,7 +37,8 @@ class Planner {
   Plan Make() {
     is_invariant_.resize(end_ - begin_);
     for (NodeId id = begin_; id < end_; ++id) {
-      if (graph_[id].op == Op::kStore) written_.push_back(graph_[id].access().alias_class);
+      if (WritesItsAliasClass(graph_[id])) written_.push_back(graph_[id].access().alias_class);
+      writes_all_ |= ChangesAllMemory(graph_[id]);
     }
     const BlockId latch = graph_.block(header_).latch;
     bool first_iteration_gets_here = true;
@@ -76,10 +78,10 @@ class Planner {
       is_invariant_[id - begin_] = std::ranges::all_of(graph_.inputs(id), invariant) ? 1 : 0;
       return true;
     }
-    if (!always_runs || node.op == Op::kStore) return false;
+    if (!always_runs || (node.op != Op::kGuard && node.op != Op::kLoad)) return false;
     const bool can_move = node.op == Op::kGuard
                               ? IsInvariant(node.in[0])
-                              : std::ranges::all_of(graph_.inputs(id), invariant) &&
+                              : !writes_all_ && std::ranges::all_of(graph_.inputs(id), invariant) &&
                                     std::ranges::count(written_, node.access().alias_class) == 0;
     if (can_move) {
       is_invariant_[id - begin_] = 1;
@@ -117,6 +119,7 @@ class Planner {
   const NodeId begin_, end_;
   std::vector<uint8_t> is_invariant_;
   std::vector<uint32_t> written_;  // Alias classes.
+  bool writes_all_ = false;
   std::optional<bool> single_exit_;
   Plan plan_;
 };

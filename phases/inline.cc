@@ -2,246 +2,18 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "base/status.h"
-#include "graph/fold.h"
-#include "phases/copier.h"
-#include "phases/live_values.h"
-#include "snippets/snippets.h"
+#include "phases/inline/frame.h"
 
 namespace sunda {
 namespace {
 
-// What all the inlined frames of a compilation share.
-struct Inlining {
-  bool is_past_limits(const Builder& b) const {
-    return b.overflowed() || b.graph().node_count() > kMaxNodes || state_values > kMaxStateValues;
-  }
-
-  Program& program;
-  const bool speculate;
-  std::unordered_map<const Method*, bool> may_store;
-  size_t state_values = 0;
-  size_t calls = 0;
-
-  // The latest state, if nothing has been stored since it was taken.
-  NodeId state = kNoNode;
-  BlockId state_block = 0;
-};
-
-// Only stores matter: every other effect happens after the item has left the device.
-bool MayStore(Inlining& inlining, const StructuredGraph& graph, NodeId begin, NodeId end,
-              int depth) {
-  for (NodeId id = begin; id < end; ++id) {
-    if (graph[id].op == Op::kStore) return true;
-    if (graph[id].op != Op::kCall) continue;
-    const Method& callee = graph[id].method();
-    if (inlining.may_store.try_emplace(&callee, true).second && depth < kMaxInlineDepth) {
-      const auto body = inlining.program.Body(callee);
-      const bool stores =
-          body.ok() && MayStore(inlining, **body, 0, (*body)->node_count(), depth + 1);
-      inlining.may_store[&callee] = stores;
-    }
-    if (inlining.may_store[&callee]) return true;
-  }
-  return false;
-}
-
-// Completes "every work item ...".
-std::string DescribeHostWork(const Node& node) {
-  switch (node.op) {
-    case Op::kLoad:
-    case Op::kStore: return "uses an array of references";
-    case Op::kLoadField:
-      return (node.field().is_volatile ? "reads the volatile field " : "reads the field ") +
-             node.field().name;
-    case Op::kStoreField: return "writes the field " + node.field().name;
-    case Op::kCallVirtual: return "makes a virtual call to " + node.method().name;
-    case Op::kNew:
-    case Op::kNewArray: return "allocates a new " + node.class_operand().name;
-    case Op::kInstanceOf: return "tests for the class " + node.class_operand().name;
-    case Op::kThrow: return "throws an exception";
-    default: return "uses a monitor";
-  }
-}
-
-// Copies one activation of a method.
-class Frame final : public Copier {
- public:
-  Frame(const StructuredGraph& body, Builder& builder, Inlining& inlining,
-        std::vector<NodeId> arguments, Frame* caller)
-      : Copier(body, builder),
-        inlining_(inlining),
-        arguments_(std::move(arguments)),
-        caller_(caller),
-        depth_(caller == nullptr ? 0 : caller->depth_ + 1),
-        call_position_(caller == nullptr ? kNoPosition : builder.position()),
-        positions_(body.origins().positions.size(), kNoPosition),
-        returned_(builder.NewLabel()) {}
-
-  // Leaves a block open, unless the method never returns. Gives the result, if there is one.
-  NodeId Run() {
-    CopyGraph();
-    return b_.Bind(returned_) ? b_.merged(0) : kNoNode;
-  }
-
- private:
-  PositionId MapPosition(PositionId position) override {
-    if (positions_[position] == kNoPosition) {
-      std::vector<Position>& positions = b_.origins().positions;
-      positions_[position] = static_cast<PositionId>(positions.size());
-      positions.push_back(
-          {&source_.method(), source_.origins().positions[position].line, call_position_});
-    }
-    return positions_[position];
-  }
-
-  NodeId CopyFloating(NodeId id) override {
-    const Node& node = source_[id];
-    if (node.op == Op::kParam) return arguments_[node.index()];
-    if (node.op == Op::kInstanceOf) return LeaveUnsupported(id, DescribeHostWork(node));
-    if (!Has(node.op, kSnippet)) return Copier::CopyFloating(id);
-
-    const NodeId x = Map(node.in[0]);
-    const Expansion expansion = ExpandSnippet(b_, node.op, x, Map(node.in[1]), inlining_.speculate);
-    if (expansion.valid_if != kNoNode) Guard(id, expansion.valid_if, ExitCause::kSpeculation);
-    return expansion.value;
-  }
-
-  NodeId CopyFixed(NodeId id) override {
-    const Node& node = source_[id];
-    switch (node.op) {
-      case Op::kCheck: Guard(id, Map(source_.inputs(id)[0]), ExitCause::kCheck); return kNoNode;
-      case Op::kCatch: return b_.Null();
-      case Op::kCall: return InlineCall(id);
-      case Op::kInitialize:
-        if (!inlining_.program.IsInitialized(node.class_operand())) {
-          b_.Deoptimize(StateAt(id), {ExitCause::kUninitialized});
-        }
-        return kNoNode;
-      case Op::kLoad:
-      case Op::kStore:
-        if (node.access().kind == Kind::kRef) break;
-        if (node.op == Op::kStore) inlining_.state = kNoNode;
-        return Copier::CopyFixed(id);
-      case Op::kLoadField:
-        if (!node.field().is_static || node.field().is_volatile) break;
-        if (const std::optional<Value> value = inlining_.program.ConstantValue(node.field())) {
-          return b_.Constant(node.type, *value);
-        }
-        return b_.Floating(Op::kLaunchStatic, node.type, kNoNode, kNoNode, kNoNode, node.payload);
-      default: break;
-    }
-    return LeaveUnsupported(id, DescribeHostWork(node));
-  }
-
-  void CopyTerminator(BlockId block) override {
-    const Node& node = source_.terminator(block);
-    if (node.op == Op::kReturn) {
-      b_.Goto(returned_, {{Map(node.in[0])}});
-    } else if (node.op == Op::kThrow) {
-      LeaveUnsupported(source_.block(block).terminator(), DescribeHostWork(node));
-    } else {
-      Copier::CopyTerminator(block);
-    }
-  }
-
-  NodeId StateBeforeLoop(BlockId header) override {
-    const NodeId state = StateAt(source_.block(source_.preheader(header)).terminator());
-    const Block& loop = source_.block(header);
-    if (MayStore(inlining_, source_, loop.begin, source_.block(loop.latch).end, depth_)) {
-      inlining_.state = kNoNode;
-    }
-    return state;
-  }
-
-  NodeId InlineCall(NodeId call) {
-    const Method& callee = source_[call].method();
-    const auto leave = [&](const std::string& why) {
-      return LeaveUnsupported(call, "calls " + callee.name + why);
-    };
-    for (const Frame* frame = this; frame != nullptr; frame = frame->caller_) {
-      if (&frame->source_.method() == &callee) return leave(" recursively");
-    }
-    // Calls count too: a tree of them can take exponential time and fold to nothing.
-    if (depth_ >= kMaxInlineDepth || b_.graph().node_count() + ++inlining_.calls > kInlineBudget) {
-      return leave(", which is past the limit on inlining");
-    }
-    const auto body = inlining_.program.Body(callee);
-    if (!body.ok()) return leave(", which " + std::string(body.status().message()));
-
-    std::vector<NodeId> arguments;
-    for (const NodeId input : source_.inputs(call)) arguments.push_back(Map(input));
-    call_ = call;
-    state_in_call_ = kNoNode;
-    return Frame(**body, b_, inlining_, std::move(arguments), this).Run();
-  }
-
-  void Guard(NodeId at, NodeId condition, ExitCause cause) {
-    const std::optional<int64_t> holds = IntegerConstant(b_.graph(), condition);
-    if (holds == 0) b_.Deoptimize(StateAt(at), {cause});
-    if (!holds) {
-      b_.Fixed(Op::kGuard, Type::kVoid, {{condition, StateAt(at)}}, ToPayload(Exit{cause}));
-    }
-  }
-
-  NodeId LeaveUnsupported(NodeId at, std::string reason) {
-    std::vector<std::string>& reasons = b_.origins().reasons;
-    reasons.push_back(std::move(reason));
-    b_.Deoptimize(StateAt(at),
-                  {ExitCause::kUnsupported, static_cast<uint32_t>(reasons.size() - 1)});
-    return kNoNode;
-  }
-
-  // A state from which the interpreter gets to `node` without repeating an effect.
-  NodeId StateAt(NodeId node) {
-    if (inlining_.is_past_limits(b_)) return b_.FrameState(0, {});  // The graph will be refused.
-    if (inlining_.state == kNoNode ||
-        !b_.graph().Dominates(inlining_.state_block, b_.current_block())) {
-      inlining_.state = NewState(node, live_values().Before(node));
-      inlining_.state_block = b_.current_block();
-    }
-    return inlining_.state;
-  }
-
-  NodeId StateInCall() {
-    if (state_in_call_ == kNoNode) state_in_call_ = NewState(call_, live_values().Across(call_));
-    return state_in_call_;
-  }
-
-  NodeId NewState(NodeId node, std::vector<NodeId> live) {
-    std::vector<NodeId> inputs;
-    inputs.reserve(live.size() + 1);
-    for (const NodeId value : live) inputs.push_back(Map(value));
-    if (caller_ != nullptr) inputs.push_back(caller_->StateInCall());
-    inlining_.state_values += inputs.size();
-    std::vector<ResumePoint>& points = b_.origins().resume_points;
-    points.push_back(
-        {ResumePoint::kFrame, static_cast<uint32_t>(live.size()), &source_, node, std::move(live)});
-    return b_.FrameState(static_cast<uint32_t>(points.size() - 1), inputs);
-  }
-
-  LiveValues& live_values() {
-    if (!live_values_) live_values_.emplace(source_);
-    return *live_values_;
-  }
-
-  Inlining& inlining_;
-  const std::vector<NodeId> arguments_;
-  Frame* const caller_;
-  const int depth_;
-  const PositionId call_position_;
-  std::vector<PositionId> positions_;
-  const Label returned_;
-  std::optional<LiveValues> live_values_;
-  NodeId call_ = kNoNode;  // The one being inlined.
-  NodeId state_in_call_ = kNoNode;
-};
+// After so many attempts, classes that are still missing are left for exits to report. All other
+// lessons are needed for the graph to be right, and there are only so many.
+constexpr int kAttemptsToFindClasses = 12;
 
 std::vector<NodeId> KernelArguments(Builder& b, Compilation& compilation) {
   PrologueBuilder& prologue = compilation.prologue;
@@ -254,28 +26,94 @@ std::vector<NodeId> KernelArguments(Builder& b, Compilation& compilation) {
   for (const uint32_t i : compilation.constant_arguments) {
     const Type type = b.type(arguments[i]);
     const uint32_t step = prologue.AddStep({Op::kParam, type, type, {}, i});
-    const Value value = prologue.SampleValue(step);
-    prologue.AssumeValue(step, value);
-    arguments[i] = b.Constant(type, value);
+    arguments[i] = b.Constant(type, prologue.AssumeSampleValue(step));
   }
   return arguments;
 }
 
-}  // namespace
+void BranchToFunctions(Inlining& inlining) {
+  Builder& b = inlining.b;
+  for (const Method* method : inlining.lessons.functions) {
+    inlining.functions.push_back({method, b.NewLabel()});
+    const Label next = b.NewLabel();
+    b.If(b.Fixed(Op::kEntering, Type::kBool, {}, ToPayload(*method)),
+         inlining.functions.back().entry, next);
+    b.Bind(next);
+  }
+}
 
-absl::StatusOr<StructuredGraph> Inline(Program& program, const Method& method,
-                                       Compilation& compilation) {
-  const absl::StatusOr<const StructuredGraph*> body = program.Body(method);
-  const auto refusal = [&](const std::string& why) {
-    return (method.source_file.empty() ? method.name : method.source_file) +
-           ": cannot offload: " + method.name + " " + why;
-  };
+void CopyFunction(Inlining& inlining, Inlining::Function function) {
+  Builder& b = inlining.b;
+  const Method& method = *function.method;
+  b.Bind(function.entry);
+  const auto body = BodyToCompile(method, inlining.compilation);
+  if (!function.is_called || !body.ok()) {
+    // Only an earlier attempt called it, or it was redefined meanwhile and the kernel never runs.
+    const Type type = TypeOf(method.result.kind);
+    b.ReturnToCaller(method, type == Type::kVoid ? kNoNode : b.Constant(type, {}));
+    return;
+  }
+  std::vector<NodeId> arguments;
+  for (const Declared parameter : method.parameters) {
+    arguments.push_back(b.Fixed(Op::kArgument, TypeOf(parameter.kind), {}, arguments.size()));
+  }
+  inlining.state = inlining.lessons.calls_follow_effects ? kNoNode : inlining.start_state;
+  inlining.state_block = 0;
+  const NodeId result = Frame(**body, inlining, std::move(arguments), nullptr).Run();
+  if (b.is_open()) b.ReturnToCaller(method, result);
+}
+
+// Those that are called come first, since copying one may call for another.
+void CopyFunctions(Inlining& inlining) {
+  inlining.is_in_function = true;
+  std::vector<Inlining::Function>& functions = inlining.functions;
+  for (size_t done = 0; done < functions.size(); ++done) {
+    const auto next =
+        std::ranges::find(functions.begin() + done, functions.end(), true, &Inlining::Function::is_called);
+    if (next != functions.end()) std::swap(*next, functions[done]);
+    CopyFunction(inlining, functions[done]);
+  }
+}
+
+void LearnPolledFields(Inlining& inlining) {
+  Lessons& lessons = inlining.lessons;
+  for (const Field* field : inlining.volatile_fields_read_in_loops) {
+    if (lessons.written_fields.contains(field)) continue;
+    lessons.polled_fields.insert(field);
+    lessons.graph_is_wrong = true;
+  }
+}
+
+// With the whole graph there, back edges and later calls may bring more classes to a site.
+void LearnClasses(Inlining& inlining, SampleObjects& samples) {
+  ClassFinder finder(inlining.b.graph(), inlining.invariants, inlining.compilation.prologue,
+                     samples);
+  for (const auto& [site, object, known] : inlining.dispatches) {
+    if (known.size() == Profile::kMaxClasses) continue;
+    for (const Class* type : finder.ClassesOf(object)) {
+      if (std::ranges::count(known, type) != 0) continue;
+      inlining.lessons.classes[site].push_back(type);
+      inlining.lessons.graph_is_wrong = true;
+    }
+  }
+}
+
+absl::Status Refuse(absl::StatusCode code, const Method& method, const std::string& why) {
+  return absl::Status(code, (method.source_file.empty() ? method.name : method.source_file) +
+                                ": cannot offload: " + method.name + " " + why);
+}
+
+absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compilation,
+                                        SampleObjects& samples, bool learns_classes) {
+  compilation.prologue.Reset();
+  compilation.assumptions.clear();
+  compilation.lessons.graph_is_wrong = false;
+  const auto body = BodyToCompile(method, compilation);
   if (!body.ok()) {
     const bool is_limit = absl::IsResourceExhausted(body.status());
-    return absl::Status(is_limit ? body.status().code() : absl::StatusCode::kUnimplemented,
-                        refusal(std::string(body.status().message())));
+    return Refuse(is_limit ? body.status().code() : absl::StatusCode::kUnimplemented, method,
+                  std::string(body.status().message()));
   }
-
   auto origins = std::make_shared<Origins>();
   origins->positions.push_back(
       {&method, (*body)->origins().positions[(*body)->terminator(0).position].line});
@@ -283,17 +121,35 @@ absl::StatusOr<StructuredGraph> Inline(Program& program, const Method& method,
   Builder b(method, std::move(origins), 2 * (*body)->node_count());
   b.SetPosition(0);
 
-  Inlining inlining{program, compilation.speculate};
-  inlining.state = b.FrameState(0, {});
-  const NodeId result = Frame(**body, b, inlining, KernelArguments(b, compilation), nullptr).Run();
+  Inlining inlining(b, compilation, samples);
+  std::vector<NodeId> arguments = KernelArguments(b, compilation);
+  BranchToFunctions(inlining);
+  const NodeId result = Frame(**body, inlining, std::move(arguments), nullptr).Run();
   if (b.is_open()) b.Return(compilation.dimensions == 0 ? result : kNoNode);
-  if (inlining.is_past_limits(b)) {
-    return absl::ResourceExhaustedError(
-        refusal("is too large: the limits are " + std::to_string(kMaxNodes) + " nodes, " +
-                std::to_string(Node::kMaxInputs) + " inputs to a node and " +
-                std::to_string(kMaxStateValues) + " values in frame states"));
+  CopyFunctions(inlining);
+  if (inlining.is_past_limits()) {
+    return Refuse(absl::StatusCode::kResourceExhausted, method,
+                  "is too large: the limits are " + std::to_string(kMaxNodes) + " nodes, " +
+                      std::to_string(Node::kMaxInputs) + " inputs to a node and " +
+                      std::to_string(kMaxStateValues) + " values in frame states");
   }
+  LearnPolledFields(inlining);
+  if (learns_classes && !inlining.dispatches.empty()) LearnClasses(inlining, samples);
+  compilation.forced_exit_count = 2 * inlining.state_uses;
   return b.Finish();
+}
+
+}  // namespace
+
+absl::StatusOr<StructuredGraph> Inline(const Method& method, Compilation& compilation) {
+  // A forced exit has a state of its own wherever it is, and so needs the stack.
+  compilation.lessons.calls_follow_effects |= compilation.policy.forced_exit.has_value();
+  SampleObjects samples(compilation.prologue.sample_heap());
+  for (int attempt = 1;; ++attempt) {
+    absl::StatusOr<StructuredGraph> graph =
+        Attempt(method, compilation, samples, attempt < kAttemptsToFindClasses);
+    if (!graph.ok() || !compilation.lessons.graph_is_wrong) return graph;
+  }
 }
 
 }  // namespace sunda

@@ -14,13 +14,16 @@ namespace sunda {
 
 using PhaseFunction = std::optional<StructuredGraph>(const StructuredGraph&, Compilation&);
 
+PhaseFunction ReplaceObjects;
 PhaseFunction EliminateConditions;
 PhaseFunction RemoveProvedGuards;
 PhaseFunction SeparateArrays;
 PhaseFunction ConvertBranches;
 PhaseFunction UnrollLoops;
+PhaseFunction LowerObjects;
 PhaseFunction EliminateLoads;
 PhaseFunction HoistFromLoops;
+PhaseFunction LinkCalls;
 PhaseFunction Expand;
 
 struct Phase {
@@ -29,14 +32,18 @@ struct Phase {
 };
 
 inline constexpr Phase kPhases[] = {
+    {"replace-objects", ReplaceObjects},  // First: the others then see through fields.
     {"eliminate-conditions", EliminateConditions},
     {"separate-arrays", SeparateArrays},
     {"remove-proved-guards", RemoveProvedGuards},
     {"convert-branches", ConvertBranches},  // After the guards are gone, when more arms are empty.
     {"unroll-loops", UnrollLoops},
+    {"replace-unrolled-objects", ReplaceObjects},  // Small arrays now have constant indices.
+    {"lower-objects", LowerObjects},
     {"eliminate-loads", EliminateLoads},  // After unrolling, whose copies load the same things.
     {"hoist-from-loops", HoistFromLoops},
-    {"expand", Expand},  // Last: what it makes is opaque to the others.
+    {"link-calls", LinkCalls},  // Late, since it tangles the loops that have calls.
+    {"expand", Expand},         // Last: what it makes is opaque to the others.
 };
 
 }  // namespace sunda

@@ -12,6 +12,23 @@
 namespace sunda {
 namespace {
 
+// The step may be one that the kernel gets to only once it has checked the object's class.
+Value AskAbout(Value object, const Prologue::Step& step, HeapView& heap) {
+  if (step.op == Op::kArrayLength) {
+    // The payload is set if it is declared as one.
+    const bool is_array = step.payload != 0 || heap.ClassOf(object).element != Kind::kVoid;
+    return Value::I32(is_array ? heap.Length(object) : 0);
+  }
+  if (step.op == Op::kLaunchField) {
+    const Field& field = *std::bit_cast<const Field*>(step.payload);
+    const bool has_it = field.owner == nullptr || heap.InstanceOf(object, *field.owner);
+    return has_it ? heap.LoadField(object, field) : Value();
+  }
+  const Class& type = *std::bit_cast<const Class*>(step.payload);
+  return Value::Bool(step.op == Op::kHasClass ? &heap.ClassOf(object) == &type
+                                              : heap.InstanceOf(object, type));
+}
+
 Value Compute(const Prologue::Step& step, const Launch& launch, const std::vector<Value>& values) {
   switch (step.op) {
     case Op::kConstant: return {step.payload};
@@ -22,7 +39,7 @@ Value Compute(const Prologue::Step& step, const Launch& launch, const std::vecto
   }
   const Value a = values[step.in[0]];
   const Value b = values[step.in[1]];
-  if (step.op == Op::kArrayLength) return Value::I32(a.bits == 0 ? 0 : launch.heap->Length(a));
+  if (!Has(step.op, kArithmetic)) return a.bits == 0 ? Value() : AskAbout(a, step, *launch.heap);
   if (step.operand == Type::kRef && a != b && a.bits != 0 && b.bits != 0) {
     return Value::Bool(launch.heap->SameObject(a, b) == (step.op == Op::kEq));
   }

@@ -15,6 +15,17 @@ Value TypicalValue(Kind kind) {
   return Value::I32(kind == Kind::kBoolean ? 1 : kTypicalSize);
 }
 
+bool HostCanCompute(Op op) {
+  return op == Op::kLaunchStatic || op == Op::kLaunchField ||
+         (!Has(op, kFixed) && !Has(op, kCompiled));
+}
+
+bool IsDeclaredAsArray(const StructuredGraph& graph, NodeId id) {
+  const Node& node = graph[id];
+  if (node.op == Op::kParam) return graph.method().parameters[node.index()].element != Kind::kVoid;
+  return InfoOf(node.op).payload == Payload::kField && node.field().type.element != Kind::kVoid;
+}
+
 }  // namespace
 
 Value PrologueBuilder::TypicalHeap::LoadStatic(const Field& field) {
@@ -33,6 +44,12 @@ PrologueBuilder::PrologueBuilder(const Method& method, int dimensions, const Lau
   }
   sample_ = {.arguments = typical_arguments_, .heap = &typical_heap_};
   std::fill_n(sample_.extent.begin(), dimensions, kTypicalSize);
+}
+
+void PrologueBuilder::Reset() {
+  prologue_ = {};
+  known_steps_.clear();
+  workspace_ = {};
 }
 
 uint32_t PrologueBuilder::AddStep(const Prologue::Step& step) {
@@ -59,6 +76,12 @@ bool PrologueBuilder::AssumeValue(uint32_t step, Value value) {
   return holds;
 }
 
+Value PrologueBuilder::AssumeSampleValue(uint32_t step) {
+  const Value value = SampleValue(step);
+  AssumeValue(step, value);
+  return value;
+}
+
 bool PrologueBuilder::AssumeNeverFalse(uint32_t bound) {
   prologue_.RunSteps(sample_, workspace_);
   prologue_.RunBounds(sample_, workspace_);
@@ -74,23 +97,21 @@ bool PrologueBuilder::AssumeDisjoint(uint32_t array, uint32_t other) {
   return holds;
 }
 
-LaunchInvariants::LaunchInvariants(const StructuredGraph& graph, PrologueBuilder& prologue)
-    : graph_(graph), prologue_(prologue), steps_(graph.node_count(), kVaries) {
-  for (NodeId id = 0; id < graph.node_count(); ++id) {
-    const Node& node = graph[id];
-    if (node.block != 0 || Has(node.op, kFixed) || node.op == Op::kFrameState ||
-        node.op == Op::kSpanStart) {
-      continue;
-    }
-    if (node.op == Op::kParam && node.index() >= prologue.argument_count()) continue;
-    if (std::ranges::all_of(graph.inputs(id), [&](NodeId input) { return contains(input); })) {
+void LaunchInvariants::ClassifyUpTo(NodeId last) const {
+  auto id = static_cast<NodeId>(steps_.size());
+  if (id == 0) steps_.reserve(graph_.node_count());
+  for (steps_.resize(last + 1, kVaries); id <= last; ++id) {
+    const Node& node = graph_[id];
+    if (node.block != 0 || !HostCanCompute(node.op)) continue;
+    if (node.op == Op::kParam && node.index() >= prologue_.argument_count()) continue;
+    if (std::ranges::all_of(graph_.inputs(id), [&](NodeId in) { return steps_[in] != kVaries; })) {
       steps_[id] = kNoStepYet;
     }
   }
 }
 
 uint32_t LaunchInvariants::StepOf(NodeId id) {
-  if (steps_[id] == kNoStepYet) pending_.push_back(id);
+  if (contains(id) && steps_[id] == kNoStepYet) pending_.push_back(id);
   while (!pending_.empty()) {
     const NodeId top = pending_.back();
     const Node& node = graph_[top];
@@ -104,6 +125,7 @@ uint32_t LaunchInvariants::StepOf(NodeId id) {
       if (step.in[i] == kNoStepYet) pending_.push_back(node.in[i]);
     }
     if (pending_.back() != top) continue;
+    if (node.op == Op::kArrayLength) step.payload = IsDeclaredAsArray(graph_, node.in[0]) ? 1 : 0;
     steps_[top] = prologue_.AddStep(step);
     pending_.pop_back();
   }

@@ -23,6 +23,12 @@ class PrologueBuilder {
   bool may_assume() const { return may_assume_; }
   uint32_t argument_count() const { return static_cast<uint32_t>(sample_.arguments.size()); }
 
+  // Null if there is no real sample.
+  HeapView* sample_heap() const { return sample_.heap == &typical_heap_ ? nullptr : sample_.heap; }
+
+  // Forgets all that was added and assumed.
+  void Reset();
+
   uint32_t AddStep(const Prologue::Step& step);
   uint32_t AddBound(const Prologue::Bound& bound);
   size_t bound_count() const { return prologue_.bounds.size(); }
@@ -31,6 +37,7 @@ class PrologueBuilder {
 
   // Each assumes its fact and returns true, if the fact holds for the sample. Only if may_assume().
   bool AssumeValue(uint32_t step, Value value);
+  Value AssumeSampleValue(uint32_t step);  // Always holds, and returns the value.
   bool AssumeNeverFalse(uint32_t bound);
   bool AssumeDisjoint(uint32_t array, uint32_t other);
 
@@ -48,7 +55,7 @@ class PrologueBuilder {
     bool InstanceOf(Value /*object*/, const Class& /*type*/) override { return true; }
     size_t IdentityHash(Value /*object*/) override { return 0; }
 
-    Class class_;
+    Class class_ = {.element = Kind::kRef};
   };
 
   Prologue::Facts& FactsThat(bool hold) { return hold ? prologue_.assumed : prologue_.declined; }
@@ -64,20 +71,27 @@ class PrologueBuilder {
 };
 
 // The nodes of one graph that are the same for every item of a launch, and their prologue steps.
+// The graph may still be growing.
 class LaunchInvariants {
  public:
-  LaunchInvariants(const StructuredGraph& graph, PrologueBuilder& prologue);
+  LaunchInvariants(const StructuredGraph& graph, PrologueBuilder& prologue)
+      : graph_(graph), prologue_(prologue) {}
 
-  bool contains(NodeId id) const { return steps_[id] != kVaries; }
+  bool contains(NodeId id) const {
+    if (id >= steps_.size()) ClassifyUpTo(id);
+    return steps_[id] != kVaries;
+  }
   uint32_t StepOf(NodeId id);
 
  private:
   static constexpr uint32_t kVaries = UINT32_MAX;
   static constexpr uint32_t kNoStepYet = UINT32_MAX - 1;
 
+  void ClassifyUpTo(NodeId last) const;
+
   const StructuredGraph& graph_;
   PrologueBuilder& prologue_;
-  std::vector<uint32_t> steps_;
+  mutable std::vector<uint32_t> steps_;
   std::vector<NodeId> pending_;
 };
 

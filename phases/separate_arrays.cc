@@ -23,6 +23,15 @@ struct Array {
   uint32_t alias_class = 0;
 };
 
+// The array of primitives that the node accesses, unless the kernel has just allocated it.
+NodeId OldArrayOf(const StructuredGraph& graph, NodeId id) {
+  const Node& node = graph[id];
+  if (InfoOf(node.op).payload != Payload::kAccess || node.access().kind == Kind::kRef)
+    return kNoNode;
+  const NodeId array = graph.inputs(id)[0];
+  return graph[array].op == Op::kAllocate ? kNoNode : array;
+}
+
 class AccessClassifier final : public Copier {
  public:
   AccessClassifier(const StructuredGraph& source, Builder& builder,
@@ -32,14 +41,17 @@ class AccessClassifier final : public Copier {
  private:
   NodeId CopyFixed(NodeId id) override {
     const Node& node = source_[id];
-    if (node.op != Op::kLoad && node.op != Op::kStore) return Copier::CopyFixed(id);
-    const Access access{node.access().kind,
-                        std::ranges::find(arrays_, node.in[0], &Array::node)->alias_class};
-    const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]), Map(node.in[2])};
-    return b_.Fixed(node.op, node.type, {inputs, node.input_count}, ToPayload(access));
+    const NodeId array = OldArrayOf(source_, id);
+    if (array == kNoNode) return Copier::CopyFixed(id);
+    Access access = node.access();
+    access.alias_class = std::ranges::find(arrays_, array, &Array::node)->alias_class;
+    inputs_.clear();
+    for (const NodeId input : source_.inputs(id)) inputs_.push_back(Map(input));
+    return b_.Fixed(node.op, node.type, inputs_, ToPayload(access));
   }
 
   const std::vector<Array>& arrays_;
+  std::vector<NodeId> inputs_;
 };
 
 }  // namespace
@@ -52,14 +64,14 @@ std::optional<StructuredGraph> SeparateArrays(const StructuredGraph& graph,
   LaunchInvariants invariants(graph, prologue);
   std::vector<Array> arrays;
   for (NodeId id = 0; id < graph.node_count(); ++id) {
-    const Node& node = graph[id];
-    if (node.op != Op::kLoad && node.op != Op::kStore) continue;
-    if (!invariants.contains(node.in[0]) || arrays.size() > kMaxArrays) return std::nullopt;
-    auto array = std::ranges::find(arrays, node.in[0], &Array::node);
+    const NodeId node = OldArrayOf(graph, id);
+    if (node == kNoNode) continue;
+    if (!invariants.contains(node) || arrays.size() > kMaxArrays) return std::nullopt;
+    auto array = std::ranges::find(arrays, node, &Array::node);
     if (array == arrays.end()) {
-      array = arrays.insert(array, {node.in[0], invariants.StepOf(node.in[0])});
+      array = arrays.insert(array, {node, invariants.StepOf(node)});
     }
-    array->is_written |= node.op == Op::kStore;
+    array->is_written |= Has(graph[id].op, kEffect);
   }
   if (std::ranges::none_of(arrays, &Array::is_written)) return std::nullopt;
 

@@ -1,0 +1,100 @@
+// Sorts a kernel's references into regions, by unification (Steensgaard, "Points-to analysis in
+// almost linear time", POPL 1996). This tells the runtime what to gather and to write back, and the
+// compiler which objects only their own item can see.
+
+#ifndef SUNDA_PHASES_REGIONS_H_
+#define SUNDA_PHASES_REGIONS_H_
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "graph/graph.h"
+#include "phases/disjoint_sets.h"
+#include "phases/heap_layout.h"
+#include "phases/prologue_builder.h"
+
+namespace sunda {
+
+// A Load, a Store or an atomic op, of a field or an element, taken apart.
+struct HeapAccess {
+  HeapAccess(const StructuredGraph& graph, NodeId id);
+
+  static bool Is(const Node& node) {
+    const Payload payload = InfoOf(node.op).payload;
+    return Has(node.op, kFixed) && (payload == Payload::kField || payload == Payload::kAccess);
+  }
+
+  const Field* field = nullptr;  // Null for an element.
+  Kind kind;
+  NodeId object = kNoNode;  // Absent for a static field.
+  NodeId index = kNoNode;
+  NodeId value = kNoNode;  // Absent for a load.
+  NodeId expected = kNoNode;
+};
+
+class Regions {
+ public:
+  Regions(const StructuredGraph& graph, LaunchInvariants& invariants);
+
+  // Whether the node's value is used.
+  bool is_used(NodeId id) const { return is_used_[id] != 0; }
+
+  // The same for two references only if they may be to one object that is private.
+  uint32_t RegionOf(NodeId reference) { return sets_.Find(reference); }
+  // Whether it is always null or in the item's scratch memory.
+  bool IsPrivate(NodeId reference) { return !cells_[RegionOf(reference)].is_shared; }
+  // Whether what an Allocate makes can be reached by others than its item.
+  bool Escapes(NodeId allocation) { return cells_[RegionOf(allocation)].escapes; }
+  // Whether one item may find a new object there that another has made.
+  bool Publishes(const HeapAccess& access);
+
+  // Sets the roots, the statics and the regions.
+  void Describe(HeapLayout& layout);
+
+ private:
+  static constexpr uint32_t kNoCell = UINT32_MAX;
+
+  struct Part {
+    const Field* field;
+    Kind kind;
+    HeapUse use;
+    bool is_stored = false;  // Unlike `use`, this counts the filling of new objects.
+    uint32_t target = kNoCell;
+  };
+  struct Cell {
+    std::vector<Part> parts;
+    bool has_new_object = false;
+    bool is_shared = false;
+    bool escapes = false;
+  };
+
+  void Visit(NodeId id);
+  void VisitAccess(NodeId id);
+  // The cell of a reference that the kernel holds, or kNoCell for null.
+  uint32_t Hold(NodeId reference);
+  uint32_t NewCell();
+  uint32_t CellFor(const Method& function, uint32_t parameter);
+  Part& PartOf(uint32_t cell, const Field* field, Kind kind);
+  void Join(uint32_t a, uint32_t b);
+  std::vector<uint32_t> MarkShared();
+  bool JoinWhatIsStored(const std::vector<uint32_t>& shared);
+
+  const StructuredGraph& graph_;
+  LaunchInvariants& invariants_;
+  std::vector<uint8_t> is_used_;
+  DisjointSets sets_;  // A cell for each node, then others.
+  std::map<uint32_t, Cell> cells_;
+  const uint32_t statics_;
+  const uint32_t result_;
+  std::set<NodeId> roots_;
+  std::map<std::pair<const Method*, uint32_t>, uint32_t> parameters_;
+  // The fields that new objects are published through, null for elements, and whether each is read.
+  std::map<const Field*, bool> published_;
+};
+
+}  // namespace sunda
+
+#endif  // SUNDA_PHASES_REGIONS_H_
