@@ -5,7 +5,9 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/status.h"
 #include "runtime/interpreter.h"
@@ -64,8 +66,13 @@ class Repetition {
   };
 
   Repetition(Embedding& embedding, const Method& method, Range range, const Snapshot& before,
-             CheckOptions options)
-      : embedding_(embedding), method_(method), range_(range), before_(before), options_(options) {}
+             const Scope& scope, CheckOptions options)
+      : embedding_(embedding),
+        method_(method),
+        range_(range),
+        before_(before),
+        scope_(scope),
+        options_(options) {}
 
   absl::StatusOr<Snapshot> Run(const Engine& engine, AfterThrow after_throw = AfterThrow::kStop) {
     SUNDA_ASSIGN_OR_RETURN(const Method* method,
@@ -78,7 +85,23 @@ class Repetition {
     };
     const Completion completion =
         RunInOrder(embedding_.host(), *method, arguments.values(), range_, run_item, after_throw);
-    return embedding_.Capture(*method, arguments.values(), &completion);
+    Snapshot snapshot = embedding_.Capture(*method, arguments.values(), &completion, scope_);
+    for (const std::string& name : unsteady_) snapshot.statics.erase(name);
+    return snapshot;
+  }
+
+  // Leaves out, from `reference` and from later runs, the static fields that another run of the
+  // language itself does not agree on.
+  absl::Status IgnoreUnsteadyStatics(Snapshot& reference) {
+    SUNDA_ASSIGN_OR_RETURN(Snapshot again, Run({}));
+    Snapshot one = {.objects = reference.objects};
+    again = {.statics = std::move(again.statics), .objects = std::move(again.objects)};
+    for (const auto& field : reference.statics) {
+      one.statics = {field};
+      if (FindDifference(one, again)) unsteady_.push_back(field.first);
+    }
+    for (const std::string& name : unsteady_) reference.statics.erase(name);
+    return absl::OkStatus();
   }
 
   // How the call's outcome differs from `expected`, which came from `engine`.
@@ -98,7 +121,9 @@ class Repetition {
   const Method& method_;
   Range range_;
   const Snapshot& before_;
+  const Scope& scope_;
   CheckOptions options_;
+  std::vector<std::string> unsteady_;
 };
 
 }  // namespace
@@ -106,11 +131,14 @@ class Repetition {
 absl::StatusOr<Verdict> CheckCall(Embedding& embedding, const Method& method, Range range,
                                   const Snapshot& before, const Snapshot& after,
                                   CheckOptions options) {
-  Repetition call(embedding, method, range, before, options);
-  SUNDA_ASSIGN_OR_RETURN(const Snapshot reference, call.Run({}));
+  Repetition call(embedding, method, range, before, after.scope, options);
+  SUNDA_ASSIGN_OR_RETURN(Snapshot reference, call.Run({}));
+  if (options.reload && !after.statics.empty() && FindDifference(after, reference)) {
+    SUNDA_RETURN_IF_ERROR(call.IgnoreUnsteadyStatics(reference));
+  }
   SUNDA_ASSIGN_OR_RETURN(const std::optional<std::string> difference,
                          call.Compare(after, reference, {}));
-  if (!difference) return Verdict{};
+  if (!difference) return Verdict{.exception = reference.exception};
 
   const Repetition::Engine interpreter = {.is_interpreter = true};
   SUNDA_ASSIGN_OR_RETURN(const Snapshot interpreted, call.Run(interpreter));
@@ -129,7 +157,8 @@ absl::StatusOr<Verdict> CheckCall(Embedding& embedding, const Method& method, Ra
   if (functions.fault()) return Verdict{Verdict::kDifferent, *functions.fault()};
   const bool is_explained =
       functions.ever_differed() && !FindDifference(substituted, whole_reference);
-  return Verdict{is_explained ? Verdict::kSameButForLastBits : Verdict::kDifferent, *difference};
+  return Verdict{is_explained ? Verdict::kSameButForLastBits : Verdict::kDifferent, *difference,
+                 reference.exception};
 }
 
 }  // namespace sunda

@@ -14,6 +14,7 @@
 #define SUNDA_EMBED_CHECK_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,15 +27,19 @@ struct Verdict {
   enum Agreement : uint8_t { kSame, kSameButForLastBits, kDifferent };
 
   Agreement agreement = kSame;
-  std::string difference;  // Empty if kSame.
+  std::string difference;                   // Empty if kSame.
+  std::optional<ExceptionImage> exception;  // The reference's.
 };
 
 struct CheckOptions {
-  // Gives each run a fresh copy of the program, which a method that writes static fields needs.
+  // Gives each run a fresh copy of the program, which a method that writes static fields needs
+  // unless `before` is a checkpoint. A static field in which two such copies differ, as one that
+  // holds the time does, is not compared.
   bool reload = false;
 };
 
-// `before` holds the call's arguments, and `after` was captured when it ended.
+// `before` holds the call's arguments, and `after` was captured when it ended. As much is compared
+// as that holds.
 absl::StatusOr<Verdict> CheckCall(Embedding& embedding, const Method& method, Range range,
                                   const Snapshot& before, const Snapshot& after,
                                   CheckOptions options = {});

@@ -1,7 +1,6 @@
 #include "embed/embedding.h"
 
 #include <cstring>
-#include <unordered_map>
 #include <utility>
 
 #include "base/check.h"
@@ -62,104 +61,24 @@ Completion Embedding::RunReference(const Method& method, std::span<const Value> 
                     [&](std::span<const Value> item) { return CallReference(method, item); });
 }
 
-Snapshot Embedding::Capture(const Method& method, std::span<const Value> arguments,
-                            const Completion* completion) {
-  Host& heap = host();
-  Snapshot snapshot;
-  OwnedValues handles(heap);  // By object.
-  std::unordered_multimap<size_t, uint64_t> references_by_hash;
-  // Takes over a reference.
-  const auto intern = [&](Kind kind, Value value) -> Datum {
-    if (kind != Kind::kRef || value.bits == 0) return {kind, value};
-    const size_t hash = IdentityHash(value);
-    for (auto [known, end] = references_by_hash.equal_range(hash); known != end; ++known) {
-      if (heap.SameObject(handles.values()[known->second - 1], value)) {
-        heap.Release(value);
-        return {kind, {known->second}};
-      }
-    }
-    handles.Add(kind, value);
-    references_by_hash.emplace(hash, handles.values().size());
-    return {kind, {handles.values().size()}};
-  };
-
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const Datum lent = {method.parameters[i].kind, arguments[i]};
-    snapshot.arguments.push_back(
-        intern(lent.kind, lent.is_object() ? heap.Duplicate(lent.value) : lent.value));
-  }
-  if (completion != nullptr && completion->threw()) {
-    snapshot.exception = DescribeException(completion->exception);
-    heap.Release(completion->exception);
-  } else if (completion != nullptr && arguments.size() == method.parameters.size()) {
-    snapshot.result = intern(method.result.kind, completion->value);
-  }
-
-  while (snapshot.objects.size() < handles.values().size()) {
-    const Value object = handles.values()[snapshot.objects.size()];
-    ObjectImage image = {.element = heap.ElementKind(object)};
-    if (image.has_primitives()) {
-      image.elements.resize(static_cast<size_t>(heap.Length(object)) * SizeOf(image.element));
-      ReadElements(object, image.elements);
-    } else {
-      for (const Field* field : Inspect(object, image)) {
-        image.Append(intern(field->type.kind, heap.LoadField(object, *field)));
-      }
-      const int32_t length = image.element == Kind::kRef ? heap.Length(object) : 0;
-      for (int32_t i = 0; i < length; ++i) {
-        image.Append(intern(Kind::kRef, heap.LoadElement(object, i, Kind::kRef)));
-      }
-    }
-    snapshot.Add(std::move(image));
-  }
-  return snapshot;
-}
-
-absl::StatusOr<OwnedValues> Embedding::Restore(const Snapshot& snapshot) {
-  Host& heap = host();
-  OwnedValues objects(heap);
-  for (const ObjectImage& image : snapshot.objects) {
-    if (image.size() > INT32_MAX) return absl::InvalidArgumentError("an array is too long");
-    SUNDA_ASSIGN_OR_RETURN(const Value object,
-                           image.has_primitives()
-                               ? NewArray(image.element, image.elements)
-                               : Allocate(image, static_cast<int32_t>(image.size())));
-    objects.Add(Kind::kRef, object);
-  }
-  const auto handle_of = [&](Datum reference) {
-    return objects.values()[reference.value.bits - 1];
-  };
-
-  for (size_t i = 0; i < snapshot.objects.size(); ++i) {
-    const std::vector<Datum>& parts = snapshot.objects[i].parts;
-    for (size_t j = 0; j < parts.size(); ++j) {
-      if (!parts[j].is_object()) continue;
-      SUNDA_CHECK(!heap.StoreElement(objects.values()[i], static_cast<int32_t>(j), Kind::kRef,
-                                     handle_of(parts[j]))
-                       .threw());
-    }
-  }
-  OwnedValues arguments(heap);
-  for (const Datum argument : snapshot.arguments) {
-    arguments.Add(argument.kind,
-                  argument.is_object() ? heap.Duplicate(handle_of(argument)) : argument.value);
-  }
-  return arguments;
-}
-
 absl::StatusOr<Value> Embedding::NewArray(Kind element, std::span<const std::byte> elements) {
   const size_t length = elements.size() / SizeOf(element);
   if (length > INT32_MAX) return absl::InvalidArgumentError("an array is too long");
-  PinnedArray pinned = {.element = element, .length = static_cast<int32_t>(length), .writes = true};
-  SUNDA_ASSIGN_OR_RETURN(pinned.array, Allocate({.element = element}, pinned.length));
-  if (length == 0) return pinned.array;
-  if (absl::Status status = host().Pin({&pinned, 1}); !status.ok()) {
-    host().Release(pinned.array);
-    return status;
-  }
+  SUNDA_ASSIGN_OR_RETURN(const Value array,
+                         Allocate({.element = element}, static_cast<int32_t>(length)));
+  const absl::Status status = WriteElements(array, elements);
+  if (status.ok()) return array;
+  host().Release(array);
+  return status;
+}
+
+absl::Status Embedding::WriteElements(Value array, std::span<const std::byte> elements) {
+  if (elements.empty()) return absl::OkStatus();
+  PinnedArray pinned = {array, host().ElementKind(array), host().Length(array), /*writes=*/true};
+  SUNDA_RETURN_IF_ERROR(host().Pin({&pinned, 1}));
   std::memcpy(pinned.elements, elements.data(), pinned.bytes());
   host().Unpin({&pinned, 1});
-  return pinned.array;
+  return absl::OkStatus();
 }
 
 void Embedding::ReadElements(Value array, std::span<std::byte> elements) {

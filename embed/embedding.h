@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -59,6 +60,7 @@ struct ParameterType {
   Kind leaf = Kind::kVoid;
   std::string leaf_name;  // As the language spells it, such as "int" or "java.lang.String".
   bool leaf_is_text = false;
+  bool is_receiver = false;  // It must not be null.
 
   // Such as "int[][]" for 2.
   std::string NameAtRank(int levels) const;
@@ -95,9 +97,15 @@ class Embedding {
 
   // Takes over the references in `completion`. Pass none for the arguments alone.
   Snapshot Capture(const Method& method, std::span<const Value> arguments,
-                   const Completion* completion = nullptr);
+                   const Completion* completion = nullptr, const Scope& scope = {});
+  // Captures the arguments and the static fields of those classes as a checkpoint, which keeps the
+  // objects themselves. Snapshots with its scope tell them from any others that look the same.
+  Snapshot Remember(const Method& method, std::span<const Value> arguments, std::string classes);
   // New arguments like the snapshot's: what was one array there is one array here. So restoring a
   // capture makes a deep copy. Only arrays and strings can be made.
+  //
+  // What Remember returned is not copied: its own objects and static fields are put back as they
+  // were. That works for any object, and keeps every identity.
   absl::StatusOr<OwnedValues> Restore(const Snapshot& snapshot);
 
   // A new array of primitives with a copy of `elements`.
@@ -115,16 +123,24 @@ class Embedding {
   }
 
  protected:
-  // Equal for two handles of one object.
-  virtual size_t IdentityHash(Value object) = 0;
   // Sets the image's type, and its text if it has one. Returns the fields that make it up,
   // and sets their names.
-  virtual std::vector<const Field*> Inspect(Value object, ObjectImage& image) = 0;
+  virtual std::vector<const Field*> Inspect(Value object, const Scope& scope,
+                                            ObjectImage& image) = 0;
+  // By name, those that are initialized in the copy of the program that `method` belongs to.
+  virtual std::map<std::string, const Field*> StaticFields(const Method& /*method*/,
+                                                           std::string_view /*classes*/) {
+    return {};
+  }
   // A string with the image's text, or an array of its type with `length` zeros or nulls.
   virtual absl::StatusOr<Value> Allocate(const ObjectImage& image, int32_t length) = 0;
 
  private:
+  class Walk;
+
+  OwnedValues Rewind(const Snapshot& snapshot);
   void ReadElements(Value array, std::span<std::byte> elements);
+  absl::Status WriteElements(Value array, std::span<const std::byte> elements);
 };
 
 }  // namespace sunda

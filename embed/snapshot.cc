@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 namespace sunda {
@@ -65,6 +66,16 @@ class Comparison {
       Options options;
       for (size_t a = 0; a < answers_.size(); ++a) options[a] = root_of(*answers_[a].snapshot);
       if (!Accept({root_of(actual_), kRoot, i}, options)) return difference_;
+    }
+    size_t root = actual_.arguments.size();
+    for (const auto& [name, datum] : actual_.statics) {
+      ++root;
+      Options options;
+      for (size_t a = 0; a < answers_.size(); ++a) {
+        const auto& statics = answers_[a].snapshot->statics;
+        if (statics.contains(name)) options[a] = statics.at(name);
+      }
+      if (options[0] && !Accept({datum, kRoot, root}, options)) return difference_;
     }
     for (size_t next = 0; next < reached_.size(); ++next) {
       if (!AcceptParts(next)) return difference_;
@@ -140,12 +151,21 @@ class Comparison {
     if (partner != 0 || answer.is_taken[expected.value.bits]) return partner == expected.value.bits;
     const ObjectImage& a = actual_.ObjectOf(actual);
     const ObjectImage& b = answer.snapshot->ObjectOf(expected);
-    if (a.type != b.type || a.element != b.element || a.size() != b.size() || a.text != b.text) {
+    if (a.type != b.type || a.element != b.element || a.size() != b.size() || a.text != b.text ||
+        a.original != b.original) {
       return false;
     }
     partner = expected.value.bits;
     answer.is_taken[partner] = true;
     return true;
+  }
+
+  // The arguments come first, then the result, then the static fields.
+  std::string NameOfRoot(size_t index) const {
+    const size_t result = actual_.arguments.size();
+    if (index < result) return "argument " + std::to_string(index + 1);
+    if (index == result) return "the result";
+    return std::next(actual_.statics.begin(), static_cast<ptrdiff_t>(index - result - 1))->first;
   }
 
   std::string PathOf(Place place) const {
@@ -155,9 +175,7 @@ class Comparison {
       steps.push_back(holder.element == Kind::kVoid ? "." + holder.field_names[place.index]
                                                     : "[" + std::to_string(place.index) + "]");
     }
-    std::string path = place.index < actual_.arguments.size()
-                           ? "argument " + std::to_string(place.index + 1)
-                           : "the result";
+    std::string path = NameOfRoot(place.index);
     for (size_t i = steps.size(); i-- > 0;) path += steps[i];
     return path;
   }

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +31,7 @@ struct ObjectImage {
   std::vector<Datum> parts;         // The elements of any other array, or an object's fields.
   std::vector<std::string> field_names;
   std::optional<std::string> text;  // Stands for an object that is not taken apart: a string.
+  uint64_t original = 0;            // Which object of the checkpoint it is; 0 if it is newer.
 
   bool has_primitives() const { return element != Kind::kVoid && element != Kind::kRef; }
   // How many elements or fields it has, and each of them.
@@ -42,11 +45,23 @@ struct ExceptionImage {
   std::string trace;    // As the language prints it, with the summary and no final newline.
 };
 
+struct Checkpoint;
+
+// How much a snapshot holds. By default that is what the arguments and the result reach, and of an
+// object of the language's own library only its text.
+struct Scope {
+  // Adds the static fields of the classes whose names start so, and takes collections apart.
+  std::optional<std::string> classes;
+  std::shared_ptr<const Checkpoint> checkpoint;  // See Embedding::Remember.
+};
+
 struct Snapshot {
   std::vector<Datum> arguments;  // Without the indices.
   Datum result;                  // Void for a launch, and for a call that threw.
   std::optional<ExceptionImage> exception;
-  std::vector<ObjectImage> objects;  // Each object once.
+  std::map<std::string, Datum> statics;  // Such as "p.Counter.total".
+  std::vector<ObjectImage> objects;      // Each object once.
+  Scope scope;
 
   const ObjectImage& ObjectOf(Datum reference) const { return objects[reference.value.bits - 1]; }
   Datum Add(ObjectImage object);
@@ -63,7 +78,8 @@ struct Leeway {
 };
 
 // The first difference, such as "argument 2[5] is 1.5, but should be 2.5". Values are compared bit
-// for bit, except that all NaNs are alike; exceptions are compared by their summaries.
+// for bit, except that all NaNs are alike; exceptions are compared by their summaries, and static
+// fields where both have them.
 std::optional<std::string> FindDifference(const Snapshot& actual, const Snapshot& expected,
                                           const Leeway& leeway = {});
 

@@ -38,6 +38,10 @@ absl::StatusOr<Snapshot> ReadArguments(const Flags& flags, Embedding& embedding,
   for (size_t i = 0; i + flags.range.size() < method.parameters.size(); ++i) {
     types.push_back(embedding.TypeOfParameter(method, i));
   }
+  if (!types.empty() && types[0].is_receiver) {
+    return absl::InvalidArgumentError(
+        method.name + " is an instance method, and no argument can stand for its object");
+  }
   if (types.size() != flags.arguments.size()) return WrongCount(flags, method, types);
 
   Snapshot snapshot;
@@ -56,12 +60,21 @@ absl::StatusOr<Snapshot> ReadArguments(const Flags& flags, Embedding& embedding,
   return snapshot;
 }
 
+// Also captures the whole heap in `for_check`, if that is given.
 absl::StatusOr<Snapshot> Call(Embedding& embedding, ExternalMethod& installed, Range range,
-                              const Snapshot& before) {
+                              const Snapshot& before, Snapshot* for_check) {
   SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, embedding.Restore(before));
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          installed.Launch(embedding.host(), arguments.values(), range.extent));
   const Completion completion = {outcome.result, outcome.exception};
+  if (for_check != nullptr) {
+    Completion copy = completion;
+    Value& reference = copy.threw() ? copy.exception : copy.value;
+    if (copy.threw() || (installed.method().result.kind == Kind::kRef && reference.bits != 0)) {
+      reference = embedding.host().Duplicate(reference);
+    }
+    *for_check = embedding.Capture(installed.method(), arguments.values(), &copy, {.classes = ""});
+  }
   return embedding.Capture(installed.method(), arguments.values(), &completion);
 }
 
@@ -92,12 +105,14 @@ absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output) {
   SUNDA_ASSIGN_OR_RETURN(const Snapshot before, ReadArguments(flags, embedding, *method));
 
   SUNDA_RETURN_IF_ERROR(embedding.Prepare(*method));
-  SUNDA_ASSIGN_OR_RETURN(const Snapshot after, Call(embedding, *installed, range, before));
+  Snapshot whole;
+  SUNDA_ASSIGN_OR_RETURN(const Snapshot after, Call(embedding, *installed, range, before,
+                                                    flags.check ? &whole : nullptr));
   SUNDA_RETURN_IF_ERROR(WriteStandardOutput(output, OutcomeAsJson(after)));
 
   if (flags.check) {
     SUNDA_ASSIGN_OR_RETURN(const Verdict verdict,
-                           CheckCall(embedding, *method, range, before, after, {.reload = true}));
+                           CheckCall(embedding, *method, range, before, whole, {.reload = true}));
     SUNDA_RETURN_IF_ERROR(Report(verdict, std::string(device->name()),
                                  flags.sir_file ? "the interpreter" : "the JVM"));
   }

@@ -46,10 +46,9 @@ class TextEmbedding final : public Embedding {
   }
 
  private:
-  size_t IdentityHash(Value object) override { return object.bits; }
-
   // A class of the text form does not list its fields.
-  std::vector<const Field*> Inspect(Value /*object*/, ObjectImage& image) override {
+  std::vector<const Field*> Inspect(Value /*object*/, const Scope& /*scope*/,
+                                    ObjectImage& image) override {
     image.type = image.element == Kind::kRef ? "ref[]" : "ref";
     return {};
   }

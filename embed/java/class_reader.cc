@@ -11,7 +11,7 @@ namespace {
 
 struct Reading {
   jvmtiEnv* jvmti;
-  jclass type;
+  const JavaClass& type;
   std::vector<uint8_t> bytes;
 };
 
@@ -21,14 +21,15 @@ thread_local Reading* reading = nullptr;
 // Answering with a malformed class makes the JVM give up at once, so the class and its compiled
 // code stay as they are.
 void JNICALL OnClassFile(jvmtiEnv* jvmti, JNIEnv* env, jclass redefined, jobject /*loader*/,
-                         const char* /*name*/, jobject /*domain*/, jint size,
+                         const char* name, jobject /*domain*/, jint size,
                          const unsigned char* bytes, jint* new_size, unsigned char** new_bytes) {
   if (redefined == nullptr) return;
-  if (reading == nullptr || !env->IsSameObject(redefined, reading->type)) {
+  if (reading == nullptr || !env->IsSameObject(redefined, reading->type.ref)) {
     const JavaClass* type = FindSymbol(jvmti, redefined);
     const ClassVersion* version = type != nullptr ? type->version.load() : nullptr;
     if (version != nullptr) version->is_current.Withdraw();
-  } else if (reading->jvmti == jvmti) {
+  } else if (reading->jvmti == jvmti && name != nullptr && name == reading->type.internal_name()) {
+    // Any other name is that of a class which is merely being loaded meanwhile.
     reading->bytes.assign(bytes, bytes + size);
     if (jvmti->Allocate(1, new_bytes) != JVMTI_ERROR_NONE) return;
     **new_bytes = 0;
@@ -38,13 +39,13 @@ void JNICALL OnClassFile(jvmtiEnv* jvmti, JNIEnv* env, jclass redefined, jobject
 
 // This also waits for a redefinition that is under way. The event slows class loading a little, so
 // it is off until a class is read.
-std::vector<uint8_t> Retransform(jvmtiEnv* jvmti, jclass type) {
+std::vector<uint8_t> Retransform(jvmtiEnv* jvmti, const JavaClass& type) {
   const jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = OnClassFile};
   jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
   jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
   Reading mine = {jvmti, type};
   Reading* const outer = std::exchange(reading, &mine);
-  jvmti->RetransformClasses(1, &type);
+  jvmti->RetransformClasses(1, &type.ref);
   reading = outer;
   return std::move(mine.bytes);
 }
@@ -90,7 +91,7 @@ bool IsWhatRuns(const Jvm& jvm, const JavaClass& type, const jvm::ClassFile& fil
 }  // namespace
 
 absl::StatusOr<jvm::ClassFile> ReadClassFile(const Jvm& jvm, const JavaClass& type) {
-  absl::StatusOr<jvm::ClassFile> file = jvm::ClassFile::Parse(Retransform(jvm.jvmti(), type.ref));
+  absl::StatusOr<jvm::ClassFile> file = jvm::ClassFile::Parse(Retransform(jvm.jvmti(), type));
 
   jint pool_count = 0;
   jint pool_size = 0;

@@ -47,6 +47,15 @@ bool IsStaticInSource(const JavaMethod& method) {
   return method.Has(jvm::kAccStatic) && IsInSource(method);
 }
 
+// Of the JDK's classes, those whose fields are all their state and lead to nothing of the JVM's.
+// Strings and the like keep caches, so their text says more.
+bool IsPlainData(const JavaClass& type) {
+  const std::string_view package = std::string_view(type.name).substr(0, type.name.rfind('.'));
+  return package == "java.util" || package == "java.util.concurrent" ||
+         package == "java.util.concurrent.atomic" || package == "java.util.function" ||
+         package == "java.math";
+}
+
 }  // namespace
 
 JavaEmbedding::JavaEmbedding(std::unique_ptr<Jvm> jvm)
@@ -146,7 +155,8 @@ ParameterType JavaEmbedding::TypeOfParameter(const Method& method, size_t index)
   return {.rank = static_cast<int>(descriptor.size() - leaf.size()),
           .leaf = jvm::DeclaredOf(leaf).kind,
           .leaf_name = jvm::SourceNameOf(leaf),
-          .leaf_is_text = leaf == "Ljava/lang/String;"};
+          .leaf_is_text = leaf == "Ljava/lang/String;",
+          .is_receiver = index == 0 && !java.Has(jvm::kAccStatic)};
 }
 
 ExceptionImage JavaEmbedding::DescribeException(Value exception) {
@@ -174,34 +184,53 @@ const Method* JavaEmbedding::OwnFunction(Op op) {
   }
 }
 
-size_t JavaEmbedding::IdentityHash(Value object) {
-  jint hash = 0;
-  jvm_->jvmti()->GetObjectHashCode(ObjectOf(object), &hash);
-  return hash;
-}
-
 const JavaClass& JavaEmbedding::ClassOf(Value object) {
   return program_.symbols().ClassOfObject(ObjectOf(object));
 }
 
-// The JDK's objects hold caches and spare capacity, so their text says more than their fields.
-std::vector<const Field*> JavaEmbedding::Inspect(Value object, ObjectImage& image) {
+std::vector<const Field*> JavaEmbedding::Inspect(Value object, const Scope& scope,
+                                                 ObjectImage& image) {
   const JavaClass& type = ClassOf(object);
   // A hidden class's name ends with an address.
   image.type = type.name.substr(0, type.name.find("$$Lambda"));
   if (type.element != Kind::kVoid) return {};
-  if (type.is_jdk) {
+  const auto is_shown = [&](const JavaClass& each) {
+    return !each.is_jdk || (scope.classes && IsPlainData(each));
+  };
+  if (!is_shown(type)) {
     const LocalFrame frame(jvm_->env());
     image.text = jvm_->TextOf(jvm_->Call("Values.text", ObjectOf(object)));
     frame->ExceptionClear();
     return {};
   }
   std::vector<const Field*> fields;
-  for (const JavaClass* each = &type; !each->is_jdk; each = each->super) {
+  for (const JavaClass* each = &type; each != nullptr; each = each->super) {
     for (const JavaField& field : program_.symbols().MembersOf(*each)->fields) {
-      if (field.is_static) continue;
+      if (field.is_static || !(is_shown(*each) || field.name == "Enum.name")) continue;
       fields.push_back(&field);
       image.field_names.push_back(jvm::ToUtf8(field.simple_name));
+    }
+  }
+  return fields;
+}
+
+std::map<std::string, const Field*> JavaEmbedding::StaticFields(const Method& method,
+                                                                std::string_view classes) {
+  const LocalFrame frame(jvm_->env());
+  SymbolTable& symbols = program_.symbols();
+  jobject loader = nullptr;
+  jint count = 0;
+  jclass* loaded = nullptr;
+  jvm_->jvmti()->GetClassLoader(AsJava(method).holder->ref, &loader);
+  if (loader != nullptr) jvm_->jvmti()->GetClassLoaderClasses(loader, &count, &loaded);
+  frame->EnsureLocalCapacity(count);
+
+  std::map<std::string, const Field*> fields;
+  for (jclass each : jvm_->Take(loaded, count)) {
+    const JavaClass& type = symbols.ClassOf(each);
+    if (type.is_jdk || !type.name.starts_with(classes) || !symbols.IsInitialized(type)) continue;
+    for (const JavaField& field : symbols.MembersOf(type)->fields) {
+      if (field.is_static) fields[type.name + "." + jvm::ToUtf8(field.simple_name)] = &field;
     }
   }
   return fields;

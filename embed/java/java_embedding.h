@@ -13,6 +13,7 @@
 
 #include <jni.h>
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -51,8 +52,9 @@ class JavaEmbedding final : public Embedding {
  private:
   explicit JavaEmbedding(std::unique_ptr<Jvm> jvm);
 
-  size_t IdentityHash(Value object) override;
-  std::vector<const Field*> Inspect(Value object, ObjectImage& image) override;
+  std::vector<const Field*> Inspect(Value object, const Scope& scope, ObjectImage& image) override;
+  std::map<std::string, const Field*> StaticFields(const Method& method,
+                                                   std::string_view classes) override;
   absl::StatusOr<Value> Allocate(const ObjectImage& image, int32_t length) override;
 
   absl::StatusOr<const JavaClass*> FindClass(std::string_view name);

@@ -35,7 +35,8 @@ bool ShowsInTraces(const StackFrame& frame) {
 }  // namespace
 
 JavaHost::JavaHost(JavaProgram& program)
-    : jvm_(program.symbols().jvm()),
+    : program_(program),
+      jvm_(program.symbols().jvm()),
       symbols_(program.symbols()),
       linker_(program.linker()),
       pins_in_place_(CanPinInPlace(jvm_.env())) {}
@@ -169,10 +170,19 @@ Completion JavaHost::Using(const JavaClass& type, Use use) {
   return Complete();
 }
 
+// The JVM runs the JDK's methods faster. But the interpreter must see which classes and exceptions
+// are met in those that kernels are made of, which is worth anything but a loop of plain arithmetic.
 bool JavaHost::PrefersToRun(const Method& callee) {
-  const JavaMethod& java = AsJava(callee);
-  // The interpreter must see which classes a selector meets.
-  return java.holder->is_jdk && !(java.role == JavaMethod::kItself && IsSubstitutedByClass(java));
+  if (!AsJava(callee).holder->is_jdk) return false;
+  const StructuredGraph* body = program_.BodyIfTranslated(callee);
+  if (body == nullptr) return true;
+  bool has_loop = false;
+  for (NodeId id = 0; id < body->node_count(); ++id) {
+    const Node& node = (*body)[id];
+    if (node.op == Op::kCallVirtual) return false;
+    has_loop |= body->block(node.block).is_loop_header();
+  }
+  return has_loop || IsSubstituted(AsJava(callee));
 }
 
 Completion JavaHost::Call(const Method& method, std::span<const Value> arguments) {

@@ -45,7 +45,6 @@ class JavaHost final : public Host {
   bool ChecksAccesses() override { return true; }
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 
-  // The JDK's own methods: the JVM runs them faster, and some look at who calls them.
   bool PrefersToRun(const Method& callee) override;
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
@@ -71,6 +70,7 @@ class JavaHost final : public Host {
   Value CallStandIn(const JavaMethod& method, std::span<const Value> arguments);
   jobject NewException(const JavaMethod& method, TrapInfo trap, std::span<const Value> details);
 
+  JavaProgram& program_;
   Jvm& jvm_;
   SymbolTable& symbols_;
   Linker& linker_;

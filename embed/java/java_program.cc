@@ -217,6 +217,11 @@ const JavaProgram::KeptBody* JavaProgram::FindBody(const Method& method) {
   return source == nullptr || source->is_current.holds() ? found->second : nullptr;
 }
 
+const StructuredGraph* JavaProgram::BodyIfTranslated(const Method& method) {
+  const KeptBody* kept = FindBody(method);
+  return kept != nullptr && kept->graph.ok() ? &*kept->graph : nullptr;
+}
+
 const Assumption* JavaProgram::AssumptionAbout(const Method& method) {
   const JavaClass& holder = *AsJava(method).holder;
   if (holder.is_hidden()) return nullptr;  // It cannot be redefined.

@@ -36,6 +36,9 @@ class JavaProgram final : public Program {
   const Class* ExceptionClass(Trap trap) override;
   bool ChecksArrayStores() override { return true; }
 
+  // The graph that Body has given for the present code, or null.
+  const StructuredGraph* BodyIfTranslated(const Method& method);
+
   // What Body keeps, made anew. Adds the time that the JVM took to hand over and link classes to
   // `jvm_time`.
   absl::StatusOr<StructuredGraph> Translate(const Method& method,

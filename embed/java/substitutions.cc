@@ -157,7 +157,8 @@ StructuredGraph SubstituteBody(SymbolTable& symbols, const JavaMethod& method) {
     row.write(b);
   } else {
     b.Require(b.Compare(Op::kNe, b.Param(0), b.Null()));
-    const JavaMethod& selector = symbols.NewCopy(method, JavaMethod::kSelector);
+    JavaMethod& selector = symbols.NewCopy(method, JavaMethod::kSelector);
+    selector.owner = nullptr;  // Its first argument may be of any class.
     b.Return(b.CallWithSameArguments(selector, Op::kCallVirtual));
   }
   return b.Write();

@@ -87,6 +87,25 @@ final class Sample {
     }
   }
 
+  static final class Clock {
+    static final long STARTED = System.nanoTime();
+    static int ticks;
+    static boolean isInterpreted;
+
+    static void tick() {
+      ticks++;
+    }
+
+    /** The interpreter's frames are not among those that the JVM walks. */
+    static void spy() {
+      isInterpreted = new Throwable().getStackTrace().length == 0;
+    }
+
+    int hands() {
+      return 2;
+    }
+  }
+
   static final class Reader {
     static void scale(float[] x, int i) {
       x[i] *= Broken.read();

@@ -1,3 +1,6 @@
+import java.net.URL;
+import java.net.URLClassLoader;
+
 /** Methods that single tests ask about. */
 final class Subjects {
   static final RuntimeException SHARED = new RuntimeException("shared");
@@ -73,6 +76,39 @@ final class Subjects {
 
   static int count() {
     return ++calls;
+  }
+
+  static final class Patched {
+    static int length(int[] array) {
+      return array.length + 0x5A01;
+    }
+
+    static int guarded(int x) {
+      try {
+        return 1 / x;
+      } catch (ArithmeticException e) {
+        return 0;
+      }
+    }
+  }
+
+  static final class Account {
+    byte flag = -2;
+    int count = 7;
+    long total = 1L << 40;
+    Object owner = "owner";
+    Gone never; // Its class is missing.
+  }
+
+  static Object accounts() {
+    Account first = new Account();
+    return new Object[] {first, null, new Account(), first, new short[] {1, -2, 3}};
+  }
+
+  static Class<?> loadAgain() throws ClassNotFoundException {
+    URL jar = Subjects.class.getProtectionDomain().getCodeSource().getLocation();
+    ClassLoader loader = new URLClassLoader(new URL[] {jar}, null);
+    return Class.forName("Operations", true, loader);
   }
 
   static void pair(int[] a, int[] b, int[][] rows) {}

@@ -58,9 +58,10 @@ TEST_F(ProgramTest, ClassWithoutInitializerNeedsNoInitializing) {
 
 TEST_F(ProgramTest, JdkMethodsHaveBodies) {
   const Method& floor_mod = Entry("java.lang.Math.floorMod(II)");
+  EXPECT_TRUE(host().PrefersToRun(floor_mod));
   ASSERT_TRUE(program().Body(floor_mod).ok());
   EXPECT_EQ(Interpret(floor_mod, {Value::I32(-7), Value::I32(3)}).result.value, Value::I32(2));
-  EXPECT_TRUE(host().PrefersToRun(floor_mod));
+  EXPECT_FALSE(host().PrefersToRun(floor_mod));
   EXPECT_FALSE(host().PrefersToRun(Entry("Subjects.count")));
   EXPECT_EQ(NodesOf(Entry("java.lang.Math.sqrt"), Op::kSqrt).size(), 1);
 }

@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "embed/java/tests/fixture.h"
+#include "gmock/gmock.h"
+
+namespace sunda::java {
+namespace {
+
+using testing::ElementsAre;
+
+// Object 1 is the array that Subjects.accounts returns, 2 and 3 the accounts, and 4 a short[].
+class TableTest : public JavaTest {
+ protected:
+  void SetUp() override {
+    JavaTest::SetUp();
+    table_ = host().NewObjectTable();
+    ASSERT_EQ(*table_->Intern(java().RunReference(Entry("Subjects.accounts"), {}).value), 1);
+    ASSERT_THAT(Elements<ObjectId>(Kind::kRef, {1, 0, 5}), ElementsAre(2, 0, 3, 2, 4));
+    ASSERT_TRUE(table_->Describe(1, shapes_).ok());
+  }
+
+  template <typename T>
+  std::vector<T> Elements(Kind kind, ElementRun run) {
+    std::vector<T> elements(run.count);
+    EXPECT_TRUE(
+        table_->ReadElements(kind, {&run, 1}, std::as_writable_bytes(std::span(elements))).ok());
+    return elements;
+  }
+
+  const JavaField& FieldNamed(std::string_view name) {
+    const Members& members = *java().program().symbols().MembersOf(AsJava(*shapes_[1].type));
+    return *std::ranges::find(members.fields, name, &JavaField::simple_name);
+  }
+
+  Value Read(std::string_view name, ObjectId object) {
+    uint64_t raw = 0;
+    EXPECT_TRUE(table_->ReadField(FieldNamed(name), {&object, 1}, {&raw, 1}).ok());
+    return Value::Stored(FieldNamed(name).type.kind, raw);
+  }
+
+  std::unique_ptr<ObjectTable> table_;
+  ObjectShape shapes_[4];
+};
+
+TEST_F(TableTest, DescribesAndReads) {
+  EXPECT_EQ(shapes_[0].length, 5);
+  EXPECT_EQ(shapes_[2].type->name, "Subjects$Account");
+  EXPECT_EQ(shapes_[3].type->element, Kind::kI16);
+  EXPECT_THAT(Elements<int16_t>(Kind::kI16, {4, 1, 2}), ElementsAre(-2, 3));
+  EXPECT_EQ(Read("flag", 2), Value::I32(-2));
+  EXPECT_EQ(Read("never", 2), Value());
+  EXPECT_EQ(Read("owner", 2), Read("owner", 3));
+  EXPECT_EQ(table_->size(), 6);
+}
+
+TEST_F(TableTest, NewObjectsKeepTheirIdentity) {
+  const std::vector<ObjectShape> shapes(1000, shapes_[1]);
+  ASSERT_TRUE(table_->Allocate(shapes).ok());
+  const ObjectId objects[] = {2, 1004};
+  const uint64_t values[] = {1004, 2};
+  ASSERT_TRUE(table_->WriteField(FieldNamed("owner"), WriteMode::kStore, objects, values).ok());
+  ASSERT_TRUE(table_->WriteField(FieldNamed("total"), WriteMode::kAdd, objects, values).ok());
+  EXPECT_EQ(Read("owner", 2).bits, 1004);
+  EXPECT_EQ(Read("total", 2), Value::I64((int64_t{1} << 40) + 1004));
+  EXPECT_EQ(Read("count", 1004), Value());
+  EXPECT_EQ(*table_->Intern(table_->NewHandle(500)), 500);
+  EXPECT_EQ(table_->size(), 1005);
+}
+
+TEST_F(TableTest, AtomicUpdatesGiveTheOldValue) {
+  const Value account = table_->NewHandle(2), all = table_->NewHandle(1);
+  const Field& count = FieldNamed("count");
+  EXPECT_EQ(host().UpdateField(account, count, {AtomicUpdate::kAdd, Value::I32(-9)}),
+            Value::I32(7));
+  const AtomicUpdate swap = {AtomicUpdate::kCompareExchange, Value::I32(1), Value::I32(-2)};
+  EXPECT_EQ(host().UpdateField(account, count, swap), Value::I32(-2));
+  EXPECT_EQ(host().UpdateField(account, count, swap), Value::I32(1));
+
+  const Value ints = Ints({1, 2});
+  EXPECT_EQ(host().UpdateElement(ints, 1, Kind::kI32, {AtomicUpdate::kExchange, Value::I32(5)}),
+            Value::I32(2));
+  EXPECT_THAT(java().ReadArray<int32_t>(ints), ElementsAre(1, 5));
+  const AtomicUpdate replace = {AtomicUpdate::kCompareExchange, all, account};
+  EXPECT_TRUE(host().SameObject(host().UpdateElement(all, 3, Kind::kRef, replace), account));
+  EXPECT_THAT(Elements<ObjectId>(Kind::kRef, {1, 2, 2}), ElementsAre(3, 1));
+}
+
+}  // namespace
+}  // namespace sunda::java
