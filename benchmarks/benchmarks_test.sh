@@ -10,6 +10,9 @@ grep 'not measurements' "$out"
 [[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 10 ]]
 grep -E '^\| add +\| +[0-9.]+ \|' "$out"
 
+benchmarks/benchmarks objects --quick >"$out"
+[[ $(grep -cE '^\| (bodies|rays) +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 2 ]]
+
 benchmarks/benchmarks cpu spmv --quick >"$out"
 [[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
 

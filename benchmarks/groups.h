@@ -9,6 +9,7 @@ namespace sunda::bench {
 
 absl::Status AddCompileGroup(Suite& suite);
 absl::Status AddCpuGroup(Suite& suite);
+absl::Status AddObjectsGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
 absl::Status AddCudaGroup(Suite& suite);
 absl::Status AddCudaSimGroup(Suite& suite);
@@ -17,6 +18,8 @@ inline constexpr Group kCompileGroup = {"compile", "bytecode to code, beside LLV
                                         AddCompileGroup};
 inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot and OpenMP",
                                     AddCpuGroup};
+inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside their flat twins",
+                                        AddObjectsGroup};
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
 inline constexpr Group kCudaGroup = {"cuda", "kernels on an NVIDIA GPU, beside CUDA C",
                                      AddCudaGroup};

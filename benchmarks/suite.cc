@@ -51,11 +51,18 @@ void Suite::MeasureKernels(Table& table, std::string_view column,
                            Workload::Size size, bool (*includes)(std::string_view kernel)) {
   for (const std::string_view kernel : kernels_) {
     if (includes != nullptr && !includes(kernel)) continue;
-    report_.Measure(table, kernel, column, [=, this]() -> absl::StatusOr<Trial> {
-      SUNDA_ASSIGN_OR_RETURN(Workload* const workload, WorkloadOf(kernel, size));
-      return prepare(*workload);
-    });
+    MeasureKernel(table, kernel, column, kernel, prepare, size);
   }
+}
+
+void Suite::MeasureKernel(Table& table, std::string_view row, std::string_view column,
+                          std::string_view kernel,
+                          const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
+                          Workload::Size size) {
+  report_.Measure(table, row, column, [=, this]() -> absl::StatusOr<Trial> {
+    SUNDA_ASSIGN_OR_RETURN(Workload* const workload, WorkloadOf(kernel, size));
+    return prepare(*workload);
+  });
 }
 
 absl::StatusOr<Workload*> Suite::WorkloadOf(std::string_view kernel, Workload::Size size) {

@@ -29,6 +29,11 @@ class Suite {
                       const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
                       Workload::Size size = Workload::Size::kFull,
                       bool (*includes)(std::string_view kernel) = nullptr);
+  // One cell, whichever kernels are selected.
+  void MeasureKernel(Table& table, std::string_view row, std::string_view column,
+                     std::string_view kernel,
+                     const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
+                     Workload::Size size = Workload::Size::kFull);
 
   absl::StatusOr<Workload*> WorkloadOf(std::string_view kernel, Workload::Size size);
 

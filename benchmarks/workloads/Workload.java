@@ -2,6 +2,7 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -24,6 +25,13 @@ public final class Workload {
     this.body = body;
     this.outputs = outputs;
     this.arguments = arguments;
+  }
+
+  /** Takes what {@code reference} leaves in the outputs for the answer. */
+  void expect(IntConsumer reference) {
+    // Not by a stream, which would spoil the type profile that the timed streams rely on.
+    for (int i = 0; i < items; i++) reference.accept(i);
+    expected = outputs.stream().map(Workload::widen).toArray(double[][]::new);
   }
 
   static int items(Workload w) {
@@ -49,15 +57,14 @@ public final class Workload {
 
   /** Fills the outputs with a value that no kernel gives, ready for a run that is to be checked. */
   static void spoilOutputs(Workload w) {
-    if (w.expected == null) {
-      // Not by a stream, which would spoil the type profile that the timed streams rely on.
-      for (int i = 0; i < w.items; i++) w.body.accept(i);
-      w.expected = w.outputs.stream().map(Workload::widen).toArray(double[][]::new);
-    }
+    if (w.expected == null) w.expect(w.body);
     for (Object output : w.outputs) {
       if (output instanceof int[] ints) Arrays.fill(ints, Integer.MIN_VALUE);
       if (output instanceof float[] floats) Arrays.fill(floats, Float.NaN);
       if (output instanceof double[] doubles) Arrays.fill(doubles, Double.NaN);
+      if (output instanceof ObjectKernels.Body[] bodies) {
+        for (ObjectKernels.Body body : bodies) body.ax = body.ay = body.az = Float.NaN;
+      }
     }
   }
 
@@ -81,6 +88,9 @@ public final class Workload {
   }
 
   private static double[] widen(Object array) {
+    if (array instanceof ObjectKernels.Body[] bodies) {
+      return Arrays.stream(bodies).flatMapToDouble(b -> DoubleStream.of(b.ax, b.ay, b.az)).toArray();
+    }
     double[] values = new double[Array.getLength(array)];
     for (int i = 0; i < values.length; i++) values[i] = Array.getDouble(array, i);
     return values;

@@ -1,4 +1,5 @@
 import java.util.List;
+import java.util.Random;
 
 /** The data of each of {@link Kernels}: at full size, or small enough for a simulator. */
 public final class Workloads {
@@ -79,6 +80,62 @@ public final class Workloads {
     return new Workload(
         n, i -> Kernels.nearest(points, centres, label, k, dims, i), List.of(label),
         points, centres, label, k, dims);
+  }
+
+  static Workload nbodyObjects(boolean small) {
+    ObjectKernels.Body[] bodies = new ObjectKernels.Body[small ? 131 : 4096];
+    for (int i = 0; i < bodies.length; i++) {
+      ObjectKernels.Body body = bodies[i] = new ObjectKernels.Body();
+      body.x = unit(4 * i);
+      body.y = unit(4 * i + 1);
+      body.z = unit(4 * i + 2);
+      body.mass = unit(4 * i + 3);
+    }
+    return new Workload(
+        bodies.length, i -> ObjectKernels.nbodyObjects(bodies, i), List.of((Object) bodies),
+        (Object) bodies);
+  }
+
+  static Workload raytraceFlat(boolean small) {
+    int width = small ? 41 : 640, height = small ? 29 : 480;
+    float[] scene = spheres();
+    int[] image = new int[width * height];
+    return new Workload(
+        image.length, i -> ObjectKernels.raytraceFlat(scene, image, width, height, i),
+        List.of(image), scene, image, width, height);
+  }
+
+  static Workload raytraceObjects(boolean small) {
+    int width = small ? 41 : 640, height = small ? 29 : 480;
+    float[] flat = spheres();
+    ObjectKernels.Sphere[] scene = new ObjectKernels.Sphere[flat.length / 8];
+    for (int s = 0; s < flat.length; s += 8) {
+      scene[s / 8] =
+          new ObjectKernels.Sphere(
+              new ObjectKernels.Vec(flat[s], flat[s + 1], flat[s + 2]), flat[s + 3],
+              new ObjectKernels.Vec(flat[s + 4], flat[s + 5], flat[s + 6]), flat[s + 7]);
+    }
+    int[] image = new int[width * height];
+    // The twin gives the answer, so that a check also shows that the two do the same work.
+    Workload workload =
+        new Workload(
+            image.length, i -> ObjectKernels.raytraceObjects(scene, image, width, height, i),
+            List.of(image), scene, image, width, height);
+    workload.expect(i -> ObjectKernels.raytraceFlat(flat, image, width, height, i));
+    return workload;
+  }
+
+  private static float[] spheres() {
+    float[] scene = new float[8 * 32];
+    Random random = new Random(1);
+    for (int s = 0; s < scene.length; s += 8) {
+      for (int k = 0; k < 8; k++) scene[s + k] = random.nextFloat();
+      scene[s] = 12 * scene[s] - 6;
+      scene[s + 1] = 8 * scene[s + 1] - 4;
+      scene[s + 2] = 6 * scene[s + 2] + 7;
+      scene[s + 3] += 0.4f;
+    }
+    return scene;
   }
 
   /** The least that a call can do. */

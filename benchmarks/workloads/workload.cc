@@ -1,5 +1,6 @@
 #include "benchmarks/workloads/workload.h"
 
+#include <algorithm>
 #include <bit>
 #include <string>
 #include <utility>
@@ -39,7 +40,9 @@ Workload::Workload(java::JavaEmbedding& java, std::string_view name)
 absl::StatusOr<std::unique_ptr<Workload>> Workload::Create(java::JavaEmbedding& java,
                                                            std::string_view kernel, Size size) {
   std::unique_ptr<Workload> w(new Workload(java, kernel));
-  SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry("Kernels." + std::string(kernel)));
+  const std::string owner =
+      std::ranges::count(kKernelNames, kernel) != 0 ? "Kernels." : "ObjectKernels.";
+  SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry(owner + std::string(kernel)));
   SUNDA_ASSIGN_OR_RETURN(w->run_stream_, java.FindEntry("Workload.runStream"));
 
   const Value is_small[] = {Value::Bool(size == Size::kSmall)};
