@@ -25,15 +25,22 @@ struct Shape {
   int32_t fan_in;     // The length of a run of partial results.
 };
 
-// A line is the widest vector, and the lines of one y stay in the cache for narrower ones.
-constexpr Shape kCpuShape = {32, 1024, 512, 2048};
-constexpr Shape kGpuShape = {256, 1 << 16, 4096, 256};
+Shape ShapeFor(const Reducer& reducer, const Device& device) {
+  if (device.target().value_or(Target{}).architecture != Architecture::kAmd64) {
+    return {reducer.is_commutative ? 256 : 1, 1 << 16, 4096, 256};
+  }
+  // A line is a vector, which has fewer lanes if they are wide. Runs whose length is a power of two
+  // would all meet in one set of the cache.
+  const bool is_wide = std::ranges::any_of(reducer.words, [](Kind k) { return SizeOf(k) == 8; });
+  return {!reducer.is_commutative ? 1 : is_wide ? 8 : 32, 1024, 1000, 40};
+}
 
 int32_t DivideUp(int32_t a, int32_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 void AddCosts(Outcome& total, const Outcome& part) {
   total.host_items += part.host_items;
-  for (size_t cause = 0; cause < total.exits.size(); ++cause) total.exits[cause] += part.exits[cause];
+  for (size_t cause = 0; cause < total.exits.size(); ++cause)
+    total.exits[cause] += part.exits[cause];
   total.costs.compile_time += part.costs.compile_time;
   total.costs.copy_time += part.costs.copy_time;
   total.costs.kernel_time += part.costs.kernel_time;
@@ -174,9 +181,10 @@ class Reduction::Invocation {
   }
 
   absl::Status FoldPartials(int32_t first, int32_t count) {
-    return Complete(*state_.of_partials,
-                    Arguments(state_.words.size() + 1, {first, count, shape_.fan_in, first + count}),
-                    {DivideUp(count, shape_.fan_in), 1, 1}, 0);
+    return Complete(
+        *state_.of_partials,
+        Arguments(state_.words.size() + 1, {first, count, shape_.fan_in, first + count}),
+        {DivideUp(count, shape_.fan_in), 1, 1}, 0);
   }
 
   State& state_;
@@ -193,9 +201,7 @@ absl::StatusOr<std::unique_ptr<Reduction>> Reduction::Install(Program& program,
                                                               const std::shared_ptr<Device>& device,
                                                               InstallOptions options) {
   if (device == nullptr) return absl::InvalidArgumentError("there is no device to install on");
-  const bool is_gpu = device->target().value_or(Target{}).architecture != Architecture::kAmd64;
-  auto state = std::make_unique<State>(is_gpu ? kGpuShape : kCpuShape);
-  if (!reducer.is_commutative) state->shape.width = 1;
+  auto state = std::make_unique<State>(ShapeFor(reducer, *device));
   state->signature = {.name = reducer.name, .parameters = reducer.parameters};
   state->words = reducer.words;
   SUNDA_ASSIGN_OR_RETURN(state->kernels,
@@ -229,8 +235,9 @@ absl::StatusOr<ReductionOutcome> Reduction::Reduce(Host& host, std::span<const V
                                                    int32_t end, const LaunchOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckArguments(state_->signature, 0, arguments, host));
   if (std::cmp_less(end, options.first_item)) {
-    return absl::InvalidArgumentError(absl::StrCat(state_->signature.name, ": the indices start at ",
-                                                   options.first_item, ", and cannot end at ", end));
+    return absl::InvalidArgumentError(absl::StrCat(state_->signature.name,
+                                                   ": the indices start at ", options.first_item,
+                                                   ", and cannot end at ", end));
   }
   const auto first = static_cast<int32_t>(options.first_item);
   if (first == end) return ReductionOutcome{};

@@ -53,9 +53,10 @@ class KernelWriter {
     carried = Merged();
     const NodeId trip = carried.back();
     carried.pop_back();
-    // The clamp changes nothing, but shows the prologue the range of the index.
-    const NodeId offset =
-        b_.Binary(Op::kMin, OffsetIn(Add(first_line, trip)), Add(count_, b_.I32(-1)));
+    // The clamps change nothing, but show the prologue the range of the index.
+    const NodeId line =
+        Add(first_line, b_.Binary(Op::kMin, b_.Binary(Op::kMax, trip, b_.I32(0)), trips_));
+    const NodeId offset = b_.Binary(Op::kMin, OffsetIn(line), Add(count_, b_.I32(-1)));
     SUNDA_ASSIGN_OR_RETURN(const Words partial, Accumulate(source, Add(first_, offset), carried));
 
     carried = partial;
