@@ -61,10 +61,10 @@ absl::StatusOr<Reducer> Reducer::Of(const Method& item, const Method& combine,
   expected.resize(passed);
   expected.resize(passed + 2, item.result);
   if (TypeOf(combine.result.kind) != type || !HaveSameTypes(combine.parameters, expected)) {
-    return Mismatch(combine, "operator",
-                    absl::StrCat("take two ", std::string(NameOf(type)),
-                                 " values, alone or after the arguments of ", item.name,
-                                 ", and return one"));
+    return Mismatch(
+        combine, "operator",
+        absl::StrCat("take two ", std::string(NameOf(type)),
+                     " values, alone or after the arguments of ", item.name, ", and return one"));
   }
   if (filter != nullptr && (TypeOf(filter->result.kind) != Type::kI32 ||
                             !HaveSameTypes(filter->parameters, item.parameters))) {
@@ -72,7 +72,8 @@ absl::StatusOr<Reducer> Reducer::Of(const Method& item, const Method& combine,
                     absl::StrCat("have the parameters of ", item.name, ", and return a boolean"));
   }
 
-  Reducer reducer = {item.name, {item.parameters.begin(), item.parameters.end() - 1}, {KindOf(type)}};
+  Reducer reducer = {
+      item.name, {item.parameters.begin(), item.parameters.end() - 1}, {KindOf(type)}};
   reducer.item = [&item, filter, count](ReducerWriter& out, NodeId index) -> Words {
     const Words arguments = AfterArguments(count, {index});
     if (filter != nullptr) {

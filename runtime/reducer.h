@@ -19,7 +19,8 @@
 //     return {b.Binary(Op::kAdd, x[0], y[0]), b.Binary(Op::kAdd, x[1], y[1])};
 //   };
 
-#pragma once
+#ifndef SUNDA_RUNTIME_REDUCER_H_
+#define SUNDA_RUNTIME_REDUCER_H_
 
 #include <cstdint>
 #include <functional>
@@ -88,3 +89,5 @@ struct Reducer {
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_REDUCER_H_

@@ -17,7 +17,8 @@
 // exception of the lowest, every lower index has completed, and a higher one has either finished or
 // never started.
 
-#pragma once
+#ifndef SUNDA_RUNTIME_REDUCTION_H_
+#define SUNDA_RUNTIME_REDUCTION_H_
 
 #include <cstdint>
 #include <memory>
@@ -66,3 +67,5 @@ class Reduction {
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_REDUCTION_H_

@@ -37,7 +37,9 @@ TEST(Text, PrintsWhatItParsed) {
   const auto program = TextProgram::Parse(source, "a.sir").value();
   const Method& lowered = *program->Find("lowered").value();
   EXPECT_EQ(PrintText(*program->GraphOf(lowered)),
-            "sir 1\nclass Point extends Shape\nclass Shape\nstatic field größe: i16\nfield x: f32 in Point\n\n" + source.substr(compiled));
+            "sir 1\nclass Point extends Shape\nclass Shape\nstatic field größe: i16\nfield x: f32 "
+            "in Point\n\n" +
+                source.substr(compiled));
   EXPECT_EQ(program->Body(lowered).status().message(), "is already compiled");
 }
 
@@ -64,7 +66,9 @@ TEST(Text, DispatchesToTheNearestOverride) {
     func a(this: ref) in A
     func b(this: ref) in B overrides a { Return }
     func d(this: ref) in D overrides a { Return }
-    func free(this: ref) { Return })", "a.sir").value();
+    func free(this: ref) { Return })",
+                                          "a.sir")
+                           .value();
   const auto targets = [&](std::string_view name) {
     std::string names;
     for (const Class* type : program->classes()) {

@@ -33,7 +33,10 @@ std::span<const Operand> TargetsOf(const Statement& last) {
 class BodyBuilder {
  public:
   BodyBuilder(const FunctionSyntax& function, const Symbols& symbols)
-      : function_(function), method_(function.method), b_(method_), payloads_(symbols, method_.source_file, b_.origins()) {}
+      : function_(function),
+        method_(function.method),
+        b_(method_),
+        payloads_(symbols, method_.source_file, b_.origins()) {}
 
   absl::StatusOr<StructuredGraph> Build() {
     SUNDA_ASSIGN_OR_RETURN(const BlockOrder order, Order());
@@ -274,11 +277,13 @@ class BodyBuilder {
       atoms.erase(atoms.begin(), atoms.begin() + static_cast<ptrdiff_t>(PayloadLength(statement)));
     }
     if (info.payload == Payload::kMethod) {
-      if (!atoms.empty() && op != Op::kInvoke) return Fail("the arguments of a call go in parentheses");
+      if (!atoms.empty() && op != Op::kInvoke)
+        return Fail("the arguments of a call go in parentheses");
       const std::vector<Atom>& arguments = statement.operands[0].arguments;
       atoms.insert(atoms.begin(), arguments.begin(), arguments.end());
     }
-    if ((op == Op::kConvert || op == Op::kTruncate || op == Op::kArgument) && node.type == Type::kVoid) {
+    if ((op == Op::kConvert || op == Op::kTruncate || op == Op::kArgument) &&
+        node.type == Type::kVoid) {
       return Fail("%s needs the type of its result, as in `y: i64 = %s x`", info.name, info.name);
     }
 
@@ -287,7 +292,8 @@ class BodyBuilder {
     SUNDA_ASSIGN_OR_RETURN(std::vector<NodeId> inputs, UseAll(atoms, typing.inputs));
     if (op == Op::kFrameState) {
       const bool has_rest = !inputs.empty() && b_.graph()[inputs.back()].op == Op::kFrameState;
-      SUNDA_RETURN_IF_ERROR(payloads_.Describe(statement, node.index(), inputs.size() - (has_rest ? 1 : 0)));
+      SUNDA_RETURN_IF_ERROR(
+          payloads_.Describe(statement, node.index(), inputs.size() - (has_rest ? 1 : 0)));
       return b_.FrameState(node.index(), inputs);
     }
     const bool drops_result = op == Op::kReturn && function_.is_compiled && inputs.empty();

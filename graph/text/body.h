@@ -11,7 +11,7 @@
 namespace sunda::text {
 
 // The graph is verified.
-absl::StatusOr<StructuredGraph> BuildBody(const FunctionSyntax& function,                                           const Symbols& symbols);
+absl::StatusOr<StructuredGraph> BuildBody(const FunctionSyntax& function, const Symbols& symbols);
 
 }  // namespace sunda::text
 

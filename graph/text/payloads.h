@@ -1,7 +1,8 @@
 // Reads the operands that make a node's payload, and enters the resume points and reasons that they
 // describe in the graph's Origins.
 
-#pragma once
+#ifndef SUNDA_GRAPH_TEXT_PAYLOADS_H_
+#define SUNDA_GRAPH_TEXT_PAYLOADS_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -56,3 +57,5 @@ class PayloadReader {
 };
 
 }  // namespace sunda::text
+
+#endif  // SUNDA_GRAPH_TEXT_PAYLOADS_H_

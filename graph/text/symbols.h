@@ -1,6 +1,7 @@
 // The classes, fields and functions of a file, with the names that they give one another looked up.
 
-#pragma once
+#ifndef SUNDA_GRAPH_TEXT_SYMBOLS_H_
+#define SUNDA_GRAPH_TEXT_SYMBOLS_H_
 
 #include <cstdint>
 #include <optional>
@@ -42,3 +43,5 @@ class Symbols {
 };
 
 }  // namespace sunda::text
+
+#endif  // SUNDA_GRAPH_TEXT_SYMBOLS_H_
