@@ -27,9 +27,10 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  // Runs items from `job.next` on, and advances it past them: to the end, or less far once items
-  // have left the kernel. On return nothing is running, and the host's arrays are up to date.
-  // An error is kDataLoss if they may have changed. Several threads may call this at once.
+  // Runs items from `job.next` on, and advances it past them: to the end, or less far once the job
+  // says not to continue or its time is up. On return nothing is running, and the host's arrays are
+  // up to date. An error is kDataLoss if they may have changed. Several threads may call this at
+  // once.
   virtual absl::Status Run(Job& job) = 0;
 };
 

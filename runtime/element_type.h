@@ -1,4 +1,4 @@
-// Turns an element's size into a type, so that it is moved by one instruction.
+// Kinds of elements, as the runtime moves them.
 
 #ifndef SUNDA_RUNTIME_ELEMENT_TYPE_H_
 #define SUNDA_RUNTIME_ELEMENT_TYPE_H_
@@ -6,9 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "graph/types.h"
+
 namespace sunda {
 
-// Calls `function` with a zero of the unsigned type that has `size` bytes.
+// Whether an access of the kind `access` is meant for such elements.
+constexpr bool IsAccessibleAs(Kind element, Kind access) {
+  return SizeOf(element) == SizeOf(access) && TypeOf(element) == TypeOf(access);
+}
+
+// Calls `function` with a zero of the unsigned type that has `size` bytes, so that an element is
+// moved by one instruction.
 template <typename Function>
 void WithElementType(size_t size, Function function) {
   switch (size) {

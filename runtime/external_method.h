@@ -34,6 +34,8 @@
 
 namespace sunda {
 
+struct InstalledMethod;
+
 struct InstallOptions {
   // How many of the method's last parameters are the item's indices, x first. 0 is a plain call.
   int dimensions = 0;
@@ -100,10 +102,9 @@ struct Outcome {
 class ExternalMethod {
  public:
   // `program` must outlive the result.
-  static absl::StatusOr<std::unique_ptr<ExternalMethod>> Install(Program& program,
-                                                                 const Method& method,
-                                                                 std::shared_ptr<Device> device,
-                                                                 InstallOptions options = {});
+  static absl::StatusOr<std::unique_ptr<ExternalMethod>> Install(
+      Program& program, const Method& method, std::shared_ptr<Device> device,
+      const InstallOptions& options = {});
   ~ExternalMethod();
 
   // For a method with no dimensions. Arguments are in Value's canonical form.
@@ -125,12 +126,9 @@ class ExternalMethod {
   std::shared_ptr<const CompilationResult> latest_compilation() const;
 
  private:
-  struct State;
-  class Invocation;
+  explicit ExternalMethod(std::unique_ptr<InstalledMethod> installed);
 
-  explicit ExternalMethod(std::unique_ptr<State> state);
-
-  std::unique_ptr<State> state_;
+  std::unique_ptr<InstalledMethod> installed_;
 };
 
 }  // namespace sunda

@@ -1,7 +1,9 @@
 // Runs a Job on a GPU: what CUDA and HSA have in common.
 //
 // The items are cut, in index order, into boxes that fit both the GPU's grid and a save area with
-// room for every item. Boxes run one after another until items have left one.
+// room for every item, and whose items' scratch memory fits a budget. Boxes run one after another
+// for as long as the job says. The launch heap goes to the GPU before the first and comes back
+// after the last; of scratch memory, only the blocks that the items that left need come back.
 
 #ifndef SUNDA_RUNTIME_GRIDS_H_
 #define SUNDA_RUNTIME_GRIDS_H_
@@ -20,7 +22,7 @@ class GridLauncher {
  public:
   virtual ~GridLauncher() = default;
 
-  // Device memory, aligned to 8 bytes or more, that lasts as long as the launcher.
+  // Device memory, aligned to 16 bytes or more, that lasts as long as the launcher.
   virtual absl::StatusOr<uint64_t> Allocate(size_t bytes) = 0;
   virtual absl::Status Write(uint64_t to, const void* from, size_t bytes) = 0;
   virtual absl::Status Read(void* to, uint64_t from, size_t bytes) = 0;

@@ -57,6 +57,9 @@ struct PinnedArray {
   int32_t length = 0;  // Never zero.
   bool writes = false;
   void* elements = nullptr;  // Set by Host::Pin, and aligned to the element's size.
+  // It writes only by atomic adds. A host that pins a copy must add the differences back,
+  // atomically.
+  bool only_adds = false;
   // Set by Host::Pin instead, if the host keeps the elements in the memory of the launch's device,
   // which is a `cuda` one. They are then used there, and nothing is copied.
   uint64_t resident = 0;
@@ -76,7 +79,7 @@ class Host : public HeapView {
   virtual bool IsArrayOf(Value object, Kind element) { return ElementKind(object) == element; }
 
   // Whether the language checks every access before it makes it. If not the interpreter does, and
-  // throws for one through null, out of bounds, or to elements of another size.
+  // throws for one through null, out of bounds, or to elements of another kind.
   virtual bool ChecksAccesses() { return false; }
 
   // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.

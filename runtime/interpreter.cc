@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "graph/evaluate.h"
 #include "graph/profile.h"
+#include "runtime/element_type.h"
 #include "runtime/snippet_graphs.h"
 
 namespace sunda {
@@ -211,11 +212,7 @@ NodeId Interpreter::Jump(const StructuredGraph& graph, Value* values, BlockId fr
 std::optional<Trap> Interpreter::FaultOf(const Node& access, Value array, Value index) {
   if (!checks_accesses_) return std::nullopt;
   if (array.bits == 0) return Trap::kNullPointer;
-  const Kind kind = access.access().kind;
-  const Kind actual = host_.ElementKind(array);
-  if (SizeOf(actual) != SizeOf(kind) || (actual == Kind::kRef) != (kind == Kind::kRef)) {
-    return Trap::kClassCast;
-  }
+  if (!IsAccessibleAs(host_.ElementKind(array), access.access().kind)) return Trap::kClassCast;
   if (index.i32() < 0 || index.i32() >= host_.Length(array)) return Trap::kOutOfBounds;
   return std::nullopt;
 }

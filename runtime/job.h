@@ -5,13 +5,13 @@
 #define SUNDA_RUNTIME_JOB_H_
 
 #include <algorithm>
-#include <cstddef>
+#include <chrono>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "lir/kernel_interface.h"
 #include "phases/prologue.h"
+#include "runtime/exit_log.h"
 #include "runtime/launch_heap.h"
 
 namespace sunda {
@@ -27,26 +27,61 @@ inline Extent IndexOf(const Extent& extent, uint64_t item) {
           static_cast<int32_t>(row / extent[1])};
 }
 
+// How long a job goes on once an item has left. That item may be about to throw, which would waste
+// what is started meanwhile; but stopping means gathering the heap again.
+struct Patience {
+  uint64_t until_item = 0;
+  uint64_t exits = 0;
+};
+
 struct Job {
   const KernelInterface& kernel;
   std::span<const Value> steps;  // The prologue's values.
   LaunchHeap& heap;              // Gathered and pinned, but not packed.
+  ExitLog& exits;
+  int dimensions;
   Extent extent;
   uint64_t next;  // The first item that has not started.
   uint64_t end;
   // How many items may start before the device looks whether any has left. It doubles each time.
   uint64_t slice_limit;
+  Patience patience;
+  uint32_t scratch_bytes = 0;  // For each item, if the kernel uses scratch memory.
 
-  uint64_t result = 0;             // SaveAreaHeader::result.
-  std::vector<std::byte> records;  // The exit records, in any order.
+  // For a device that runs on the host's threads; zero is no limit.
+  int max_threads = 0;
+  std::chrono::nanoseconds max_run_time{0};  // Of one call of Kernel::Run.
 
-  bool should_continue() const { return next < end && records.empty(); }
+  std::chrono::nanoseconds* kernel_time = nullptr;  // Added to, unless it is null.
+  uint64_t array_bytes_to_device = 0;
+  uint64_t array_bytes_from_device = 0;
+  uint64_t result = 0;  // SaveAreaHeader::result.
+  uint64_t first = next;
+
+  // No item at or after this one should start, given those that have left so far.
+  uint64_t stop_item() const {
+    if (exits.count() == 0) return end;
+    if (exits.is_urgent() || exits.count() > patience.exits) return 0;
+    return std::min(end, patience.until_item);
+  }
+
+  // Asked between slices.
+  bool should_continue() const {
+    return next < stop_item() && (next == first || heap.arena_bytes() == 0 || ArenaHasRoom());
+  }
 
   // The most items that the next slice may have.
   uint64_t TakeSliceLimit() {
     const uint64_t limit = std::min(slice_limit, end - next);
     if (slice_limit < end) slice_limit *= 2;
     return limit;
+  }
+
+  // For the next slice, if its items allocate as much as those so far.
+  bool ArenaHasRoom() const {
+    const auto items = static_cast<double>(next - first + std::min(slice_limit, end - next));
+    return static_cast<double>(heap.arena_used()) / static_cast<double>(next - first) * items <=
+           static_cast<double>(heap.arena_bytes());
   }
 };
 

@@ -1,9 +1,13 @@
 #include "runtime/launch_heap.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
-#include "base/check.h"
+#include "base/status.h"
+#include "runtime/gather.h"
+#include "runtime/write_back.h"
 
 namespace sunda {
 namespace {
@@ -12,89 +16,161 @@ namespace {
 Kind DeclaredElement(const Prologue::Step& step, const Method& method) {
   switch (step.op) {
     case Op::kParam: return method.parameters[step.payload].element;
-    case Op::kLaunchStatic: return std::bit_cast<const Field*>(step.payload)->type.element;
+    case Op::kLaunchStatic:
+    case Op::kLaunchField: return std::bit_cast<const Field*>(step.payload)->type.element;
     default: return Kind::kVoid;
   }
 }
 
 }  // namespace
 
-void LaunchHeap::Gather(const CompilationResult& compiled, const Method& method,
-                        std::span<const Value> steps, Host& host) {
-  objects_.assign(1, Object{});
-  object_of_.clear();
-  arrays_.clear();
-  uses_.clear();
+bool NeedsRecords(const KernelInterface& kernel) {
+  const HeapLayout& layout = kernel.heap;
+  return std::ranges::count(kernel.parameters, KernelParameter::kReference,
+                            &KernelParameter::role) != 0 ||
+         !layout.slots.empty() || !layout.classes.empty() || !layout.tests.empty() ||
+         layout.uses_scratch || layout.arena_bytes_per_item != 0;
+}
+
+absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* classes,
+                                const Method& method, std::span<const Value> steps,
+                                uint64_t arena_bytes, Host& host) {
+  arrays_.arrays.clear();
+  arrays_.uses.clear();
+  array_of_.clear();
+  has_records_ = classes != nullptr;
+  met_new_class_ = false;
+  if (classes == nullptr) {
+    ListArrays(compiled, method, steps, host);
+    return absl::OkStatus();
+  }
+  scratch_ = 0;
+  address_ = 0;
+  SUNDA_RETURN_IF_ERROR(GatherRecords(compiled.kernel, *classes, steps, host));
+  return ReserveArena(arena_bytes);
+}
+
+void LaunchHeap::ListArrays(const CompilationResult& compiled, const Method& method,
+                            std::span<const Value> steps, Host& host) {
   for (const KernelParameter& parameter : compiled.kernel.parameters) {
     if (parameter.role == KernelParameter::kScalar) continue;
-    const Kind declared = DeclaredElement(compiled.prologue.steps[parameter.step], method);
-    object_of_.push_back(Intern(steps[parameter.step], declared, host));
-
-    Object& object = objects_[object_of_.back()];
-    const bool has_elements = object.length > 0 && object.element != Kind::kRef;
-    if (!has_elements || !(parameter.reads || parameter.writes)) continue;
-    if (object.array == kNone) {
-      object.array = static_cast<uint32_t>(arrays_.size());
-      arrays_.push_back({object.reference, object.element, object.length});
-      uses_.emplace_back();
+    uint32_t index = ArrayList::kNone;
+    if (const Value array = steps[parameter.step]; array.bits != 0 && Touches(UseOf(parameter))) {
+      index = FindOrAddArray(
+          array, DeclaredElement(compiled.prologue.steps[parameter.step], method), host);
     }
-    arrays_[object.array].writes |= parameter.writes;
-    uses_[object.array].reads |= parameter.reads;
-    uses_[object.array].writes_every_item |= parameter.writes_every_item;
+    if (index != ArrayList::kNone)
+      arrays_.Use(index, UseOf(parameter), parameter.writes_every_item);
+    array_of_.push_back(index);
   }
 }
 
-// Handles cannot be hashed, but a kernel has few parameters.
-uint32_t LaunchHeap::Intern(Value reference, Kind declared_element, Host& host) {
-  if (reference.bits == 0) return 0;
-  const Kind element =
-      declared_element != Kind::kVoid ? declared_element : host.ElementKind(reference);
-  const int32_t length = element == Kind::kVoid ? 0 : host.Length(reference);
-  const auto count = static_cast<uint32_t>(objects_.size());
-  for (uint32_t index = 1; index < count; ++index) {
-    const Object& known = objects_[index];
-    if (known.element == element && known.length == length &&
-        host.SameObject(known.reference, reference)) {
+// Hashing a handle is dear, and a kernel has few parameters.
+uint32_t LaunchHeap::FindOrAddArray(Value array, Kind declared_element, Host& host) {
+  const Kind element = declared_element != Kind::kVoid ? declared_element : host.ElementKind(array);
+  if (element == Kind::kVoid || element == Kind::kRef) return ArrayList::kNone;
+  const int32_t length = host.Length(array);
+  if (length == 0) return ArrayList::kNone;
+  for (uint32_t index = 0; index < arrays_.arrays.size(); ++index) {
+    const PinnedArray& known = arrays_.arrays[index];
+    if (known.element == element && known.length == length && host.SameObject(known.array, array)) {
       return index;
     }
   }
-  objects_.push_back({reference, element, length});
-  return count;
+  return arrays_.Add(array, element, length);
 }
 
-uint64_t LaunchHeap::ElementsOf(const Object& object) const {
-  if (object.array == kNone) return 0;
-  const uint64_t copy = uses_[object.array].copy;
-  return copy != 0 ? copy : std::bit_cast<uint64_t>(arrays_[object.array].elements);
+// The class table comes before the records, so its size is a guess. One that is too small is found
+// out at most once for each doubling of the table.
+absl::Status LaunchHeap::GatherRecords(const KernelInterface& kernel, ClassTable& classes,
+                                       std::span<const Value> steps, Host& host) {
+  constexpr uint32_t kSpareRows = 64;
+  const HeapLayout& layout = kernel.heap;
+  const uint32_t known_rows = classes.size();
+  uint32_t rows = 0;
+  do {
+    rows = 2 * classes.size() + kSpareRows;
+    arrays_ = {};
+    SUNDA_RETURN_IF_ERROR(
+        sunda::Gather(kernel, steps, rows, gathered_.emplace(host, &classes), arrays_));
+  } while (!layout.tests.empty() && classes.size() > rows);
+  met_new_class_ = classes.size() > known_rows;
+
+  GatheredHeap& heap = *gathered_;
+  classes.CopyTo({heap.image.at(layout.class_table), size_t{rows} * layout.class_row_bytes()});
+  for (const ObjectId id : heap.parameters) array_of_.push_back(heap.objects[id].pin);
+  if (!heap.watches.empty()) {
+    SUNDA_RETURN_IF_ERROR(heap.before.Append(heap.image.size()).status());
+    std::memcpy(heap.before.at(0), heap.image.at(0), heap.image.size());
+  }
+  return absl::OkStatus();
 }
 
-void LaunchHeap::Pack(const KernelInterface& kernel, std::span<const Value> steps) {
-  records_.clear();
-  for (const Object& object : objects_) records_.push_back({0, object.length, ElementsOf(object)});
+absl::Status LaunchHeap::ReserveArena(uint64_t bytes) {
+  GatheredHeap& heap = *gathered_;
+  SUNDA_ASSIGN_OR_RETURN(heap.arena_begin,
+                         heap.image.Append(std::min<uint64_t>(bytes, heap.image.room() / 2)));
+  heap.arena_end = heap.image.size();
+  const HeapHeader header = {{}, heap.arena_begin, heap.arena_end};
+  std::memcpy(heap.image.at(0), &header, sizeof(header));
+  return absl::OkStatus();
+}
 
+uint64_t LaunchHeap::arena_used() const {
+  return LoadRaw(gathered_->image.at(offsetof(HeapHeader, arena_top)), Kind::kI64) -
+         gathered_->arena_begin;
+}
+
+uint32_t LaunchHeap::scratch_room() const {
+  const uint32_t room = HeapImage::kMaxBytes - gathered_->arena_end;
+  return room - std::min(room, gathered_->classes->layout().padding);
+}
+
+absl::StatusOr<uint32_t> LaunchHeap::ReserveScratch(uint64_t bytes) {
+  if (scratch_ == 0) {
+    SUNDA_ASSIGN_OR_RETURN(scratch_,
+                           gathered_->image.Append(bytes + gathered_->classes->layout().padding));
+  }
+  return scratch_;
+}
+
+void LaunchHeap::Relocate(uint64_t address) {
+  GatheredHeap& heap = *gathered_;
+  const auto set_elements = [&](const GatheredHeap::Object& array, uint64_t elements) {
+    StoreRaw(heap.image.at(array.record + offsetof(ArrayRecord, elements)), Kind::kI64, elements);
+  };
+  for (const ObjectId id : heap.pinned) {
+    set_elements(heap.objects[id], arrays_.AddressOf(heap.objects[id].pin));
+  }
+  if (std::exchange(address_, address) == address) return;
+  for (const ObjectId id : heap.copied) {
+    set_elements(heap.objects[id], address + heap.objects[id].elements);
+  }
+}
+
+void LaunchHeap::Pack(const KernelInterface& kernel, std::span<const Value> steps,
+                      uint64_t address) {
+  if (has_records_) Relocate(address);
   parameters_.resize(kernel.parameter_bytes);
-  const uint32_t* next_object = object_of_.data();
+  size_t next = 0;
   for (const KernelParameter& parameter : kernel.parameters) {
     uint64_t bits = 0;
     switch (parameter.role) {
       case KernelParameter::kScalar: bits = steps[parameter.step].bits; break;
-      case KernelParameter::kElements: bits = ElementsOf(objects_[*next_object++]); break;
-      case KernelParameter::kReference: bits = *next_object++ * sizeof(ArrayRecord); break;
+      case KernelParameter::kElements: bits = arrays_.AddressOf(array_of_[next++]); break;
+      case KernelParameter::kReference:
+        bits = gathered_->objects[gathered_->parameters[next++]].record;
+        break;
     }
-    if (Is64Bit(parameter.type)) {
-      std::memcpy(&parameters_[parameter.offset], &bits, sizeof(uint64_t));
-    } else {
-      std::memcpy(&parameters_[parameter.offset], &bits, sizeof(uint32_t));
-    }
+    StoreRaw(&parameters_[parameter.offset], Is64Bit(parameter.type) ? Kind::kI64 : Kind::kI32,
+             bits);
   }
 }
 
-Value LaunchHeap::Decode(Kind kind, uint64_t raw) const {
-  if (kind == Kind::kVoid) return {};
-  if (kind != Kind::kRef) return Value::Stored(kind, raw);
-  const size_t index = static_cast<uint32_t>(raw) / sizeof(ArrayRecord);
-  SUNDA_CHECK(index < objects_.size());
-  return objects_[index].reference;
+absl::StatusOr<uint64_t> LaunchHeap::WriteBack(NewObjects objects, std::span<uint32_t> roots,
+                                               std::span<const Value> steps, Host& host) {
+  if (!has_records_) gathered_.emplace(host, nullptr);
+  return sunda::WriteBack(*gathered_, std::move(objects), roots, steps);
 }
 
 }  // namespace sunda

@@ -1,68 +1,95 @@
-// The objects that a kernel's parameters name, and how a device sees them. See lir/abi.h.
+// What a kernel sees of the host's heap during one round: its parameters, the arrays that are
+// pinned for it, and the image of its launch heap if it has one. See phases/heap_layout.h.
+//
+// In order: Gather; pin the arrays; the device calls ReserveScratch and Pack, and runs the kernel;
+// unpin; WriteBack; Clear. Only Gather and the last two call the host.
 
 #ifndef SUNDA_RUNTIME_LAUNCH_HEAP_H_
 #define SUNDA_RUNTIME_LAUNCH_HEAP_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "compiler/result.h"
-#include "lir/abi.h"
+#include "runtime/array_list.h"
+#include "runtime/class_table.h"
+#include "runtime/gathered_heap.h"
 #include "runtime/host.h"
+#include "runtime/new_objects.h"
 
 namespace sunda {
 
-// What a kernel does with a pinned array, through all the parameters that name it.
-struct ArrayUse {
-  bool reads = false;
-  bool writes_every_item = false;
-  // Where the kernel finds the elements. A device with memory of its own sets it; left at zero,
-  // they are used in place.
-  uint64_t copy = 0;
-};
+// Whether the kernel can reach a record. If not, its only objects are arrays that it gets the
+// elements of.
+bool NeedsRecords(const KernelInterface& kernel);
 
-// Reused from launch to launch, so that a warm one does not allocate.
+// Reused from launch to launch, so that a warm one that needs no records does not allocate.
 class LaunchHeap {
  public:
-  // Lists the distinct objects behind the kernel's parameters. `steps` are the prologue's values.
-  // This is the only function that calls the host, and comes before pinning.
-  void Gather(const CompilationResult& compiled, const Method& method, std::span<const Value> steps,
-              Host& host);
+  // `classes` is the kernel's, or null if it needs no records. `steps` are the prologue's values.
+  // The arena gets `arena_bytes`, or what there is room for.
+  absl::Status Gather(const CompilationResult& compiled, ClassTable* classes, const Method& method,
+                      std::span<const Value> steps, uint64_t arena_bytes, Host& host);
+  // Whether the class table grew.
+  bool met_new_class() const { return met_new_class_; }
 
-  // The arrays whose elements the kernel may touch, and in the same order what it does with them.
-  std::span<PinnedArray> arrays() { return arrays_; }
-  std::span<ArrayUse> uses() { return uses_; }
+  // The arrays whose elements the kernel may touch outside the image, and in the same order what it
+  // does with them.
+  std::span<PinnedArray> arrays() { return arrays_.arrays; }
+  std::span<ArrayUse> uses() { return arrays_.uses; }
 
-  // Lays out the launch heap and the kernel's parameters, once the arrays have their addresses.
-  void Pack(const KernelInterface& kernel, std::span<const Value> steps);
-  std::span<const ArrayRecord> records() const { return records_; }
+  // Null if the kernel needs no records.
+  const GatheredHeap* records() const { return has_records_ ? &*gathered_ : nullptr; }
+  uint64_t arena_bytes() const {
+    return has_records_ ? gathered_->arena_end - gathered_->arena_begin : 0;
+  }
+  // What the kernel has asked for, which may be more than there is. Only if there is an arena.
+  uint64_t arena_used() const;
+
+  // The most scratch memory that there is room for.
+  uint32_t scratch_room() const;
+  // Completes the image, and returns the offset of its scratch memory. Each call is the same.
+  absl::StatusOr<uint32_t> ReserveScratch(uint64_t bytes);
+
+  // Lays out the parameters and gives records the addresses of their elements, once the arrays have
+  // theirs. `address` is where the device will have the image.
+  void Pack(const KernelInterface& kernel, std::span<const Value> steps, uint64_t address);
   // They start with a LaunchHeader, which is the device's to fill.
   std::span<std::byte> parameters() { return parameters_; }
 
-  // The value of `kind` that a kernel left in the low bytes of `raw`. A reference is only lent.
-  Value Decode(Kind kind, uint64_t raw) const;
+  // See runtime/write_back.h.
+  absl::StatusOr<uint64_t> WriteBack(NewObjects objects, std::span<uint32_t> roots,
+                                     std::span<const Value> steps, Host& host);
+  // For a root of WriteBack: null, or a handle of the caller's own.
+  Value NewHandle(ObjectId object) {
+    return object == 0 ? Value() : gathered_->table().NewHandle(object);
+  }
+
+  // Lets go of the host's objects.
+  void Clear() { gathered_.reset(); }
 
  private:
-  static constexpr uint32_t kNone = UINT32_MAX;
+  void ListArrays(const CompilationResult& compiled, const Method& method,
+                  std::span<const Value> steps, Host& host);
+  uint32_t FindOrAddArray(Value array, Kind declared_element, Host& host);
+  absl::Status GatherRecords(const KernelInterface& kernel, ClassTable& classes,
+                             std::span<const Value> steps, Host& host);
+  absl::Status ReserveArena(uint64_t bytes);
+  void Relocate(uint64_t address);
 
-  struct Object {
-    Value reference;
-    Kind element = Kind::kVoid;
-    int32_t length = 0;
-    uint32_t array = kNone;  // In `arrays_`.
-  };
-
-  uint32_t Intern(Value reference, Kind declared_element, Host& host);
-  uint64_t ElementsOf(const Object& object) const;
-
-  std::vector<Object> objects_;      // The first is null.
-  std::vector<uint32_t> object_of_;  // For each parameter that is not a scalar.
-  std::vector<PinnedArray> arrays_;
-  std::vector<ArrayUse> uses_;
-  std::vector<ArrayRecord> records_;
+  ArrayList arrays_;
+  std::vector<uint32_t> array_of_;  // For each parameter that is not a scalar: in `arrays_`.
   std::vector<std::byte> parameters_;
+
+  bool has_records_ = false;
+  bool met_new_class_ = false;
+  uint32_t scratch_ = 0;  // Once it is reserved.
+  uint64_t address_ = 0;  // Once it is packed.
+  std::optional<GatheredHeap> gathered_;
 };
 
 }  // namespace sunda

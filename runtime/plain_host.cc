@@ -31,6 +31,19 @@ std::string MessageOf(Trap trap, std::span<const Value> details) {
   SUNDA_UNREACHABLE();
 }
 
+// For the arrays that were wrapped, and with kVoid for exceptions.
+const Class& OwnClass(Kind element) {
+  static const auto& classes = *new auto([] {
+    std::array<Class, static_cast<size_t>(Kind::kRef) + 1> all;
+    for (size_t i = 0; i < all.size(); ++i) {
+      const auto kind = static_cast<Kind>(i);
+      all[i] = {i == 0 ? "exception" : std::string(NameOf(kind)) + "[]", kind};
+    }
+    return all;
+  }());
+  return classes[static_cast<size_t>(element)];
+}
+
 }  // namespace
 
 std::string PlainException::ToString() const {
@@ -48,21 +61,33 @@ struct PlainHost::Object {
     void operator()(void* memory) const { std::free(memory); }
   };
 
-  size_t bytes() const { return length * StorageSize(element); }
+  using FieldValue = std::pair<const Field*, Value>;
+
+  size_t bytes() const { return length * StorageSize(type->element); }
 
   std::byte* ElementAt(int32_t index, Kind kind) const {
-    SUNDA_CHECK(0 <= index && index < length && StorageSize(kind) == StorageSize(element));
+    SUNDA_CHECK(0 <= index && index < length && IsAccessibleAs(type->element, kind));
     return elements + index * StorageSize(kind);
   }
 
-  uint64_t handle_count = 1;
-  const Class* type = nullptr;  // Unless it is the caller's array, or the host's exception.
-  Kind element = Kind::kVoid;
+  std::span<Value> references() const {
+    if (type->element != Kind::kRef) return {};
+    return {reinterpret_cast<Value*>(elements), static_cast<size_t>(length)};
+  }
+
+  Value& operator[](const Field& field) {
+    const auto found = std::ranges::find(fields, &field, &FieldValue::first);
+    return found != fields.end() ? found->second : fields.emplace_back(&field, Value()).second;
+  }
+
+  const Class* type;
+  size_t rank;  // In `objects_`.
+  uint64_t reference_count = 1;
   int32_t length = 0;
   std::byte* elements = nullptr;
   std::unique_ptr<void, Free> storage;
-  std::unordered_map<const Field*, Value> fields;
-  PlainException exception;
+  std::vector<FieldValue> fields;
+  std::unique_ptr<PlainException> exception;
 };
 
 PlainHost::PlainHost() = default;
@@ -73,14 +98,17 @@ PlainHost::Object& PlainHost::ObjectOf(Value reference) {
   return *std::bit_cast<Object*>(reference.bits);
 }
 
-Value PlainHost::NewObject() {
-  auto object = std::make_unique<Object>();
-  const Value reference = {std::bit_cast<uint64_t>(object.get())};
-  objects_.emplace(reference.bits, std::move(object));
-  return reference;
+Value PlainHost::NewObject(const Class& type) {
+  objects_.push_back(std::make_unique<Object>(Object{&type, objects_.size()}));
+  return {std::bit_cast<uint64_t>(objects_.back().get())};
 }
 
 absl::StatusOr<Value> PlainHost::Wrap(Kind element, void* elements, size_t length) {
+  return Wrap(OwnClass(element), elements, length);
+}
+
+absl::StatusOr<Value> PlainHost::Wrap(const Class& type, void* elements, size_t length) {
+  const Kind element = type.element;
   if (element == Kind::kVoid || element == Kind::kRef) {
     return absl::InvalidArgumentError("only an array of primitives can be the caller's memory");
   }
@@ -95,16 +123,43 @@ absl::StatusOr<Value> PlainHost::Wrap(Kind element, void* elements, size_t lengt
     return absl::InvalidArgumentError(
         absl::StrCat("the array's elements are not aligned to ", SizeOf(element), " bytes"));
   }
-  const Value reference = NewObject();
+  const Value reference = NewObject(type);
   Object& array = ObjectOf(reference);
-  array.element = element;
   array.length = static_cast<int32_t>(length);
   array.elements = static_cast<std::byte*>(elements);
   return reference;
 }
 
-const PlainException& PlainHost::ExceptionOf(Value exception) const {
-  return objects_.at(exception.bits)->exception;
+Value PlainHost::NewRecord(const Class& type,
+                           std::initializer_list<std::pair<const Field*, Value>> fields) {
+  const Value record = NewObject(type);
+  for (const auto& [field, value] : fields) StoreField(record, *field, value);
+  return record;
+}
+
+Value PlainHost::NewArrayOf(const Class& type, std::span<const Value> elements) {
+  SUNDA_CHECK(type.element != Kind::kVoid && elements.size() <= INT32_MAX);
+  const auto length = static_cast<int32_t>(elements.size());
+  const Completion made = NewArray(type, {{Value::I32(length)}});
+  SUNDA_CHECK(!made.threw());
+  for (int32_t index = 0; index < length; ++index) {
+    StoreElement(made.value, index, type.element, elements[index]);
+  }
+  return made.value;
+}
+
+void* PlainHost::ElementsOf(Value array, Kind kind) {
+  SUNDA_CHECK(IsAccessibleAs(ObjectOf(array).type->element, kind));
+  return ObjectOf(array).elements;
+}
+
+PlainException& PlainHost::DetailsOf(Value exception) {
+  Object& object = ObjectOf(exception);
+  if (object.exception == nullptr) {
+    object.exception =
+        std::make_unique<PlainException>(PlainException{.message = object.type->name});
+  }
+  return *object.exception;
 }
 
 int32_t PlainHost::Length(Value array) { return ObjectOf(array).length; }
@@ -119,40 +174,44 @@ bool PlainHost::Overlap(Value a, Value b) {
 }
 
 Value PlainHost::Duplicate(Value reference) {
-  ++ObjectOf(reference).handle_count;
+  ++ObjectOf(reference).reference_count;
   return reference;
 }
 
 void PlainHost::Release(Value reference) {
-  if (--ObjectOf(reference).handle_count == 0) objects_.erase(reference.bits);
-}
-
-Kind PlainHost::ElementKind(Value object) { return ObjectOf(object).element; }
-
-const Class& PlainHost::ClassOf(Value object) {
-  // By Kind, for the arrays that were wrapped and for exceptions.
-  static const auto& unnamed = *new auto([] {
-    std::array<Class, static_cast<size_t>(Kind::kRef)> classes;
-    for (size_t i = 0; i < classes.size(); ++i) {
-      const auto element = static_cast<Kind>(i);
-      classes[i] = {i == 0 ? "exception" : std::string(NameOf(element)) + "[]", element};
+  std::vector<Object*> dead;  // A long list must not take a deep recursion.
+  const auto drop = [&](Value held) {
+    if (held.bits != 0 && --ObjectOf(held).reference_count == 0) dead.push_back(&ObjectOf(held));
+  };
+  for (drop(reference); !dead.empty();) {
+    const Object& object = *dead.back();
+    dead.pop_back();
+    for (const Value element : object.references()) drop(element);
+    for (const auto& [field, value] : object.fields) {
+      if (field->type.kind == Kind::kRef) drop(value);
     }
-    return classes;
-  }());
-  const Object& instance = ObjectOf(object);
-  return instance.type != nullptr ? *instance.type : unnamed[static_cast<size_t>(instance.element)];
+    objects_.back()->rank = object.rank;
+    objects_.back().swap(objects_[object.rank]);
+    objects_.pop_back();
+  }
 }
+
+Kind PlainHost::ElementKind(Value object) { return ObjectOf(object).type->element; }
+
+const Class& PlainHost::ClassOf(Value object) { return *ObjectOf(object).type; }
 
 bool PlainHost::InstanceOf(Value object, const Class& type) {
-  const Object& instance = ObjectOf(object);
-  if (instance.type != nullptr) return instance.type->HasFieldsOf(&type);
-  return type.element != Kind::kVoid && type.element == instance.element;
+  return ClassOf(object).HasFieldsOf(&type);
 }
 
-// A reference is counted both when it is loaded and, for good, when it is stored.
 Value PlainHost::Copy(Kind kind, Value value) {
   if (kind == Kind::kRef && value.bits != 0) return Duplicate(value);
   return Value::Stored(kind, value.bits);
+}
+
+void PlainHost::Assign(Kind kind, Value& place, Value value) {
+  const Value old = std::exchange(place, Copy(kind, value));
+  if (kind == Kind::kRef && old.bits != 0) Release(old);
 }
 
 Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
@@ -166,40 +225,51 @@ Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
 }
 
 Completion PlainHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
-  const Value stored = Copy(kind, value);
   std::byte* element = ObjectOf(array).ElementAt(index, kind);
-  WithElementType(StorageSize(kind),
-                  [&]<typename T>(T) { std::memcpy(element, &stored.bits, sizeof(T)); });
+  if (kind == Kind::kRef) {
+    Assign(kind, ObjectOf(array).references()[index], value);
+  } else {
+    WithElementType(SizeOf(kind),
+                    [&]<typename T>(T) { std::memcpy(element, &value.bits, sizeof(T)); });
+  }
   return {};
 }
 
 Value PlainHost::LoadField(Value object, const Field& field) {
-  return Copy(field.type.kind, ObjectOf(object).fields[&field]);
+  return Copy(field.type.kind, ObjectOf(object)[field]);
 }
 
 void PlainHost::StoreField(Value object, const Field& field, Value value) {
-  ObjectOf(object).fields[&field] = Copy(field.type.kind, value);
+  Assign(field.type.kind, ObjectOf(object)[field], value);
 }
 
 Value PlainHost::LoadStatic(const Field& field) { return Copy(field.type.kind, statics_[&field]); }
 
 void PlainHost::StoreStatic(const Field& field, Value value) {
-  statics_[&field] = Copy(field.type.kind, value);
+  Assign(field.type.kind, statics_[&field], value);
 }
 
-// `place` is an i32, or else has 8 bytes.
+// Only the caller's memory, which holds no references, can be shared with another thread.
 Value PlainHost::Update(Kind kind, void* place, AtomicUpdate update) {
-  const uint64_t value = Copy(kind, update.value).bits;
+  if (kind == Kind::kRef) {
+    Value& reference = *static_cast<Value*>(place);
+    const Value old = Copy(kind, reference);
+    if (update.sort == AtomicUpdate::kExchange || old == update.expected) {
+      Assign(kind, reference, update.value);
+    }
+    return old;
+  }
   const auto apply = [&]<typename T>(T* bits) -> uint64_t {
     const std::atomic_ref<T> atomic(*bits);
-    if (update.sort == AtomicUpdate::kAdd) return atomic.fetch_add(static_cast<T>(value));
-    if (update.sort == AtomicUpdate::kExchange) return atomic.exchange(static_cast<T>(value));
+    const auto value = static_cast<T>(update.value.bits);
+    if (update.sort == AtomicUpdate::kAdd) return atomic.fetch_add(value);
+    if (update.sort == AtomicUpdate::kExchange) return atomic.exchange(value);
     auto old = static_cast<T>(update.expected.bits);
-    atomic.compare_exchange_strong(old, static_cast<T>(value));
+    atomic.compare_exchange_strong(old, value);
     return old;
   };
-  return Copy(kind, {kind == Kind::kI32 ? apply(static_cast<uint32_t*>(place))
-                                        : apply(static_cast<uint64_t*>(place))});
+  return Value::Stored(kind, kind == Kind::kI32 ? apply(static_cast<uint32_t*>(place))
+                                                : apply(static_cast<uint64_t*>(place)));
 }
 
 Value PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
@@ -207,23 +277,20 @@ Value PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpda
 }
 
 Value PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
-  Value& place = (field.is_static ? statics_ : ObjectOf(object).fields)[&field];
-  return Update(field.type.kind, &place, update);
+  return Update(field.type.kind, field.is_static ? &statics_[&field] : &ObjectOf(object)[field],
+                update);
 }
 
 Completion PlainHost::Call(const Method& method, std::span<const Value> /*arguments*/) {
   return Throw(absl::StrCat("cannot call ", method.name, ", which has no body"));
 }
 
-Completion PlainHost::CallVirtual(const Method& method, std::span<const Value> /*arguments*/) {
-  return Throw(absl::StrCat("cannot call ", method.name, ": this host has no virtual methods"));
+Completion PlainHost::CallVirtual(const Method& method, std::span<const Value> arguments) {
+  return Throw(absl::StrCat("cannot call ", method.name, ", which has no body for a ",
+                            ClassOf(arguments[0]).name));
 }
 
-Completion PlainHost::New(const Class& type) {
-  const Value reference = NewObject();
-  ObjectOf(reference).type = &type;
-  return {reference};
-}
+Completion PlainHost::New(const Class& type) { return {NewObject(type)}; }
 
 Completion PlainHost::NewArray(const Class& type, std::span<const Value> lengths) {
   if (lengths.size() != 1) return Throw("this host allocates one dimension of an array at a time");
@@ -234,7 +301,6 @@ Completion PlainHost::NewArray(const Class& type, std::span<const Value> lengths
   if (storage == nullptr) return Throw(absl::StrCat("out of memory for ", length, " elements"));
   const Completion made = New(type);
   Object& array = ObjectOf(made.value);
-  array.element = type.element;
   array.length = length;
   array.elements = static_cast<std::byte*>(storage.get());
   array.storage = std::move(storage);
@@ -242,24 +308,21 @@ Completion PlainHost::NewArray(const Class& type, std::span<const Value> lengths
 }
 
 Completion PlainHost::Throw(std::string message) {
-  const Value exception = NewObject();
-  ObjectOf(exception).exception.message = std::move(message);
+  const Value exception = NewObject(OwnClass(Kind::kVoid));
+  ObjectOf(exception).exception =
+      std::make_unique<PlainException>(PlainException{.message = std::move(message)});
   return {.exception = exception};
 }
 
 Value PlainHost::MakeException(const Method& /*method*/, TrapInfo trap,
                                std::span<const Value> details) {
   const Value exception = Throw(MessageOf(trap.trap, details)).exception;
-  ObjectOf(exception).exception.trap = trap.trap;
+  ObjectOf(exception).exception->trap = trap.trap;
   return exception;
 }
 
 void PlainHost::AttachFrames(Value exception, std::span<const StackFrame> frames) {
-  Object& object = ObjectOf(exception);
-  if (object.exception.message.empty()) {
-    object.exception.message = object.type != nullptr ? object.type->name : "an array";
-  }
-  object.exception.frames.assign(frames.begin(), frames.end());
+  DetailsOf(exception).frames.assign(frames.begin(), frames.end());
 }
 
 absl::Status PlainHost::Pin(std::span<PinnedArray> arrays) {

@@ -3,23 +3,28 @@
 //   PlainHost host;
 //   std::vector<float> y(n);
 //   const Value array = host.Wrap(std::span(y));
+//   const Value point = host.NewRecord(point_class, {{&x, Value::F64(1)}, {&samples, array}});
+//   const Value points = host.NewArrayOf(points_class, {{point, point}});
 //
-// Arrays are the caller's memory, and may overlap in any way. What a program allocates lives while
-// a handle names it, or as long as the host once it has been stored in a field or an element. There
-// is no subtyping, and a method without a body throws when it is called. One thread at a time may
-// use a PlainHost; several may each have one over the same memory.
+// Wrapped arrays are the caller's memory, and may overlap in any way. References are counted: an
+// object lives while a handle, a field or an element names it, and a cycle as long as the host. An
+// object is an instance of its class and of that class's bases; a language whose
+// Program::IsSubtype says more overrides InstanceOf. A method without a body throws when it is
+// called. One thread at a time may use a PlainHost; several may each have one over the same memory.
 
 #ifndef SUNDA_RUNTIME_PLAIN_HOST_H_
 #define SUNDA_RUNTIME_PLAIN_HOST_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -65,8 +70,10 @@ class PlainHost : public Host {
   PlainHost();
   ~PlainHost() override;
 
-  // A new array over the caller's memory, which must outlive the handle. Refuses an element kind
+  // A new array over the caller's memory, which must outlive the array. Refuses an element kind
   // that is not primitive, a misaligned address, and more than 2^31 - 1 elements.
+  absl::StatusOr<Value> Wrap(const Class& type, void* elements, size_t length);
+  // The same, with a class of the host's own.
   absl::StatusOr<Value> Wrap(Kind element, void* elements, size_t length);
   // For a span that is known to be short enough.
   template <typename T>
@@ -74,8 +81,19 @@ class PlainHost : public Host {
     return Wrap(KindOfElement<T>(), elements.data(), elements.size()).value();
   }
 
+  // These return a handle of the caller's own. References that are passed in are only lent.
+  Value NewRecord(const Class& type, std::initializer_list<std::pair<const Field*, Value>> fields);
+  Value NewArrayOf(const Class& type, std::span<const Value> elements);
+
+  // Of an array of primitives, such as one that a program has made. Valid as long as the array.
+  template <typename T>
+  std::span<T> Elements(Value array) {
+    return {static_cast<T*>(ElementsOf(array, KindOfElement<T>())),
+            static_cast<size_t>(Length(array))};
+  }
+
   // What a thrown object has to say. It is valid while the handle is.
-  const PlainException& ExceptionOf(Value exception) const;
+  const PlainException& ExceptionOf(Value exception) const { return DetailsOf(exception); }
   size_t object_count() const { return objects_.size(); }
 
   int32_t Length(Value array) override;
@@ -116,11 +134,14 @@ class PlainHost : public Host {
   struct Object;
 
   static Object& ObjectOf(Value reference);
-  Value NewObject();
+  static PlainException& DetailsOf(Value exception);
+  static void* ElementsOf(Value array, Kind kind);
+  Value NewObject(const Class& type);
   Value Copy(Kind kind, Value value);
+  void Assign(Kind kind, Value& place, Value value);
   Value Update(Kind kind, void* place, AtomicUpdate update);
 
-  std::unordered_map<uint64_t, std::unique_ptr<Object>> objects_;  // By handle.
+  std::vector<std::unique_ptr<Object>> objects_;
   std::unordered_map<const Field*, Value> statics_;
 };
 

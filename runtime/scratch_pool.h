@@ -26,6 +26,7 @@ class ScratchPool {
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
 
+    T& operator*() const { return *scratch_; }
     T* operator->() const { return scratch_; }
 
    private:

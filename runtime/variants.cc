@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "base/status.h"
+#include "runtime/launch_heap.h"
+#include "runtime/stopwatch.h"
 
 namespace sunda {
 namespace {
@@ -12,128 +15,212 @@ namespace {
 // Constants may use up only so many slots: the rest are for facts that matter more, like aliasing.
 constexpr size_t kSlotsWithConstants = Variants::kMaxSpecialized / 2;
 // An item costs about a thousand times as much in the interpreter as on a device.
-constexpr uint64_t kItemsPerFailedSpeculation = 1024;
-constexpr uint64_t kMinFailedSpeculations = 16;
-// Bounds the memory of dropped variants, however many classes a kernel touches.
-constexpr size_t kMaxCompilations = 256;
+constexpr uint64_t kItemsPerFrequentExit = 1024;
+constexpr uint64_t kMinFrequentExits = 16;
+constexpr uint64_t kItemsPerRareExit = 64;
 
-bool HasExit(const KernelInterface& kernel, ExitCause cause) {
-  return std::ranges::find(kernel.exits, cause, &ExitSite::cause) != kernel.exits.end();
+// These end every cycle of leaving and compiling again.
+constexpr int kMaxLessons = 256;
+constexpr int kMaxResamples = 8;
+constexpr int kMaxCompilationsPerRound = 64;
+constexpr size_t kMaxRefusals = 8;
+
+constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
+
+bool IsValid(const Variant& variant) {
+  return std::ranges::all_of(variant.compiled.assumptions, &Assumption::holds);
 }
 
-}  // namespace
-
-absl::StatusOr<Variant*> Variants::Select(const Launch& launch, uint64_t items,
-                                          Prologue::Workspace& workspace) {
-  const bool is_large = items >= kLargeLaunch;
-  while (true) {
-    const uint64_t generation = generation_.load(std::memory_order_acquire);
-    if (Variant* variant = Find(launch, is_large, workspace)) return variant;
-
-    std::unique_lock lock(mutex_);
-    if (generation_ != generation) continue;
-    const Plan plan = PlanFor(launch, is_large);
-    // Compiling can run the language's class loaders, which take locks and may call this method.
-    lock.unlock();
-    SUNDA_ASSIGN_OR_RETURN(std::unique_ptr<Variant> variant, Build(launch, plan));
-    lock.lock();
-    if (generation_ != generation) continue;
-    slots_[plan.slot] = compiled_.emplace_back(std::move(variant)).get();
-    ++generation_;
-  }
-}
-
-Variant* Variants::Find(const Launch& launch, bool is_large, Prologue::Workspace& workspace) const {
+Variant* Find(const Variants::Request& request, Variants::Selector& selector) {
+  const Launch launch = {request.arguments, request.extent, &request.view};
+  const Variants::Slots& slots = selector.slots;
   // A large launch deserves a variant of its own, as long as there is room for one.
-  const bool is_choosy = is_large && slots_[kMaxSpecialized - 1].load() == nullptr;
-  for (const std::atomic<Variant*>& slot : slots_) {
-    Variant* variant = slot.load(std::memory_order_acquire);
-    if (variant == nullptr || (is_choosy && variant->is_for_small_launches)) continue;
+  const bool is_choosy =
+      request.items >= Variants::kLargeLaunch && slots[Variants::kMaxSpecialized - 1] == nullptr;
+  bool has_room = false;
+  for (const std::shared_ptr<Variant>& variant : slots) {
+    if (has_room && &variant == &slots.back()) break;
+    if (variant == nullptr || !IsValid(*variant)) {
+      has_room = true;
+      continue;
+    }
+    if (is_choosy && variant->is_for_small_launches) continue;
     const Prologue& prologue = variant->compiled.prologue;
-    if (!prologue.Run(launch, workspace)) continue;
-    if (!is_choosy || !prologue.CouldAssumeMore(launch, workspace)) return variant;
+    if (!prologue.Run(launch, selector.workspace)) continue;
+    if (!is_choosy || !prologue.CouldAssumeMore(launch, selector.workspace)) return variant.get();
   }
   return nullptr;
 }
 
-Variants::Plan Variants::PlanFor(const Launch& launch, bool is_large) {
-  const auto* const free_slot =
-      std::ranges::find_if(slots_, [](const auto& slot) { return slot.load() == nullptr; });
-  SUNDA_CHECK(free_slot != slots_.end());  // The last variant accepts every launch.
-  Plan plan = {static_cast<size_t>(free_slot - slots_.begin()), speculate_};
-  if (dimensions_ == 0 || plan.slot >= kSlotsWithConstants) return plan;
-
-  arguments_.resize(launch.arguments.size());
-  for (uint32_t index = 0; index < arguments_.size(); ++index) {
-    Argument& argument = arguments_[index];
-    if (!IsInteger(TypeOf(method_.parameters[index].kind)) || argument.has_changed) continue;
-    if (!is_large) {
-      plan.is_for_small_launches = true;
-      break;
-    }
-    if (!argument.first_value) argument.first_value = launch.arguments[index];
-    argument.has_changed = argument.first_value != launch.arguments[index];
-    if (!argument.has_changed) plan.constant_arguments.push_back(index);
-  }
-  return plan;
+// Counts `more` exits of some sort.
+bool AreFrequent(const Variant& variant, std::atomic<uint64_t>& exits, uint64_t more) {
+  if (more == 0) return false;
+  const uint64_t total = exits += more;
+  return total >= kMinFrequentExits && total > variant.items / kItemsPerFrequentExit;
 }
 
-absl::StatusOr<std::unique_ptr<Variant>> Variants::Build(const Launch& launch,
-                                                         const Plan& plan) const {
-  const bool assume = plan.slot < kMaxSpecialized;
-  const CompileOptions options = {.dimensions = dimensions_,
-                                  .sample = assume ? &launch : nullptr,
-                                  .constant_arguments = plan.constant_arguments,
-                                  .assume = assume,
-                                  .speculate = plan.speculate,
-                                  .verify = verify_};
-  auto variant = std::make_unique<Variant>();
-  SUNDA_ASSIGN_OR_RETURN(variant->compiled, Compile(program_, method_, target_, options));
-  SUNDA_ASSIGN_OR_RETURN(variant->kernel, device_.Load(variant->compiled));
-  variant->is_for_small_launches = plan.is_for_small_launches;
-  variant->speculates = HasExit(variant->compiled.kernel, ExitCause::kSpeculation);
-  variant->is_on_trial = HasExit(variant->compiled.kernel, ExitCause::kUninitialized);
-  return variant;
-}
+}  // namespace
 
 template <typename Predicate>
 void Variants::DropIf(Predicate predicate) {
-  for (std::atomic<Variant*>& slot : slots_) {
-    const Variant* variant = slot;
-    if (variant == nullptr || !predicate(*variant)) continue;
+  for (std::shared_ptr<Variant>& slot : slots_) {
+    if (slot == nullptr || !predicate(*slot)) continue;
     slot = nullptr;
     ++generation_;
   }
 }
 
-void Variants::Report(Variant& variant, uint64_t items, const Feedback& feedback) {
-  // Small launches are not counted, so that they write nothing that threads share.
-  if (variant.speculates && items >= kLargeLaunch) variant.items += items;
-  if (feedback.failed_speculations > 0) {
-    const uint64_t failed = variant.failed_speculations += feedback.failed_speculations;
-    if (failed >= kMinFailedSpeculations && failed > variant.items / kItemsPerFailedSpeculation) {
+absl::StatusOr<Variant*> Variants::Select(const Request& request, Selector& selector) {
+  for (int attempt = 0; attempt <= kMaxCompilationsPerRound; ++attempt) {
+    if (selector.generation != generation_.load(std::memory_order_acquire)) {
       const std::lock_guard lock(mutex_);
-      speculate_ = false;
-      DropIf([](const Variant& other) { return other.speculates; });
+      selector.slots = slots_;
+      selector.generation = generation_;
     }
+    if (Variant* variant = Find(request, selector)) return variant;
+    SUNDA_RETURN_IF_ERROR(AddVariant(request, selector.generation));
   }
-  if (feedback.initialized_a_class) {
-    const std::lock_guard lock(mutex_);
-    if (compiled_.size() < kMaxCompilations) {
-      DropIf([&](const Variant& other) { return &other == &variant; });
-    }
-  }
+  return absl::ResourceExhaustedError(
+      absl::StrCat("cannot offload ", method_.name, ", which keeps changing as it is compiled"));
 }
 
-std::shared_ptr<const CompilationResult> Variants::latest_compilation() const {
+// Does nothing if the list has changed since the caller looked.
+absl::Status Variants::AddVariant(const Request& request, uint64_t generation) {
+  std::unique_lock lock(mutex_);
+  DropIf([](const Variant& variant) { return !IsValid(variant); });
+  if (generation_ != generation) return absl::OkStatus();
+  const Plan plan = PlanFor(request);
+  // Compiling can run the language's class loaders, which take locks and may call this method.
+  lock.unlock();
+  SUNDA_ASSIGN_OR_RETURN(std::shared_ptr<Variant> variant, Build(request, plan));
+  lock.lock();
+  if (generation_ != generation) return absl::OkStatus();
+  variant->number = latest_ == nullptr ? 1 : latest_->number + 1;
+  latest_ = slots_[plan.slot] = std::move(variant);
+  ++generation_;
+  return absl::OkStatus();
+}
+
+Variants::Plan Variants::PlanFor(const Request& request) {
+  const auto* const free_slot = std::ranges::find(slots_, nullptr);
+  SUNDA_CHECK(free_slot != slots_.end());  // The last variant accepts every launch.
+  Plan plan = {static_cast<size_t>(free_slot - slots_.begin()), speculate_};
+  if (options_.dimensions == 0 || plan.slot >= kSlotsWithConstants) return plan;
+
+  arguments_.resize(request.arguments.size());
+  for (uint32_t index = 0; index < arguments_.size(); ++index) {
+    Argument& argument = arguments_[index];
+    if (!IsInteger(TypeOf(method_.parameters[index].kind)) || argument.has_changed) continue;
+    if (request.items < kLargeLaunch) {
+      plan.is_for_small_launches = true;
+      break;
+    }
+    if (!argument.first_value) argument.first_value = request.arguments[index];
+    argument.has_changed = argument.first_value != request.arguments[index];
+    if (!argument.has_changed) plan.constant_arguments.push_back(index);
+  }
+  return plan;
+}
+
+absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& request,
+                                                                 const Plan& plan) {
+  const uint64_t version = profile_version();
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<const Refusal>> refusals = refusals_;
+  lock.unlock();
+  for (const std::shared_ptr<const Refusal>& refusal : refusals) {
+    if (refusal->AppliesTo(program_, version, request.arguments, request.view)) {
+      return refusal->status();
+    }
+  }
+
+  const Launch sample = {request.arguments, request.extent, &request.view};
+  CompileOptions options = options_;
+  options.sample = &sample;
+  options.constant_arguments = plan.constant_arguments;
+  options.assume = plan.slot < kMaxSpecialized;
+  options.speculate = plan.speculate;
+  WatchedProgram program(program_);
+  const size_t first_load = request.view.loads().size();
+  const Stopwatch stopwatch(&request.compile_time);
+  absl::StatusOr<CompilationResult> compiled = Compile(program, method_, target_, options);
+  if (absl::IsUnimplemented(compiled.status()) || absl::IsResourceExhausted(compiled.status())) {
+    auto refusal = std::make_shared<const Refusal>(compiled.status(), program, version, method_,
+                                                   request.arguments, request.view, first_load);
+    lock.lock();
+    if (refusals_.size() == kMaxRefusals) refusals_.erase(refusals_.begin());
+    refusals_.push_back(std::move(refusal));
+  }
+  return compiled;
+}
+
+absl::Status Variants::CheckAccepted(const Request& request) {
+  return CompileUnlessRefused(request, {}).status();
+}
+
+absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request, const Plan& plan) {
+  const uint64_t version = profile_version();
+  SUNDA_ASSIGN_OR_RETURN(CompilationResult compiled, CompileUnlessRefused(request, plan));
+  const Stopwatch stopwatch(&request.compile_time);
+  auto variant = std::make_shared<Variant>();
+  variant->compiled = std::move(compiled);
+  SUNDA_ASSIGN_OR_RETURN(variant->kernel, device_.Load(variant->compiled));
+  const KernelInterface& kernel = variant->compiled.kernel;
+  if (NeedsRecords(kernel)) variant->classes = std::make_unique<ClassTable>(program_, kernel.heap);
+  for (const ExitSite& site : kernel.exits)
+    variant->exit_causes |= 1U << static_cast<int>(site.cause);
+  variant->profile_version = version;
+  variant->is_for_small_launches = plan.is_for_small_launches;
+  return variant;
+}
+
+bool Variants::Report(Variant& variant, uint64_t items, const Feedback& feedback) {
+  if (variant.exit_causes == 0) return false;
+  // In the long run small launches are not counted, so that they write nothing that threads share.
+  if (items >= kLargeLaunch) variant.items += items;
+  if (variant.proven_items.load(kRelaxed) < kLargeLaunch &&
+      feedback.exits <= items / kItemsPerRareExit) {
+    variant.proven_items += std::min(items, kLargeLaunch);
+  }
+  return feedback.exits != 0 && LearnFromExits(variant, feedback);
+}
+
+bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
+  if (AreFrequent(variant, variant.failed_speculations, feedback.failed_speculations)) {
+    const std::lock_guard lock(mutex_);
+    speculate_ = false;
+    DropIf([](const Variant& other) { return other.HasExit(ExitCause::kSpeculation); });
+    return true;
+  }
+  const bool is_often_surprised = AreFrequent(variant, variant.surprises, feedback.surprises);
+  const bool has_lesson =
+      feedback.initialized_a_class || (profile_version() != variant.profile_version &&
+                                       (feedback.met_unprofiled_class || is_often_surprised));
+  // The profile does not hear of a class that was met in a callee that the host ran, but the next
+  // sample may have it.
+  const bool wants_sample = !has_lesson && feedback.met_unprofiled_class && is_often_surprised;
+  if (!has_lesson && !wants_sample) return false;
+
   const std::lock_guard lock(mutex_);
-  if (compiled_.empty()) return nullptr;
-  return std::make_shared<CompilationResult>(compiled_.back()->compiled);
+  const auto is_it = [&](const Variant& other) { return &other == &variant; };
+  if (std::ranges::count(slots_, &variant, [](const auto& slot) { return slot.get(); }) == 0)
+    return true;
+  int& count = has_lesson ? lessons_ : resamples_;
+  if (count == (has_lesson ? kMaxLessons : kMaxResamples)) return false;
+  ++count;
+  DropIf(is_it);
+  return true;
 }
 
 int Variants::compilation_count() const {
   const std::lock_guard lock(mutex_);
-  return static_cast<int>(compiled_.size());
+  return latest_ == nullptr ? 0 : latest_->number;
+}
+
+std::shared_ptr<const CompilationResult> Variants::latest_compilation() const {
+  const std::lock_guard lock(mutex_);
+  // A copy, since it may outlive the device and the variant's kernel may not.
+  return latest_ == nullptr ? nullptr : std::make_shared<CompilationResult>(latest_->compiled);
 }
 
 }  // namespace sunda

@@ -3,16 +3,17 @@
 // A launch takes the first variant whose prologue accepts it. Failing that, one is compiled with
 // the launch as its sample. A launch of real size also makes its integer arguments constants,
 // except those that have been seen to change. The last variant assumes nothing, so the cache is
-// bounded.
+// bounded. A variant is dropped when the items that left it show that a new one would do better.
 //
-// Finding a variant takes no lock. One that is dropped therefore stays allocated, since another
-// thread may be running it.
+// Finding a variant takes no lock and writes nothing that threads share: each launch has a Selector
+// with its own copy of the list. A dropped variant is freed when the last copy has been refreshed.
 
 #ifndef SUNDA_RUNTIME_VARIANTS_H_
 #define SUNDA_RUNTIME_VARIANTS_H_
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -21,25 +22,41 @@
 
 #include "absl/status/statusor.h"
 #include "compiler/compiler.h"
+#include "graph/profile.h"
+#include "runtime/class_table.h"
 #include "runtime/device.h"
+#include "runtime/refusal.h"
+#include "runtime/scoped_view.h"
 
 namespace sunda {
 
 struct Variant {
+  bool HasExit(ExitCause cause) const { return (exit_causes >> static_cast<int>(cause) & 1) != 0; }
+
   CompilationResult compiled;
   std::unique_ptr<Kernel> kernel;
+  std::unique_ptr<ClassTable> classes;  // If it needs records.
+  int number = 0;                       // Counts the method's compilations, from 1.
+  uint32_t exit_causes = 0;             // A bit for each.
+  uint64_t profile_version = 0;
   bool is_for_small_launches = false;  // A large one would have got constants.
-  bool speculates = false;
-  // It has an exit at an uninitialized class, and no launch has shown yet that items pass it by.
-  std::atomic<bool> is_on_trial = false;
-  std::atomic<uint64_t> items = 0;  // Of large launches, if it speculates.
+
+  // How many items have run with hardly any leaving, up to Variants::kLargeLaunch or a little more.
+  std::atomic<uint64_t> proven_items = 0;
+  std::atomic<uint64_t> items = 0;  // Of large launches, if any can leave.
   std::atomic<uint64_t> failed_speculations = 0;
+  std::atomic<uint64_t> surprises = 0;
 };
 
 // What the items that left a variant have shown about it.
 struct Feedback {
+  uint64_t exits = 0;
   uint64_t failed_speculations = 0;
+  uint64_t surprises = 0;  // Exits that a better profile might have avoided.
+  bool met_unprofiled_class = false;
   bool initialized_a_class = false;
+  bool ran_out_of_scratch = false;
+  bool ran_out_of_arena = false;
 };
 
 // Several threads may use it at once.
@@ -47,30 +64,47 @@ class Variants {
  public:
   static constexpr size_t kMaxSpecialized = 8;
   static constexpr uint64_t kLargeLaunch = 1024;  // Items.
+  using Slots = std::array<std::shared_ptr<Variant>, kMaxSpecialized + 1>;
 
-  Variants(Program& program, const Method& method, Device& device, Target target, int dimensions,
-           bool verify)
+  // For one launch at a time.
+  struct Selector {
+    uint64_t generation = 0;
+    Slots slots;
+    Prologue::Workspace workspace;
+  };
+
+  struct Request {
+    std::span<const Value> arguments;
+    Extent extent;
+    uint64_t items;
+    ScopedView& view;
+    std::chrono::nanoseconds& compile_time;  // Is added to.
+  };
+
+  // `options` has what all compilations share, a profile included.
+  Variants(Program& program, const Method& method, Device& device, Target target,
+           CompileOptions options)
       : program_(program),
         method_(method),
         device_(device),
         target_(target),
-        dimensions_(dimensions),
-        verify_(verify) {}
+        options_(std::move(options)) {}
 
-  // A variant that accepts the launch. `workspace` then has its prologue's values.
-  absl::StatusOr<Variant*> Select(const Launch& launch, uint64_t items,
-                                  Prologue::Workspace& workspace);
+  // A variant that accepts the launch. The selector keeps it alive, and has its prologue's values.
+  absl::StatusOr<Variant*> Select(const Request& request, Selector& selector);
+  // Whether the launch would be refused. It loads and keeps no code.
+  absl::Status CheckAccepted(const Request& request);
 
-  // Learns from `items` items that the variant has started, and may drop it.
-  void Report(Variant& variant, uint64_t items, const Feedback& feedback);
+  // Learns from `items` items that the variant has started. Returns whether that has dropped it.
+  bool Report(Variant& variant, uint64_t items, const Feedback& feedback);
 
   int compilation_count() const;
   std::shared_ptr<const CompilationResult> latest_compilation() const;
 
  private:
   struct Plan {
-    size_t slot;
-    bool speculate;
+    size_t slot = 0;
+    bool speculate = true;
     bool is_for_small_launches = false;
     std::vector<uint32_t> constant_arguments;
   };
@@ -81,26 +115,31 @@ class Variants {
     bool has_changed = false;
   };
 
-  Variant* Find(const Launch& launch, bool is_large, Prologue::Workspace& workspace) const;
-  Plan PlanFor(const Launch& launch, bool is_large);
-  absl::StatusOr<std::unique_ptr<Variant>> Build(const Launch& launch, const Plan& plan) const;
+  absl::Status AddVariant(const Request& request, uint64_t generation);
+  Plan PlanFor(const Request& request);
+  absl::StatusOr<CompilationResult> CompileUnlessRefused(const Request& request, const Plan& plan);
+  absl::StatusOr<std::shared_ptr<Variant>> Build(const Request& request, const Plan& plan);
+  bool LearnFromExits(Variant& variant, const Feedback& feedback);
   template <typename Predicate>
   void DropIf(Predicate predicate);
+  uint64_t profile_version() const { return options_.policy.profile->version(); }
 
   Program& program_;
   const Method& method_;
   Device& device_;
   const Target target_;
-  const int dimensions_;
-  const bool verify_;
+  const CompileOptions options_;
 
-  std::array<std::atomic<Variant*>, kMaxSpecialized + 1> slots_ = {};
   std::atomic<uint64_t> generation_ = 0;  // Counts the changes to `slots_`.
 
   mutable std::mutex mutex_;  // For changing the above, and for the rest.
-  std::vector<std::unique_ptr<Variant>> compiled_;
+  Slots slots_;
+  std::shared_ptr<Variant> latest_;
+  std::vector<std::shared_ptr<const Refusal>> refusals_;  // The newest last.
   std::vector<Argument> arguments_;
   bool speculate_ = true;
+  int lessons_ = 0;  // How many variants have been dropped for their exits.
+  int resamples_ = 0;
 };
 
 }  // namespace sunda

@@ -13,6 +13,7 @@
 #include "base/status.h"
 #include "compiler/compiler.h"
 #include "embed/java/java_embedding.h"
+#include "runtime/forwarding_program.h"
 #include "tools/commands.h"
 #include "tools/files.h"
 
@@ -50,20 +51,11 @@ std::string Listing(const CompilationResult& result) {
 }
 
 // Compiling runs no initializer, but the code of interest is what follows once they have all run.
-class AsIfInitialized final : public Program {
+class AsIfInitialized final : public ForwardingProgram {
  public:
-  explicit AsIfInitialized(Program& program) : program_(program) {}
+  using ForwardingProgram::ForwardingProgram;
 
-  absl::StatusOr<const StructuredGraph*> Body(const Method& method) override {
-    return program_.Body(method);
-  }
   bool IsInitialized(const Class& /*type*/) override { return true; }
-  std::optional<Value> ConstantValue(const Field& field) override {
-    return program_.ConstantValue(field);
-  }
-
- private:
-  Program& program_;
 };
 
 // Times a compilation from bytecode in hand. A phase asks for graphs as it goes, so what

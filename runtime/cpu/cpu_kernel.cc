@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <mutex>
+#include <chrono>
 #include <new>
+#include <optional>
 #include <utility>
 
+#include "base/check.h"
+#include "base/status.h"
 #include "lir/abi.h"
 #include "runtime/job.h"
+#include "runtime/stopwatch.h"
 
 namespace sunda {
 namespace {
@@ -18,9 +22,18 @@ constexpr float kMinCyclesPerChunk = 2048;    // Pays for claiming it.
 constexpr uint64_t kMinFirstCyclesPerItem = 256;
 constexpr uint64_t kChunksPerThread = 16;
 constexpr uint64_t kMaxSaveAreaBytes = uint64_t{4} << 20;
-constexpr size_t kManyRecords = 256;
+constexpr uint64_t kManyExits = 256;
+constexpr uint64_t kScratchBytesPerCall = 128 << 10;  // Unless one vector needs more.
+constexpr uint64_t kMaxScratchBytes = 1 << 30;        // Of all threads.
+// Bounds what the items of one chunk can save, if they all leave.
+constexpr uint64_t kMaxScratchBytesPerChunk = 64 << 20;
+// Where time is limited, a chunk takes about a tenth of it at 2.5 GHz, and the first are tiny.
+constexpr float kChunkCyclesPerNanosecondOfLimit = 0.25;
+constexpr uint64_t kTimedChunkGrowth = 8;
 
 constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
+
+using Clock = std::chrono::steady_clock;
 
 uint64_t Cycles() { return __builtin_readcyclecounter(); }
 
@@ -39,12 +52,26 @@ uint32_t RowLength(const Job& job) {
 
 }  // namespace
 
+// How one call of Run goes about its job.
+struct CpuKernel::Plan {
+  bool is_overdue() const { return deadline && Clock::now() >= *deadline; }
+
+  int max_threads;
+  uint64_t grain;  // As many items as one vector can take: a power of two.
+  uint64_t max_call_items = UINT64_MAX;
+  uint64_t heap = 0;     // Its address.
+  uint32_t scratch = 0;  // The offset of the first thread's.
+  std::optional<Clock::time_point> deadline;
+};
+
 // One thread's calls of the kernel.
 class CpuKernel::Runner {
  public:
-  Runner(CpuKernel& kernel, const Job& job, uint64_t max_chunk)
+  // `seat` is below Plan::max_threads, and no other thread has it.
+  Runner(CpuKernel& kernel, const Job& job, const Plan& plan, int seat, uint64_t max_chunk)
       : entry_(reinterpret_cast<void (*)(const void*)>(kernel.code_.get())),
         job_(job),
+        max_call_items_(plan.max_call_items),
         scratch_(kernel.threads_.scratches) {
     const size_t bytes = sizeof(SaveAreaHeader) + max_chunk * job.kernel.record_bytes;
     if (scratch_->save_area_bytes < bytes) {
@@ -54,40 +81,59 @@ class CpuKernel::Runner {
     save_area_ = new (scratch_->save_area.get()) SaveAreaHeader();
     const std::span<const std::byte> parameters = job.heap.parameters();
     scratch_->parameters.assign(parameters.begin(), parameters.end());
-    header_ = new (scratch_->parameters.data())
-        LaunchHeader{.save_area = std::bit_cast<uint64_t>(save_area_),
-                     .heap = std::bit_cast<uint64_t>(job.heap.records().data())};
+    header_ = new (scratch_->parameters.data()) LaunchHeader{
+        .save_area = std::bit_cast<uint64_t>(save_area_),
+        .heap = plan.heap,
+        .scratch = static_cast<uint32_t>(plan.scratch + seat * max_call_items_ * job.scratch_bytes),
+        .scratch_bytes = job.scratch_bytes};
   }
 
-  // Returns the records of the items that left, which last until the next call.
-  std::span<const std::byte> Run(Chunk chunk) {
-    save_area_->record_count = 0;
+  // Returns whether any item left.
+  bool Run(Chunk chunk) {
     const Extent& extent = job_.extent;
     const uint32_t row_length = RowLength(job_);
-    auto [x, y, z] = IndexOf(extent, chunk.begin);
+    Extent index = IndexOf(extent, chunk.begin);
+    auto& [x, y, z] = index;
     uint32_t left_in_row = row_length - (x == 0 ? 0 : x % row_length);
-    for (uint64_t left = chunk.size(); left > 0; left_in_row = row_length) {
+    bool has_exits = false;
+    for (uint64_t left = chunk.size(); left > 0;) {
       const auto count = static_cast<int32_t>(
-          std::min({left, uint64_t{left_in_row}, uint64_t{0} + (extent[0] - x)}));
-      *header_ = {header_->save_area, header_->heap, {x, y, z}, {x + count, y + 1, z + 1}};
+          std::min({left, max_call_items_, uint64_t{left_in_row}, uint64_t{0} + (extent[0] - x)}));
+      for (size_t d = 0; d < index.size(); ++d) {
+        header_->begin[d] = index[d];
+        header_->end[d] = index[d] + (d == 0 ? count : 1);
+      }
       entry_(header_);
       left -= count;
+      if (save_area_->record_count != 0 && (left == 0 || job_.scratch_bytes != 0)) {
+        LogExits();
+        has_exits = true;
+      }
       x += count;
+      left_in_row -= count;
+      if (left_in_row == 0 || x == extent[0]) left_in_row = row_length;
       if (x < extent[0]) continue;
       x = 0;
       if (++y < extent[1]) continue;
       y = 0;
       ++z;
     }
-    return {scratch_->save_area.get() + sizeof(SaveAreaHeader),
-            size_t{save_area_->record_count} * job_.kernel.record_bytes};
+    return has_exits;
   }
 
   uint64_t result() const { return save_area_->result; }
 
  private:
+  void LogExits() {
+    const std::span<const std::byte> records = {
+        scratch_->save_area.get() + sizeof(SaveAreaHeader),
+        size_t{std::exchange(save_area_->record_count, 0)} * job_.kernel.record_bytes};
+    SUNDA_CHECK(job_.exits.Add(job_, records, FetchNothing).ok());
+  }
+
   void (*const entry_)(const void*);
   const Job& job_;
+  const uint64_t max_call_items_;
   const ScratchPool<CpuThreads::Scratch>::Lease scratch_;
   SaveAreaHeader* save_area_;
   LaunchHeader* header_;
@@ -96,22 +142,24 @@ class CpuKernel::Runner {
 // Consecutive items that threads share out.
 class CpuKernel::Slice final : public ThreadPool::Task {
  public:
-  Slice(CpuKernel& kernel, Job& job, uint64_t count, uint64_t grain)
+  Slice(CpuKernel& kernel, Job& job, const Plan& plan, uint64_t count)
       : kernel_(kernel),
         job_(job),
+        plan_(plan),
         count_(count),
         end_(job.next + count),
-        grain_(grain),
+        grain_(plan.grain),
         max_chunk_(MaxChunk()),
+        timed_chunk_(plan.deadline ? grain_ : max_chunk_),
         next_(job.next),
-        stop_(end_) {}
+        stop_(std::min(end_, job.stop_item())) {}
 
   // The caller's part. Advances the job.
   void Lead() {
     const float expected = kernel_.cycles_per_item_.load(kRelaxed);
     {
       ThreadPool::Crew crew(kernel_.threads_.pool, *this);
-      Runner runner(kernel_, job_, max_chunk_);
+      Runner runner(kernel_, job_, plan_, 0, max_chunk_);
       Staff(crew, expected);
       const uint64_t start = Cycles();
       uint64_t cycles = 0;
@@ -120,7 +168,9 @@ class CpuKernel::Slice final : public ThreadPool::Task {
         RunChunk(runner, chunk);
         items += chunk.size();
         cycles = Cycles() - start;
-        Staff(crew, static_cast<float>(cycles) / static_cast<float>(items));
+        const float cycles_per_item = static_cast<float>(cycles) / static_cast<float>(items);
+        Staff(crew, cycles_per_item);
+        if (plan_.deadline) FitChunksToTime(chunk, cycles_per_item);
       }
       cycles_ += cycles;
     }
@@ -133,7 +183,7 @@ class CpuKernel::Slice final : public ThreadPool::Task {
   }
 
   void Help() override {
-    Runner runner(kernel_, job_, max_chunk_);
+    Runner runner(kernel_, job_, plan_, ++helpers_, max_chunk_);
     const uint64_t start = Cycles();
     for (Chunk chunk; Claim(chunk, /*is_probe=*/false);) RunChunk(runner, chunk);
     cycles_ += Cycles() - start;
@@ -145,7 +195,17 @@ class CpuKernel::Slice final : public ThreadPool::Task {
   uint64_t MaxChunk() const {
     const uint64_t record_bytes = job_.kernel.record_bytes;
     if (record_bytes == 0) return RoundUp(count_);
-    return RoundUp(std::clamp(kMaxSaveAreaBytes / record_bytes, uint64_t{1}, count_));
+    uint64_t items = kMaxSaveAreaBytes / record_bytes;
+    if (job_.scratch_bytes != 0)
+      items = std::min(items, kMaxScratchBytesPerChunk / job_.scratch_bytes);
+    return RoundUp(std::clamp(items, uint64_t{1}, count_));
+  }
+
+  void FitChunksToTime(Chunk last, float cycles_per_item) {
+    const float items = std::min(static_cast<float>(job_.max_run_time.count()) *
+                                     kChunkCyclesPerNanosecondOfLimit / cycles_per_item,
+                                 static_cast<float>(last.size()) * kTimedChunkGrowth);
+    timed_chunk_.store(std::min(RoundUp(static_cast<uint64_t>(items) + 1), max_chunk_), kRelaxed);
   }
 
   // Calls for as many threads as the remaining items are worth, and never for fewer than before.
@@ -153,7 +213,7 @@ class CpuKernel::Slice final : public ThreadPool::Task {
     const auto remaining = static_cast<float>(end_ - next_.load(kRelaxed));
     const float worth = std::min({remaining * cycles_per_item / kMinCyclesPerThread,
                                   remaining / static_cast<float>(grain_) + 1,
-                                  static_cast<float>(kernel_.threads_.pool.max_workers() + 1)});
+                                  static_cast<float>(plan_.max_threads)});
     if (worth < 2) return;
     const int threads = std::max(static_cast<int>(worth), thread_count_.load(kRelaxed));
     min_chunk_.store(static_cast<uint64_t>(kMinCyclesPerChunk / cycles_per_item), kRelaxed);
@@ -173,25 +233,31 @@ class CpuKernel::Slice final : public ThreadPool::Task {
     do {
       if (chunk.begin >= stop_.load(kRelaxed)) return false;
       const uint64_t size = RoundUp(ChunkSize(end_ - chunk.begin, is_probe));
-      chunk.end = std::min(chunk.begin + std::clamp(size, grain_, max_chunk_), end_);
+      chunk.end =
+          std::min(chunk.begin + std::clamp(size, grain_, timed_chunk_.load(kRelaxed)), end_);
     } while (!next_.compare_exchange_weak(chunk.begin, chunk.end, kRelaxed));
     return true;
   }
 
-  // An item that left may be about to throw, so the slice ends soon after it. It does not end at
-  // once, so that rare exits share the cost of a round.
+  // Even an impatient job does not stop at once for a few exits, so that rare ones share a round.
   void RunChunk(Runner& runner, Chunk chunk) {
-    const std::span<const std::byte> records = runner.Run(chunk);
-    if (records.empty()) return;
-    const std::lock_guard lock(records_mutex_);
-    job_.records.insert(job_.records.end(), records.begin(), records.end());
-    const bool are_many = job_.records.size() >= kManyRecords * job_.kernel.record_bytes;
-    const uint64_t horizon = chunk.end + 2 * chunk.size() * thread_count_.load(kRelaxed);
-    stop_.store(are_many ? 0 : std::min(stop_.load(kRelaxed), horizon), kRelaxed);
+    if (runner.Run(chunk)) {
+      const bool are_many = job_.exits.count() >= kManyExits || job_.exits.is_urgent();
+      const uint64_t horizon = chunk.end + 2 * chunk.size() * thread_count_.load(kRelaxed);
+      StopAt(std::max(job_.stop_item(), are_many ? 0 : horizon));
+    }
+    if (plan_.is_overdue()) StopAt(0);
+  }
+
+  void StopAt(uint64_t item) {
+    uint64_t stop = stop_.load(kRelaxed);
+    while (item < stop && !stop_.compare_exchange_weak(stop, item, kRelaxed)) {
+    }
   }
 
   CpuKernel& kernel_;
   Job& job_;
+  const Plan& plan_;
   const uint64_t count_;
   const uint64_t end_;
   const uint64_t grain_;  // A power of two, of which chunks are multiples.
@@ -199,10 +265,11 @@ class CpuKernel::Slice final : public ThreadPool::Task {
 
   std::atomic<int> thread_count_ = 1;
   std::atomic<uint64_t> min_chunk_ = 0;
+  std::atomic<uint64_t> timed_chunk_;  // Up to `max_chunk_`.
   std::atomic<uint64_t> next_;
   std::atomic<uint64_t> stop_;        // No chunk starts at or after it.
   std::atomic<uint64_t> cycles_ = 0;  // That all threads together have worked.
-  std::mutex records_mutex_;
+  std::atomic<int> helpers_ = 0;
 };
 
 CpuKernel::CpuKernel(CpuThreads& threads, ExecutableMemory code, uint64_t work_per_item)
@@ -210,24 +277,47 @@ CpuKernel::CpuKernel(CpuThreads& threads, ExecutableMemory code, uint64_t work_p
       code_(std::move(code)),
       cycles_per_item_(static_cast<float>(std::max(work_per_item, kMinFirstCyclesPerItem))) {}
 
+absl::StatusOr<CpuKernel::Plan> CpuKernel::PlanFor(Job& job) const {
+  Plan plan = {threads_.pool.max_workers() + 1,
+               std::bit_floor(std::min({static_cast<uint32_t>(job.kernel.lanes),
+                                        static_cast<uint32_t>(job.extent[0]), RowLength(job)}))};
+  if (job.max_threads != 0) plan.max_threads = std::min(plan.max_threads, job.max_threads);
+  if (job.max_run_time.count() != 0) plan.deadline = Clock::now() + job.max_run_time;
+  const GatheredHeap* const records = job.heap.records();
+  if (records == nullptr) return plan;
+
+  uint64_t scratch_bytes = 0;
+  if (job.scratch_bytes != 0) {
+    // Where memory is short, lanes are given up before threads are.
+    const uint64_t budget = std::min<uint64_t>(kMaxScratchBytes, job.heap.scratch_room());
+    const uint64_t items = std::clamp<uint64_t>(budget / job.scratch_bytes, 1, job.end - job.first);
+    plan.max_threads = static_cast<int>(std::min<uint64_t>(plan.max_threads, items));
+    plan.max_call_items = std::min(
+        std::max(std::bit_floor(kScratchBytesPerCall / job.scratch_bytes), plan.grain),
+        std::bit_floor(std::max<uint64_t>(budget / job.scratch_bytes / plan.max_threads, 1)));
+    plan.max_call_items = std::min(plan.max_call_items, items);
+    scratch_bytes = plan.max_threads * plan.max_call_items * job.scratch_bytes;
+  }
+  SUNDA_ASSIGN_OR_RETURN(plan.scratch, job.heap.ReserveScratch(scratch_bytes));
+  plan.heap = std::bit_cast<uint64_t>(records->image.at(0));
+  return plan;
+}
+
 absl::Status CpuKernel::Run(Job& job) {
-  job.heap.Pack(job.kernel, job.steps);
-  // As many items as one vector can take.
-  const uint64_t grain =
-      std::bit_floor(std::min({static_cast<uint32_t>(job.kernel.lanes),
-                               static_cast<uint32_t>(job.extent[0]), RowLength(job)}));
-  while (job.should_continue()) {
+  SUNDA_ASSIGN_OR_RETURN(const Plan plan, PlanFor(job));
+  job.heap.Pack(job.kernel, job.steps, plan.heap);
+  const Stopwatch stopwatch(job.kernel_time);
+  do {
     const uint64_t count = job.TakeSliceLimit();
-    if (count > grain) {
-      Slice(*this, job, count, grain).Lead();
+    if (count > plan.grain) {
+      Slice(*this, job, plan, count).Lead();
       continue;
     }
-    Runner runner(*this, job, count);
-    const std::span<const std::byte> records = runner.Run({job.next, job.next + count});
-    job.records.assign(records.begin(), records.end());
+    Runner runner(*this, job, plan, 0, count);
+    runner.Run({job.next, job.next + count});
     job.result = runner.result();
     job.next += count;
-  }
+  } while (job.should_continue() && !plan.is_overdue());
   return absl::OkStatus();
 }
 

@@ -7,6 +7,9 @@
 // How many threads a launch is worth follows from the cycles that an item takes: at first from the
 // compiler's estimate, later from the last launch. The caller also times its own chunks, the first
 // of which is small, and calls for more help when they take longer than that.
+//
+// Each thread has one small area of scratch memory, which stays in its cache, and calls the kernel
+// for as few items at a time as that has room for.
 
 #ifndef SUNDA_RUNTIME_CPU_CPU_KERNEL_H_
 #define SUNDA_RUNTIME_CPU_CPU_KERNEL_H_
@@ -46,8 +49,11 @@ class CpuKernel final : public Kernel {
   absl::Status Run(Job& job) override;
 
  private:
+  struct Plan;
   class Slice;
   class Runner;
+
+  absl::StatusOr<Plan> PlanFor(Job& job) const;
 
   CpuThreads& threads_;
   ExecutableMemory code_;

@@ -112,8 +112,12 @@ class CudaKernel final : public Kernel {
     Launcher launcher(context_, function_, block_size_);
     ArrayCopies copies(job, launcher);
     SUNDA_RETURN_IF_ERROR(copies.Upload());
-    SUNDA_RETURN_IF_ERROR(RunGrids(job, launcher));
-    const absl::Status status = copies.WriteBack();
+    absl::Status status = RunGrids(job, launcher);
+    const auto is_written_in_place = [](const PinnedArray& array) {
+      return array.writes && array.resident != 0;
+    };
+    if (!status.ok() && std::ranges::none_of(job.heap.arrays(), is_written_in_place)) return status;
+    if (status.ok()) status = copies.WriteBack();
     if (status.ok()) return absl::OkStatus();
     return absl::DataLossError(
         absl::StrCat(status.message(), "\n  the kernel's arrays may be partly written"));

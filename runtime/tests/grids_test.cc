@@ -9,6 +9,7 @@
 #include <functional>
 #include <vector>
 
+#include "lir/abi.h"
 #include "runtime/cuda/array_copies.h"
 #include "runtime/plain_host.h"
 
@@ -55,10 +56,10 @@ class GridsTest : public testing::Test {
   GridsTest() { compiled_.kernel.parameter_bytes = sizeof(LaunchHeader); }
 
   Job MakeJob(Extent extent, uint64_t next = 0) {
-    heap_.Gather(compiled_, method_, steps_, host_);
+    EXPECT_TRUE(heap_.Gather(compiled_, nullptr, method_, steps_, 0, host_).ok());
     EXPECT_TRUE(host_.Pin(heap_.arrays()).ok());
     const uint64_t items = ItemAt(extent, {0, 0, extent[2]});
-    return {compiled_.kernel, steps_, heap_, extent, next, items, items};
+    return {compiled_.kernel, steps_, heap_, exits_, 1, extent, next, items, items};
   }
 
   // Returns how many grids it took, having checked that they tile the job in order.
@@ -101,6 +102,7 @@ class GridsTest : public testing::Test {
   std::vector<Value> steps_;
   PlainHost host_;
   LaunchHeap heap_;
+  ExitLog exits_;
   FakeGpu gpu_;
 };
 
@@ -163,10 +165,12 @@ TEST_F(GridsTest, KeepsWhatTheHostWroteBesideTheKernel) {
   EXPECT_EQ(out[999], 5);
   // Item 500 leaves.
   compiled_.kernel.record_bytes = 16;
+  compiled_.kernel.exits.resize(1);
   Copy(1000, [&](int32_t* copy, Job& job) {
     std::fill_n(copy, 500, 2);
     out[500] = 6;
-    job.records.resize(16);
+    const uint32_t record[] = {0, 1, 500, 0};
+    EXPECT_TRUE(exits_.Add(job, std::as_bytes(std::span(record)), FetchNothing).ok());
   });
   EXPECT_EQ(out[499], 2);
   EXPECT_EQ(out[500], 6);

@@ -52,7 +52,7 @@ TEST_F(InterpreterTest, PlainHostFreesWhatNothingHolds) {
   PlainHost host;
   const Value count[] = {Value::I32(1024)};
   EXPECT_EQ(Interpreter(program_, host).Run(program_.Find("list_sum"), count).value.i32(), -512);
-  EXPECT_EQ(host.object_count(), 1023U);  // The nodes that were stored in a field.
+  EXPECT_EQ(host.object_count(), 0U);
 }
 
 TEST_F(InterpreterTest, ComparesObjectsAndNotHandles) {

@@ -1,6 +1,7 @@
 #include "runtime/tests/strict_host.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/check.h"
 
@@ -133,14 +134,13 @@ void StrictHost::AttachFrames(Value exception, std::span<const StackFrame> frame
 }
 
 absl::Status StrictHost::Pin(std::span<PinnedArray> arrays) {
-  std::vector<Value> seen;
+  std::unordered_set<uint64_t> seen;
   for (PinnedArray& pinned : arrays) {
     PinnedArray inner = {Import(pinned.array)};
-    SUNDA_CHECK(std::ranges::find(seen, inner.array) == seen.end());
+    SUNDA_CHECK(seen.insert(inner.array.bits).second);
     SUNDA_CHECK(pinned.element == heap_.ElementKind(inner.array));
     SUNDA_CHECK(pinned.length == heap_.Length(inner.array) && pinned.length > 0);
     SUNDA_CHECK(heap_.Pin({&inner, 1}).ok());
-    seen.push_back(inner.array);
     pinned.elements = inner.elements;
   }
   is_pinned_ = true;

@@ -1,0 +1,332 @@
+#include "runtime/gather.h"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <queue>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/status.h"
+
+namespace sunda {
+namespace {
+
+using Object = GatheredHeap::Object;
+using Part = HeapLayout::Part;
+
+bool HasReferenceElements(const HeapLayout::Region& region) {
+  return std::ranges::any_of(region.parts, [](const Part& part) {
+    return part.field == nullptr && part.kind == Kind::kRef;
+  });
+}
+
+class Gatherer {
+ public:
+  Gatherer(const HeapLayout& layout, GatheredHeap& heap, ArrayList& arrays)
+      : layout_(layout),
+        heap_(heap),
+        image_(heap.image),
+        arrays_(arrays),
+        holds_references_(std::ranges::any_of(layout.regions, HasReferenceElements)),
+        regions_(layout.regions.size()) {}
+
+  absl::Status Run(const KernelInterface& kernel, std::span<const Value> steps,
+                   uint32_t class_rows) {
+    SUNDA_RETURN_IF_ERROR(
+        image_.Append(layout_.class_table + uint64_t{class_rows} * layout_.class_row_bytes())
+            .status());
+    std::memset(image_.at(0), 0, image_.size());
+    SUNDA_RETURN_IF_ERROR(GatherRoots(kernel, steps));
+    SUNDA_RETURN_IF_ERROR(GatherStatics());
+    std::vector<ObjectId> batch;
+    for (; !ready_.empty(); ready_.pop()) {
+      batch.clear();
+      batch.swap(regions_[ready_.front()].waiting);
+      for (const Part& part : layout_.regions[ready_.front()].parts) {
+        SUNDA_RETURN_IF_ERROR(GatherPart(part, batch));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Region {
+    std::vector<bool> has_reached;  // By id.
+    std::vector<ObjectId> waiting;
+  };
+
+  // The arrays among the parameters are pinned before any path can lead to them and copy them.
+  absl::Status GatherRoots(const KernelInterface& kernel, std::span<const Value> steps) {
+    std::vector<ObjectId> object_of(steps.size());
+    const auto intern = [&](uint32_t step) -> absl::Status {
+      if (object_of[step] != 0 || steps[step].bits == 0) return absl::OkStatus();
+      SUNDA_ASSIGN_OR_RETURN(object_of[step], heap_.table().Intern(steps[step]));
+      return absl::OkStatus();
+    };
+    for (const KernelParameter& parameter : kernel.parameters) {
+      if (parameter.role == KernelParameter::kScalar) continue;
+      SUNDA_RETURN_IF_ERROR(intern(parameter.step));
+      heap_.parameters.push_back(object_of[parameter.step]);
+    }
+    for (const auto [step, region] : layout_.roots) SUNDA_RETURN_IF_ERROR(intern(step));
+    if (std::ranges::none_of(object_of, std::identity())) return absl::OkStatus();
+
+    SUNDA_RETURN_IF_ERROR(AddRecords());
+    for (const auto [step, region] : layout_.roots) Reach(object_of[step], region);
+    for (const KernelParameter& parameter : kernel.parameters) {
+      const ObjectId id = object_of[parameter.step];
+      const Object& array = heap_.objects[id];
+      if (Touches(UseOf(parameter)) && array.length > 0 && array.element() != Kind::kRef) {
+        Pin(id, UseOf(parameter), parameter.writes_every_item);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status GatherStatics() {
+    MarkUnread(0, layout_.slots, /*is_static=*/true);
+    for (const Part& part : layout_.statics) {
+      holders_ = {0};
+      SUNDA_RETURN_IF_ERROR(GatherField(part));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status GatherPart(const Part& part, std::span<const ObjectId> batch) {
+    holders_.clear();
+    for (const ObjectId id : batch) {
+      if (HasPart(heap_.objects[id], part)) holders_.push_back(id);
+    }
+    if (holders_.empty() || !Touches(part.use)) return absl::OkStatus();
+    if (part.field != nullptr) return GatherField(part);
+    return part.kind == Kind::kRef ? GatherReferences(part) : GatherPrimitives(part);
+  }
+
+  static bool HasPart(const Object& object, const Part& part) {
+    if (part.field == nullptr)
+      return object.length > 0 && IsAccessibleAs(object.element(), part.kind);
+    return object.element() == Kind::kVoid && object.row->type->HasFieldsOf(part.field->owner);
+  }
+
+  // A reference is read only once: another thread might change it, and a second region then find an
+  // object that the first has not gathered.
+  absl::Status GatherField(const Part& part) {
+    const Field& field = *part.field;
+    const Kind kind = field.type.kind;
+    const uint32_t offset = heap_.classes->OffsetOf(field);
+    const auto place = [&](ObjectId id) { return image_.at(heap_.objects[id].record + offset); };
+    Watch(part);
+    if (kind == Kind::kRef) {
+      if (!part.use.reads) return absl::OkStatus();
+      std::erase_if(holders_, [&](ObjectId id) { return ReachAgain(place(id), part.target); });
+      if (holders_.empty()) return absl::OkStatus();
+    }
+    SUNDA_RETURN_IF_ERROR(ReadField(field));
+    if (kind == Kind::kRef) {
+      SUNDA_RETURN_IF_ERROR(AddRecords());
+      for (uint64_t& value : values_) value = Reach(static_cast<ObjectId>(value), part.target);
+    }
+    for (size_t i = 0; i < holders_.size(); ++i) StoreRaw(place(holders_[i]), kind, values_[i]);
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadField(const Field& field) {
+    values_.resize(holders_.size());
+    if (!field.is_static) return heap_.table().ReadField(field, holders_, values_);
+    const Value value = heap_.host.LoadStatic(field);
+    values_[0] = value.bits;
+    if (field.type.kind != Kind::kRef || value.bits == 0) return absl::OkStatus();
+    const absl::StatusOr<ObjectId> id = heap_.table().Intern(value);
+    heap_.host.Release(value);
+    values_[0] = id.value_or(0);
+    return id.status();
+  }
+
+  absl::Status GatherReferences(const Part& part) {
+    Watch(part);
+    runs_.clear();
+    size_t count = 0;
+    for (const ObjectId id : holders_) {
+      Object& array = heap_.objects[id];
+      const bool is_new = array.elements == 0;
+      array.elements = array.record + sizeof(ArrayRecord);
+      const std::span elements = References(array);
+      if (is_new) std::ranges::fill(elements, GatheredHeap::kUnread);
+      if (!part.use.reads) continue;
+      if (elements[0] == GatheredHeap::kUnread) {
+        runs_.push_back({id, 0, array.length});
+        count += array.length;
+      } else {
+        for (const uint32_t record : elements) Reach(heap_.ObjectAt(record), part.target);
+      }
+    }
+    if (runs_.empty()) return absl::OkStatus();
+
+    ids_.resize(count);
+    SUNDA_RETURN_IF_ERROR(
+        heap_.table().ReadElements(Kind::kRef, runs_, std::as_writable_bytes(std::span(ids_))));
+    SUNDA_RETURN_IF_ERROR(AddRecords());
+    const ObjectId* next = ids_.data();
+    for (const ElementRun& run : runs_) {
+      for (uint32_t& element : References(heap_.objects[run.array])) {
+        element = Reach(*next++, part.target);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::span<uint32_t> References(const Object& array) const {
+    return {reinterpret_cast<uint32_t*>(image_.at(array.elements)),
+            static_cast<size_t>(array.length)};
+  }
+
+  absl::Status GatherPrimitives(const Part& part) {
+    const size_t max_copied = heap_.table().max_copied_bytes() / SizeOf(part.kind);
+    std::erase_if(holders_, [&](ObjectId id) {
+      const Object& array = heap_.objects[id];
+      if (array.pin == ArrayList::kNone && std::cmp_less_equal(array.length, max_copied))
+        return false;
+      Pin(id, part.use, /*writes_every_item=*/false);
+      return true;
+    });
+    Watch(part);
+    // Up to three kinds have one size, and a batch is of one kind.
+    while (true) {
+      std::erase_if(holders_, [&](ObjectId id) { return heap_.objects[id].elements != 0; });
+      if (holders_.empty()) return absl::OkStatus();
+      SUNDA_RETURN_IF_ERROR(CopyElements(heap_.objects[holders_[0]].element()));
+    }
+  }
+
+  absl::Status CopyElements(Kind kind) {
+    runs_.clear();
+    uint64_t bytes = 0;
+    for (const ObjectId id : holders_) {
+      const Object& array = heap_.objects[id];
+      if (array.element() != kind) continue;
+      runs_.push_back({id, 0, array.length});
+      bytes += uint64_t{1} * array.length * SizeOf(kind);
+    }
+    SUNDA_ASSIGN_OR_RETURN(const uint32_t begin, image_.Append(bytes));
+    uint32_t next = begin;
+    for (const ElementRun& run : runs_) {
+      heap_.objects[run.array].elements = next;
+      heap_.copied.push_back(run.array);
+      next += run.count * SizeOf(kind);
+    }
+    return heap_.table().ReadElements(kind, runs_, {image_.at(begin), bytes});
+  }
+
+  void Pin(ObjectId id, HeapUse use, bool writes_every_item) {
+    Object& array = heap_.objects[id];
+    if (array.pin == ArrayList::kNone) {
+      heap_.pinned.push_back(id);
+      heap_.pinned_handles.push_back(heap_.table().NewHandle(id));
+      array.pin = arrays_.Add(heap_.pinned_handles.back(), array.element(), array.length);
+    }
+    arrays_.Use(array.pin, use, writes_every_item);
+  }
+
+  void Watch(const Part& part) {
+    if (!part.use.changes() || holders_.empty()) return;
+    std::vector<ObjectId>& watched = heap_.watched;
+    heap_.watches.push_back({&part, watched.size(), watched.size() + holders_.size()});
+    watched.insert(watched.end(), holders_.begin(), holders_.end());
+  }
+
+  // Returns the object's record.
+  uint32_t Reach(ObjectId id, uint32_t region_index) {
+    if (id != 0 && region_index != HeapLayout::kNoRegion) {
+      Region& region = regions_[region_index];
+      if (id >= region.has_reached.size()) region.has_reached.resize(2 * heap_.objects.size());
+      if (!region.has_reached[id]) {
+        region.has_reached[id] = true;
+        if (region.waiting.empty()) ready_.push(region_index);
+        region.waiting.push_back(id);
+      }
+    }
+    return heap_.objects[id].record;
+  }
+
+  // Returns whether the reference there has been read.
+  bool ReachAgain(const std::byte* place, uint32_t region) {
+    const auto record = static_cast<uint32_t>(LoadRaw(place, Kind::kRef));
+    if (record == GatheredHeap::kUnread) return false;
+    Reach(heap_.ObjectAt(record), region);
+    return true;
+  }
+
+  // For the objects that the table has met since the last time.
+  absl::Status AddRecords() {
+    const auto first = static_cast<ObjectId>(heap_.objects.size());
+    shapes_.resize(heap_.table().size() - first);
+    if (shapes_.empty()) return absl::OkStatus();
+    SUNDA_RETURN_IF_ERROR(heap_.table().Describe(first, shapes_));
+    heap_.objects.resize(first + shapes_.size());
+    const std::span<Object> added = std::span(heap_.objects).subspan(first);
+    uint64_t end = image_.size();
+    for (size_t i = 0; i < added.size(); ++i) {
+      const auto [type, length] = shapes_[i];
+      added[i] = {&RowOf(*type), static_cast<uint32_t>(end), length};
+      end += added[i].row->record_bytes;
+      // A later region may want the references, which must follow the record.
+      if (type->element == Kind::kRef && holds_references_) end += (length + uint64_t{1}) / 2 * 8;
+    }
+    SUNDA_RETURN_IF_ERROR(image_.Append(end - image_.size()).status());
+    for (const Object& object : added) {
+      std::byte* const record = image_.at(object.record);
+      std::memset(record, 0, object.row->record_bytes);
+      StoreRaw(record + offsetof(ArrayRecord, class_number), Kind::kI32, object.row->number);
+      StoreRaw(record + offsetof(ArrayRecord, length), Kind::kI32, object.length);
+      MarkUnread(object.record, object.row->slots, /*is_static=*/false);
+    }
+    return absl::OkStatus();
+  }
+
+  void MarkUnread(uint32_t record, std::span<const HeapLayout::Slot> slots, bool is_static) {
+    for (const auto [field, offset] : slots) {
+      if (field->type.kind == Kind::kRef && field->is_static == is_static) {
+        StoreRaw(image_.at(record + offset), Kind::kRef, GatheredHeap::kUnread);
+      }
+    }
+  }
+
+  // Spares the shared table's lock.
+  const ClassTable::Row& RowOf(const Class& type) {
+    if (last_row_ == nullptr || last_row_->type != &type) {
+      const ClassTable::Row*& row = rows_[&type];
+      if (row == nullptr) row = &heap_.classes->RowOf(type);
+      last_row_ = row;
+    }
+    return *last_row_;
+  }
+
+  const HeapLayout& layout_;
+  GatheredHeap& heap_;
+  HeapImage& image_;
+  ArrayList& arrays_;
+  const bool holds_references_;
+
+  std::vector<Region> regions_;
+  std::queue<uint32_t> ready_;  // The regions at which objects are waiting.
+  std::unordered_map<const Class*, const ClassTable::Row*> rows_;
+  const ClassTable::Row* last_row_ = nullptr;
+
+  // Of the part that is being gathered.
+  std::vector<ObjectId> holders_;
+  std::vector<uint64_t> values_;
+  std::vector<ElementRun> runs_;
+  std::vector<ObjectId> ids_;
+  std::vector<ObjectShape> shapes_;
+};
+
+}  // namespace
+
+absl::Status Gather(const KernelInterface& kernel, std::span<const Value> steps,
+                    uint32_t class_rows, GatheredHeap& heap, ArrayList& arrays) {
+  return Gatherer(kernel.heap, heap, arrays).Run(kernel, steps, class_rows);
+}
+
+}  // namespace sunda

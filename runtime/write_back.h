@@ -1,0 +1,26 @@
+// Gives the host what a kernel did to its launch heap.
+//
+// The parts that the kernel may have changed are compared with what was gathered, and only those
+// that differ are written. The new objects that those or `roots` lead to are allocated and filled
+// first, so that no other thread can see one half made.
+
+#ifndef SUNDA_RUNTIME_WRITE_BACK_H_
+#define SUNDA_RUNTIME_WRITE_BACK_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "runtime/gathered_heap.h"
+#include "runtime/new_objects.h"
+
+namespace sunda {
+
+// `objects` are those already taken from items that left. `roots` come as References, and are left
+// as ObjectIds. `steps` are the prologue's values. Returns how many bytes it wrote.
+absl::StatusOr<uint64_t> WriteBack(GatheredHeap& heap, NewObjects objects,
+                                   std::span<uint32_t> roots, std::span<const Value> steps);
+
+}  // namespace sunda
+
+#endif  // SUNDA_RUNTIME_WRITE_BACK_H_
