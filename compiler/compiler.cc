@@ -1,24 +1,32 @@
 #include "compiler/compiler.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "backends/amd64/amd64.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
 #include "base/status.h"
+#include "compiler/single_phases.h"
+#include "compiler/trace.h"
 #include "graph/verifier.h"
 #include "lir/lower.h"
 #include "phases/inline.h"
 #include "phases/phases.h"
+#include "phases/read_back.h"
 
 namespace sunda {
 namespace {
+
+constexpr std::string_view kInline = "inline";
 
 absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckDimensions(method, options.dimensions));
@@ -77,10 +85,11 @@ Capabilities CapabilitiesOf(const Target& target) {
 class Pipeline {
  public:
   Pipeline(Program& program, const Method& method, const Target& target,
-           const CompileOptions& options)
+           const CompileOptions& options, Trace* trace)
       : method_(method),
         target_(target),
         options_(options),
+        trace_(trace),
         compilation_{.program = program,
                      .policy = options.policy,
                      .dimensions = options.dimensions,
@@ -94,10 +103,7 @@ class Pipeline {
 
   absl::StatusOr<CompilationResult> Run() {
     StartClock();
-    StructuredGraph graph;
-    do {
-      SUNDA_ASSIGN_OR_RETURN(graph, Optimize());
-    } while (compilation_.lessons.graph_is_wrong);
+    SUNDA_ASSIGN_OR_RETURN(const StructuredGraph graph, Optimize(kPhases));
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
     SUNDA_RETURN_IF_ERROR(target_.architecture == Architecture::kAmd64 ? GenerateForCpu(graph)
                                                                        : GenerateForGpu(graph));
@@ -109,27 +115,49 @@ class Pipeline {
     return std::move(result_);
   }
 
+  absl::StatusOr<StructuredGraph> Optimize(std::span<const Phase> phases) {
+    StructuredGraph graph;
+    do {
+      if (trace_ != nullptr) trace_->phases.clear();
+      SUNDA_ASSIGN_OR_RETURN(graph, Inline(method_, compilation_));
+      SUNDA_RETURN_IF_ERROR(Finished(kInline, graph));
+      SUNDA_RETURN_IF_ERROR(Apply(phases, graph));
+    } while (compilation_.lessons.graph_is_wrong);
+    return graph;
+  }
+
+  absl::StatusOr<StructuredGraph> Resume(const StructuredGraph& parsed,
+                                         std::span<const Phase> phases) {
+    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, ReadBack(parsed, compilation_));
+    SUNDA_RETURN_IF_ERROR(Apply(phases, graph));
+    if (!compilation_.lessons.graph_is_wrong) return graph;
+    return absl::UnimplementedError(
+        method_.name +
+        " would now be inlined again, which takes the func that it was compiled from");
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
 
   // Stops early if a phase learns that the compilation must start again.
-  absl::StatusOr<StructuredGraph> Optimize() {
-    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Inline(method_, compilation_));
-    SUNDA_RETURN_IF_ERROR(Finished("inline", graph));
-    for (const Phase& phase : kPhases) {
+  absl::Status Apply(std::span<const Phase> phases, StructuredGraph& graph) {
+    for (const Phase& phase : phases) {
       std::optional<StructuredGraph> next = phase.run(graph, compilation_);
       if (compilation_.lessons.graph_is_wrong) break;
       if (compilation_.refusal) return Refuse(graph, *compilation_.refusal);
       if (next) graph = *std::move(next);
       SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
     }
-    return graph;
+    return absl::OkStatus();
   }
 
   absl::Status GenerateForCpu(const StructuredGraph& graph) {
-    const auto finished = [&](std::string_view stage) { RecordTime(stage); };
-    SUNDA_ASSIGN_OR_RETURN(amd64::Kernel kernel, amd64::Generate(graph, options_.dimensions,
-                                                                 compilation_.prologue, finished));
+    const auto finished = [&](std::string_view stage, const lir::Function* function) {
+      FinishedStage(stage, function);
+    };
+    SUNDA_ASSIGN_OR_RETURN(
+        amd64::Kernel kernel,
+        amd64::Generate(graph, options_.dimensions, compilation_.prologue, finished, marks()));
     result_.entry = std::move(kernel.name);
     result_.code = std::move(kernel.code);
     result_.instruction_bytes = kernel.instruction_bytes;
@@ -142,18 +170,19 @@ class Pipeline {
     const lir::LoweringOptions lowering{.dimensions = options_.dimensions, .is_gpu = true};
     SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
                            lir::Lower(graph, lowering, compilation_.prologue));
-    RecordTime("lower");
+    FinishedStage("lower", &kernel.function);
     result_.code = target_.architecture == Architecture::kPtx
-                       ? ptx::Emit(kernel.function, target_.sm)
-                       : hsail::Emit(kernel.function);
-    RecordTime("emit");
+                       ? ptx::Emit(kernel.function, target_.sm, marks())
+                       : hsail::Emit(kernel.function, marks());
+    FinishedStage("emit", nullptr);
     result_.entry = std::move(kernel.function.name);
     result_.kernel = std::move(kernel.interface);
     return absl::OkStatus();
   }
 
-  absl::Status Finished(std::string_view phase, const StructuredGraph& graph) {
-    RecordTime(phase);
+  absl::Status Finished(std::string_view phase, StructuredGraph& graph) {
+    const std::chrono::nanoseconds time = RecordTime(phase);
+    if (trace_ != nullptr) trace_->AddPhase(phase, time, graph);
     if (options_.after_phase) options_.after_phase(phase, graph);
     if (options_.verify) {
       if (const absl::Status status = Verify(graph); !status.ok()) {
@@ -165,23 +194,61 @@ class Pipeline {
     return absl::OkStatus();
   }
 
-  void StartClock() {
-    if (options_.time_phases) start_ = Clock::now();
+  void FinishedStage(std::string_view stage, const lir::Function* function) {
+    const std::chrono::nanoseconds time = RecordTime(stage);
+    if (trace_ != nullptr) trace_->AddStage(stage, time, function);
+    StartClock();
   }
 
-  void RecordTime(std::string_view phase) {
-    if (!options_.time_phases) return;
-    const Clock::time_point now = Clock::now();
-    result_.phase_times.push_back({phase, now - std::exchange(start_, now)});
+  lir::CodeMarks* marks() const { return trace_ != nullptr ? &trace_->marks : nullptr; }
+  bool is_timed() const { return options_.time_phases || trace_ != nullptr; }
+
+  void StartClock() {
+    if (is_timed()) start_ = Clock::now();
+  }
+
+  std::chrono::nanoseconds RecordTime(std::string_view phase) {
+    if (!is_timed()) return {};
+    const std::chrono::nanoseconds time = Clock::now() - start_;
+    if (options_.time_phases) result_.phase_times.push_back({phase, time});
+    return time;
   }
 
   const Method& method_;
   const Target& target_;
   const CompileOptions& options_;
+  Trace* const trace_;  // Null unless there is an observer.
   Compilation compilation_;
   CompilationResult result_;
   Clock::time_point start_;
 };
+
+absl::StatusOr<CompilationResult> RunPipelines(Program& program, const Method& method,
+                                               const Target& target, const CompileOptions& options,
+                                               Trace* trace) {
+  absl::StatusOr<CompilationResult> result =
+      Pipeline(program, method, target, options, trace).Run();
+  const bool has_constants = !options.constant_arguments.empty() || options.is_constant_field;
+  if (!absl::IsUnimplemented(result.status()) || !has_constants) return result;
+
+  // Whether a method is refused must not depend on the values that it happens to be called with.
+  CompileOptions general = options;
+  general.constant_arguments = {};
+  general.is_constant_field = nullptr;
+  return Pipeline(program, method, target, general, trace).Run();
+}
+
+absl::StatusOr<Phase> PhaseNamed(const std::string& name) {
+  const Phase* const found = std::ranges::find(kPhases, name, &Phase::name);
+  if (found != std::end(kPhases)) return *found;
+  if (name == kInline) {
+    return absl::InvalidArgumentError(
+        "inline can only be the first phase, and not for a compiled func");
+  }
+  std::string message = "unknown phase '" + name + "'; the phases are:\n  " + std::string(kInline);
+  for (const Phase& phase : kPhases) message += "\n  " + std::string(phase.name);
+  return absl::InvalidArgumentError(message);
+}
 
 }  // namespace
 
@@ -204,15 +271,27 @@ absl::Status CheckDimensions(const Method& method, int dimensions) {
 absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
                                           const Target& target, const CompileOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
-  absl::StatusOr<CompilationResult> result = Pipeline(program, method, target, options).Run();
-  const bool has_constants = !options.constant_arguments.empty() || options.is_constant_field;
-  if (!absl::IsUnimplemented(result.status()) || !has_constants) return result;
+  if (!options.observer) return RunPipelines(program, method, target, options, nullptr);
 
-  // Whether a method is refused must not depend on the values that it happens to be called with.
-  CompileOptions general = options;
-  general.constant_arguments = {};
-  general.is_constant_field = nullptr;
-  return Pipeline(program, method, target, general).Run();
+  Trace trace = {program, method, target, options};
+  absl::StatusOr<CompilationResult> result = RunPipelines(program, method, target, options, &trace);
+  trace.result = &result;
+  SUNDA_RETURN_IF_ERROR(options.observer(trace));
+  return result;
+}
+
+absl::StatusOr<StructuredGraph> RunPhases(Program& program, const Method& method,
+                                          const StructuredGraph* compiled,
+                                          std::span<const std::string> names, const Target& target,
+                                          const CompileOptions& options) {
+  SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
+  if (compiled == nullptr && !names.empty() && names.front() == kInline) names = names.subspan(1);
+  std::vector<Phase> phases;
+  for (const std::string& name : names) {
+    SUNDA_ASSIGN_OR_RETURN(phases.emplace_back(), PhaseNamed(name));
+  }
+  Pipeline pipeline(program, method, target, options, nullptr);
+  return compiled == nullptr ? pipeline.Optimize(phases) : pipeline.Resume(*compiled, phases);
 }
 
 }  // namespace sunda

@@ -53,8 +53,9 @@ Word TruncationLimit(Type from, Type to) {
 
 Word MinimumInteger(Type type) { return type == Type::kI64 ? "0x8000000000000000" : "0x80000000"; }
 
-TextAssembler::TextAssembler(const Function& function)
+TextAssembler::TextAssembler(const Function& function, CodeMarks* marks)
     : function_(function),
+      marks_(marks),
       names_(function.registers.size()),
       text_(kHeaderBytes + kBytesPerInstruction * function.code.size(), '\0') {
   for (Reg reg = 0; reg < names_.size(); ++reg) {
@@ -71,6 +72,7 @@ void TextAssembler::WriteBlocks(const Dialect& dialect) {
     if (placed.repeated != kNoBlock) WriteBody(placed.id, false);
     WriteBody(placed.last(), placed.has_opposite_test);
     const Instruction& last = function_.code[function_.blocks[placed.last()].end - 1];
+    Mark(last.position);
     if (placed.branch != kNoBlock) {
       Locate(last.position);
       Expand(placed.branch_if ? dialect.branch_if : dialect.branch_unless, last,
@@ -78,6 +80,7 @@ void TextAssembler::WriteBlocks(const Dialect& dialect) {
     }
     if (placed.jump != kNoBlock) Expand(dialect.jump, last, {label(placed.jump)});
   }
+  Mark(kNoPosition);
 }
 
 void TextAssembler::WriteBody(BlockId block, bool has_opposite_test) {
@@ -85,6 +88,7 @@ void TextAssembler::WriteBody(BlockId block, bool has_opposite_test) {
   const std::span<const Instruction> code = function_.instructions(function_.blocks[block]);
   for (const Instruction& instruction : code) {
     if (instruction.opcode == Opcode::kJump || instruction.opcode == Opcode::kBranch) break;
+    Mark(instruction.position);
     Locate(instruction.position);
     const bool is_opposite = has_opposite_test && &instruction + 1 == &code.back();
     WriteInstruction(is_opposite ? Opposite(instruction) : instruction);

@@ -21,6 +21,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lir/code_mark.h"
 #include "lir/lir.h"
 
 namespace sunda::lir {
@@ -75,7 +76,8 @@ class TextAssembler {
     int32_t displacement;
   };
 
-  explicit TextAssembler(const Function& function);
+  // `marks` may be null.
+  TextAssembler(const Function& function, CodeMarks* marks);
 
   // Any instruction but a Jump or Branch.
   virtual void WriteInstruction(const Instruction& instruction) = 0;
@@ -131,10 +133,14 @@ class TextAssembler {
   }
 
   void WriteBody(BlockId block, bool has_opposite_test);
+  void Mark(PositionId position) {
+    if (marks_ != nullptr) marks_->push_back({size_, position});
+  }
   void Locate(PositionId position);
   const Word& Placeholder(char letter, const Instruction& instruction, const Word* words) const;
 
   const Function& function_;
+  CodeMarks* const marks_;
   const Dialect* dialect_ = nullptr;
   std::vector<Word> names_;
   std::string text_;  // Longer than size_.

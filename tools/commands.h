@@ -11,6 +11,8 @@ namespace sunda::tools {
 
 absl::Status CompileCommand(const Flags& flags, Embedding& embedding);
 
+absl::Status OptCommand(const Flags& flags);
+
 // `output` is the descriptor for the outcome. If the program threw, the error is kAborted.
 absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output);
 

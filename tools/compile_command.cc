@@ -1,17 +1,15 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <cstdio>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "backends/amd64/encoder.h"
 #include "base/status.h"
 #include "compiler/compiler.h"
+#include "compiler/listing.h"
 #include "embed/java/java_embedding.h"
 #include "runtime/forwarding_program.h"
 #include "tools/commands.h"
@@ -22,33 +20,6 @@ namespace {
 
 using std::chrono::nanoseconds;
 using std::chrono::steady_clock;
-
-absl::StatusOr<Architecture> ArchitectureNamed(const std::string& name) {
-  if (name == "ptx") return Architecture::kPtx;
-  if (name == "hsail") return Architecture::kHsail;
-  if (name == "amd64") return Architecture::kAmd64;
-  return absl::InvalidArgumentError("unknown target '" + name +
-                                    "'; the targets are ptx, hsail and amd64");
-}
-
-// The instructions, then the constants that follow them, as 32-bit words.
-std::string Listing(const CompilationResult& result) {
-  constexpr size_t kLineBytes = 32;
-  const std::string_view code = result.code;
-  std::string text = result.entry + ":\n";
-  text += amd64::Disassemble(code.substr(0, result.instruction_bytes));
-  const size_t first = (result.instruction_bytes + kLineBytes - 1) / kLineBytes * kLineBytes;
-  for (size_t line = first; line < code.size(); line += kLineBytes) {
-    absl::StrAppendFormat(&text, "%#06x:\t.long", line);
-    for (size_t at = line; at < std::min(line + kLineBytes, code.size()); at += sizeof(uint32_t)) {
-      uint32_t word = 0;
-      code.copy(reinterpret_cast<char*>(&word), sizeof word, at);
-      absl::StrAppendFormat(&text, "%s0x%08x", at == line ? "\t" : ", ", word);
-    }
-    text += '\n';
-  }
-  return text;
-}
 
 // Compiling runs no initializer, but the code of interest is what follows once they have all run.
 class AsIfInitialized final : public ForwardingProgram {
@@ -115,13 +86,16 @@ absl::Status CompileCommand(const Flags& flags, Embedding& embedding) {
   AsIfInitialized program(bytecode ? *bytecode : embedding.program());
 
   CompileOptions options = {.dimensions = flags.dimensions};
+  if (flags.dump) {
+    SUNDA_ASSIGN_OR_RETURN(options.observer, OpenDump(*flags.dump));
+  }
   std::optional<TimeTable> table;
   if (flags.time) table.emplace(bytecode ? &*bytecode : nullptr, options);
   SUNDA_ASSIGN_OR_RETURN(const CompilationResult result,
                          Compile(program, *method, {architecture}, options));
   if (table) std::fputs(table->Finish(result.phase_times).c_str(), stderr);
 
-  const std::string text = architecture == Architecture::kAmd64 ? Listing(result) : result.code;
+  const std::string text = ListCode(result, architecture);
   return flags.output ? WriteFile(*flags.output, text) : WriteStandardOutput(STDOUT_FILENO, text);
 }
 

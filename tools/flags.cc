@@ -21,6 +21,7 @@ constexpr const char* kUsage = R"(Compiles a method for a GPU or for SIMD lanes,
   sunda devices
   sunda compile -cp PATH CLASS.METHOD --target ptx|hsail|amd64 [--dims 1|2|3] [-o FILE] [--time]
   sunda run -cp PATH CLASS.METHOD [--device NAME] [--range X[,Y[,Z]]] [--check] -- ARG...
+  sunda opt --phases A,B FILE.sir [FUNCTION] [--target TARGET] [--dims 1|2|3] [-o FILE]
 
 FILE.sir FUNCTION may stand in place of -cp PATH CLASS.METHOD. A descriptor picks among overloads,
 as in 'Blur.run([FI)V'. Each ARG is JSON, or @FILE for the JSON in a file.
@@ -36,6 +37,10 @@ Options:
   --device NAME           One of those that 'sunda devices' lists (default: auto, the best real one)
   --range X[,Y[,Z]]       Runs the method once for each index, passed as its last parameters
   --check                 Also runs the method on the JVM, and compares
+  --phases A,B            Runs these phases alone, and prints the graph
+  --dump DIR              Writes the graph after each phase to DIR; open DIR/index.html
+  --dump-filter PATTERNS  Dumps only where these methods are compiled, as in 'Blur.*,saxpy'
+  --source-path PATH      Where a dump finds source files (default: . and the class path)
   -h, --help              Prints this
 )";
 
@@ -66,6 +71,13 @@ absl::Status SetProgram(const Operands& operands, Flags& flags) {
   for (const std::string& word : words) {
     if (word.starts_with('-')) return BadUsage("unexpected '" + word + "'");
   }
+  if (flags.command == Flags::kOpt) {
+    if (words.empty()) return BadUsage("name a .sir file");
+    if (words.size() > 2) return BadUsage("unexpected '" + words[2] + "'");
+    flags.sir_file = words[0];
+    if (words.size() == 2) flags.method = words[1];
+    return absl::OkStatus();
+  }
   if (words.empty()) return BadUsage("name a method: -cp PATH CLASS.METHOD, or FILE.sir FUNCTION");
   // With a class path, "Maths.sir" is a method.
   if (!operands.class_path && absl::EndsWithIgnoreCase(words[0], ".sir")) {
@@ -83,6 +95,28 @@ absl::Status SetProgram(const Operands& operands, Flags& flags) {
   return absl::OkStatus();
 }
 
+class DumpFlags {
+ public:
+  void AddTo(CLI::App& app) {
+    CLI::Option* const dump = app.add_option("--dump", directory_);
+    app.add_option("--dump-filter", filter_)->needs(dump);
+    app.add_option("--source-path", source_path_)->needs(dump);
+  }
+
+  void Set(Flags& flags) const {
+    if (!directory_) return;
+    const std::string beside_program =
+        flags.sir_file ? flags.sir_file->substr(0, flags.sir_file->rfind('/') + 1)
+                       : flags.class_path;
+    flags.dump = {*directory_, filter_, source_path_.value_or(".:" + beside_program)};
+  }
+
+ private:
+  std::optional<std::string> directory_;
+  std::string filter_;
+  std::optional<std::string> source_path_;
+};
+
 }  // namespace
 
 absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
@@ -95,11 +129,12 @@ absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
     if (word == "-cp" || word == "-classpath") word = "--class-path";
     if (word == "-h" || word == "--help") return Flags{.help = kUsage};
   }
-  if (words.empty()) return BadUsage("name a command: devices, compile or run");
+  if (words.empty()) return BadUsage("name a command: devices, compile, run or opt");
   const std::string command = words.front();
 
   CLI::App app;
   Operands operands;
+  DumpFlags dump;
   std::optional<std::string> range;
   app.allow_extras();
   if (command == "compile") {
@@ -109,16 +144,25 @@ absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
     app.add_option("--dims", flags.dimensions)->check(CLI::Range(1, 3));
     app.add_option("-o,--output", flags.output);
     app.add_flag("--time", flags.time);
+    dump.AddTo(app);
   } else if (command == "run") {
     flags.command = Flags::kRun;
     app.add_option("--class-path", operands.class_path);
     app.add_option("--device", flags.device);
     app.add_option("--range", range);
     app.add_flag("--check", flags.check);
+    dump.AddTo(app);
+  } else if (command == "opt") {
+    flags.command = Flags::kOpt;
+    app.add_option("--phases", flags.phases)->required()->delimiter(',')->allow_extra_args(false);
+    app.add_option("--target", flags.target);
+    app.add_option("--dims", flags.dimensions)->check(CLI::Range(1, 3));
+    app.add_option("-o,--output", flags.output);
   } else if (command == "devices") {
     flags.command = Flags::kDevices;
   } else {
-    return BadUsage("unknown command '" + command + "'; the commands are devices, compile and run");
+    return BadUsage("unknown command '" + command +
+                    "'; the commands are devices, compile, run and opt");
   }
 
   try {
@@ -139,6 +183,7 @@ absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
   } else if (!operands.words.empty()) {
     return BadUsage("unexpected '" + operands.words[0] + "'");
   }
+  dump.Set(flags);
   return flags;
 }
 

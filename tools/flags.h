@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "dump/dump.h"
 
 namespace sunda::tools {
 
 struct Flags {
-  enum Command : uint8_t { kHelp, kDevices, kCompile, kRun };
+  enum Command : uint8_t { kHelp, kDevices, kCompile, kOpt, kRun };
 
   Command command = kHelp;
   std::string help;
@@ -23,11 +24,14 @@ struct Flags {
   std::string class_path;
   std::string method;
 
-  // compile
+  std::optional<DumpOptions> dump;
+
+  // compile and opt
   std::string target;
   int dimensions = 0;
   std::optional<std::string> output;
   bool time = false;
+  std::vector<std::string> phases;
 
   // run
   std::string device = "auto";

@@ -46,6 +46,7 @@ absl::Status Main(int argc, char** argv) {
   SUNDA_ASSIGN_OR_RETURN(const Flags flags, ParseFlags({argv + 1, argv + argc}));
   if (flags.command == Flags::kHelp) return WriteStandardOutput(STDOUT_FILENO, flags.help);
   if (flags.command == Flags::kDevices) return WriteStandardOutput(STDOUT_FILENO, DeviceTable());
+  if (flags.command == Flags::kOpt) return OptCommand(flags);
 
   const int output = flags.command == Flags::kRun ? ReserveStandardOutput() : STDOUT_FILENO;
   SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<Embedding> embedding, OpenProgram(flags));

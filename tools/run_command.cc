@@ -99,9 +99,12 @@ absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output) {
   std::ranges::copy(flags.range, range.extent.begin());
   SUNDA_ASSIGN_OR_RETURN(const Method* method, embedding.FindMethod(flags.method));
   SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device, OpenDevice(flags.device));
+  InstallOptions options = {.dimensions = range.dimensions};
+  if (flags.dump) {
+    SUNDA_ASSIGN_OR_RETURN(options.observer, OpenDump(*flags.dump));
+  }
   SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<ExternalMethod> installed,
-                         ExternalMethod::Install(embedding.program(), *method, device,
-                                                 {.dimensions = range.dimensions}));
+                         ExternalMethod::Install(embedding.program(), *method, device, options));
   SUNDA_ASSIGN_OR_RETURN(const Snapshot before, ReadArguments(flags, embedding, *method));
 
   SUNDA_RETURN_IF_ERROR(embedding.Prepare(*method));

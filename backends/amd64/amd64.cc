@@ -1,9 +1,7 @@
 #include "backends/amd64/amd64.h"
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "backends/amd64/emitter.h"
@@ -16,8 +14,8 @@
 namespace sunda::amd64 {
 
 absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
-                                PrologueBuilder& prologue,
-                                const std::function<void(std::string_view)>& finished) {
+                                PrologueBuilder& prologue, const StageCallback& finished,
+                                lir::CodeMarks* marks) {
   lir::LoweringOptions options{.dimensions = dimensions,
                                .lanes = dimensions == 0 ? 1 : kLanesPerVector};
   SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel item, lir::Lower(graph, options, prologue));
@@ -29,15 +27,15 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
       SUNDA_ASSIGN_OR_RETURN(item, lir::Lower(graph, options, prologue));
     }
     item.interface.lanes = lanes;
-    finished("lower");
+    finished("lower", &item.function);
     const std::optional<lir::Function> loop =
         lir::RunInLanes(item.function, dimensions, {lanes, kLanesPerVector});
-    finished("lanes");
+    finished("lanes", loop ? &*loop : nullptr);
     if (!loop) continue;
     MachineFunction machine = SelectInstructions(*loop);
-    finished("select");
-    std::optional<Code> code = AllocateAndEmit(machine);
-    finished("allocate-and-emit");
+    finished("select", &machine.function);
+    std::optional<Code> code = AllocateAndEmit(machine, marks);
+    finished("allocate-and-emit", nullptr);
     if (code) {
       return Kernel{std::move(item.function.name), std::move(code->bytes), code->instruction_bytes,
                     std::move(item.interface)};

@@ -10,7 +10,9 @@
 #include "absl/status/statusor.h"
 #include "graph/capabilities.h"
 #include "graph/graph.h"
+#include "lir/code_mark.h"
 #include "lir/kernel_interface.h"
+#include "lir/lir.h"
 #include "phases/prologue_builder.h"
 
 namespace sunda::amd64 {
@@ -24,10 +26,13 @@ struct Kernel {
   KernelInterface interface;
 };
 
-// Calls `finished` with the name of each stage.
+// Gets the name of each stage as it ends, and the function that it made, if any.
+using StageCallback = std::function<void(std::string_view, const lir::Function*)>;
+
+// `marks` may be null.
 absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
-                                PrologueBuilder& prologue,
-                                const std::function<void(std::string_view)>& finished);
+                                PrologueBuilder& prologue, const StageCallback& finished,
+                                lir::CodeMarks* marks);
 
 }  // namespace sunda::amd64
 

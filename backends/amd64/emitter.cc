@@ -61,10 +61,11 @@ class X86Registers final : public lir::RegisterFile {
 // From the stack pointer up: the scratch area, the spill slots, and the caller's stack pointer.
 class Emitter {
  public:
-  Emitter(MachineFunction& machine, const lir::Allocation& allocation)
+  Emitter(MachineFunction& machine, const lir::Allocation& allocation, lir::CodeMarks* marks)
       : machine_(machine),
         function_(machine.function),
         allocation_(allocation),
+        marks_(marks),
         saved_stack_(Slot(allocation.spill_bytes)),
         out_(function_.blocks.size(),
              8 * function_.code.size() + kVectorBytes * machine.pool.size()) {}
@@ -76,11 +77,13 @@ class Emitter {
              (instruction.opcode == Opcode::kMove &&
               Of(instruction.result) == Of(instruction.in[0]));
     });
+    Mark(kNoPosition);
     EmitPrologue();
     for (const lir::PlacedBlock& placed : lir::LayOutBlocks(function_)) {
       out_.Bind(placed.id);
       if (placed.repeated != lir::kNoBlock) EmitUpToTerminator(placed.id);
       const Instruction& terminator = EmitUpToTerminator(placed.last());
+      Mark(terminator.position);
       const auto condition = static_cast<Condition>(terminator.immediate);
       if (placed.branch != lir::kNoBlock) {
         out_.JumpIf(placed.branch_if ? condition : Negate(condition), placed.branch);
@@ -88,6 +91,7 @@ class Emitter {
       if (placed.jump != lir::kNoBlock) out_.Jump(placed.jump);
       if (terminator.opcode == Opcode::kReturn) EmitEpilogue();
     }
+    Mark(kNoPosition);
     const size_t instruction_bytes = out_.size();
     return {out_.Finish(machine_.pool), instruction_bytes};
   }
@@ -114,6 +118,10 @@ class Emitter {
         access.in[1] == kNoReg ? PhysicalRegister{} : Of(access.in[1]).reg;
     return Operand::Memory(access.in[0] == kNoReg ? kStack : Of(access.in[0]), access.immediate,
                            index, access.in[1] == kNoReg ? 1 : SizeOf(access.kind));
+  }
+
+  void Mark(PositionId position) {
+    if (marks_ != nullptr) marks_->push_back({out_.size(), position});
   }
 
   void EmitPrologue() {
@@ -162,6 +170,7 @@ class Emitter {
   }
 
   void EmitInstruction(const Instruction& instruction) {
+    Mark(instruction.position);
     switch (instruction.opcode) {
       case Opcode::kMove: Move(Of(instruction.result), Of(instruction.in[0])); return;
       case Opcode::kSpill: Move(Slot(instruction.immediate), Of(instruction.in[0])); return;
@@ -341,17 +350,18 @@ class Emitter {
   const MachineFunction& machine_;
   lir::Function& function_;
   const lir::Allocation& allocation_;
+  lir::CodeMarks* const marks_;
   const Operand saved_stack_;
   Assembler out_;
 };
 
 }  // namespace
 
-std::optional<Code> AllocateAndEmit(MachineFunction& machine) {
+std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* marks) {
   const lir::Allocation allocation =
       lir::AllocateRegisters(machine.function, X86Registers(machine.function));
   if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
-  return Emitter(machine, allocation).Run();
+  return Emitter(machine, allocation, marks).Run();
 }
 
 }  // namespace sunda::amd64

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "backends/amd64/machine_function.h"
+#include "lir/code_mark.h"
 
 namespace sunda::amd64 {
 
@@ -21,7 +22,7 @@ struct Code {
 };
 
 // Gives nothing if the function spills more than the limit.
-std::optional<Code> AllocateAndEmit(MachineFunction& machine);
+std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* marks);
 
 }  // namespace sunda::amd64
 

@@ -39,6 +39,7 @@ void Selection::Run() {
     for (index_ = block.begin; index_ + 1 < block.end; ++index_) Select(source_.code[index_]);
 
     const Instruction& last = source_.code[index_];
+    out_.set_position(last.position);
     const int32_t condition = last.opcode == Opcode::kBranch ? SetFlags(last.in[0]) : 0;
     out_.End({.opcode = last.opcode, .immediate = condition}, block.successors[0],
              block.successors[1]);
@@ -48,6 +49,7 @@ void Selection::Run() {
 
 void Selection::Select(const Instruction& instruction) {
   const Reg result = instruction.result;
+  out_.set_position(instruction.position);
   switch (instruction.opcode) {
     case Opcode::kMove: SelectMove(instruction); break;
     case Opcode::kUndefined: {

@@ -120,7 +120,8 @@ std::string_view AtomicPattern(const Instruction& access) {
 
 class Assembler final : public lir::TextAssembler {
  public:
-  explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
+  Assembler(const lir::Function& function, lir::CodeMarks* marks)
+      : TextAssembler(function, marks) {}
 
   std::string Assemble(const lir::Allocation& allocation) {
     for (lir::Reg reg = 0; reg < allocation.locations.size(); ++reg) {
@@ -244,9 +245,9 @@ class Assembler final : public lir::TextAssembler {
 
 }  // namespace
 
-std::string Emit(lir::Function& function) {
+std::string Emit(lir::Function& function, lir::CodeMarks* marks) {
   const lir::Allocation allocation = lir::AllocateRegisters(function, Registers());
-  return Assembler(function).Assemble(allocation);
+  return Assembler(function, marks).Assemble(allocation);
 }
 
 }  // namespace sunda::hsail

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "graph/capabilities.h"
+#include "lir/code_mark.h"
 #include "lir/lir.h"
 
 namespace sunda::hsail {
@@ -21,7 +22,7 @@ inline constexpr Capabilities kCapabilities = {
 
 // A module with one kernel, whose symbol is "&" and the function's name. Allocates the function's
 // registers, which adds instructions to it.
-std::string Emit(lir::Function& function);
+std::string Emit(lir::Function& function, lir::CodeMarks* marks = nullptr);
 
 }  // namespace sunda::hsail
 

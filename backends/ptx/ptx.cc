@@ -178,7 +178,8 @@ Word OrderOf(const Instruction& access) {
 
 class Assembler final : public lir::TextAssembler {
  public:
-  explicit Assembler(const lir::Function& function) : TextAssembler(function) {}
+  Assembler(const lir::Function& function, lir::CodeMarks* marks)
+      : TextAssembler(function, marks) {}
 
   std::string Assemble(const Architecture& architecture) {
     Write(".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm),
@@ -297,8 +298,8 @@ class Assembler final : public lir::TextAssembler {
 
 }  // namespace
 
-std::string Emit(const lir::Function& function, int sm) {
-  return Assembler(function).Assemble(ArchitectureFor(sm));
+std::string Emit(const lir::Function& function, int sm, lir::CodeMarks* marks) {
+  return Assembler(function, marks).Assemble(ArchitectureFor(sm));
 }
 
 }  // namespace sunda::ptx

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "graph/capabilities.h"
+#include "lir/code_mark.h"
 #include "lir/lir.h"
 
 namespace sunda::ptx {
@@ -21,7 +22,7 @@ inline constexpr Capabilities kCapabilities = {
 
 // A module with one entry, named as the function is, for GPUs of compute capability `sm` and later.
 // Its .target is the newest known one that is not newer than `sm`, and at least sm_75.
-std::string Emit(const lir::Function& function, int sm);
+std::string Emit(const lir::Function& function, int sm, lir::CodeMarks* marks = nullptr);
 
 }  // namespace sunda::ptx
 

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "graph/schedule.h"
 #include "graph/text.h"
+#include "graph/text/listing.h"
 #include "graph/text/words.h"
 
 namespace sunda {
@@ -34,15 +36,9 @@ std::string WithDetail(std::string_view name, uint32_t detail) {
 // Names and declares symbols as functions mention them.
 class Declarations {
  public:
-  std::string Name(const Class& type) {
-    return Name(Payload::kClass, type, classes_);
-  }
-  std::string Name(const Field& field) {
-    return Name(Payload::kField, field, fields_);
-  }
-  std::string Name(const Method& method) {
-    return Name(Payload::kMethod, method, methods_);
-  }
+  std::string Name(const Class& type) { return Name(Payload::kClass, type, classes_); }
+  std::string Name(const Field& field) { return Name(Payload::kField, field, fields_); }
+  std::string Name(const Method& method) { return Name(Payload::kMethod, method, methods_); }
 
   std::string Heading(const Method& method) {
     std::vector<std::string> parameters;
@@ -103,7 +99,9 @@ class Declarations {
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const StructuredGraph& graph, Declarations& declarations)
+  // `numbers` is empty, or has one for each node.
+  FunctionPrinter(const StructuredGraph& graph, Declarations& declarations,
+                  std::span<const uint32_t> numbers)
       : graph_(graph), declarations_(declarations), names_(graph.node_count()) {
     const std::optional<Schedule> schedule =
         graph.is_folded() ? std::optional<Schedule>(graph) : std::nullopt;
@@ -115,7 +113,9 @@ class FunctionPrinter {
         nodes.resize(graph.block(id).end - graph.block(id).begin);
         std::iota(nodes.begin(), nodes.end(), graph.block(id).begin);
       }
-      for (const NodeId node : nodes) names_[node] = NewName(graph[node]);
+      for (const NodeId node : nodes) {
+        names_[node] = NewName(graph[node], numbers.empty() ? value_count_ : numbers[node]);
+      }
     }
   }
 
@@ -128,18 +128,32 @@ class FunctionPrinter {
         const Op op = graph_[id].op;
         is_compiled |= Has(op, kCompiled);
         if (op == Op::kPhi || op == Op::kConstant || op == Op::kParam) continue;
-        const std::vector<std::string> operands = Operands(id, block);
-        absl::StrAppendFormat(&text, "  %s%s%s%s\n", names_[id].empty() ? "" : Variable(id) + " = ",
-                              InfoOf(op).name, operands.empty() ? "" : " ",
-                              absl::StrJoin(operands, ", "));
+        absl::StrAppendFormat(&text, "  %s\n", Statement(id, block));
       }
     }
     return (is_compiled ? "compiled " : "") + text + "}\n";
   }
 
+  std::vector<std::vector<Listing::Entry>> List() {
+    std::vector<std::vector<Listing::Entry>> entries(blocks_.size());
+    for (BlockId block = 0; block < blocks_.size(); ++block) {
+      for (const NodeId id : blocks_[block]) {
+        if (graph_[id].op != Op::kConstant) entries[block].push_back({id, Statement(id, block)});
+      }
+    }
+    return entries;
+  }
+
  private:
-  // Values are numbered as they are printed, so that the text does not depend on node ids.
-  std::string NewName(const Node& node) {
+  std::string Statement(NodeId id, BlockId block) {
+    const std::vector<std::string> operands = Operands(id, block);
+    return absl::StrFormat("%s%s%s%s", names_[id].empty() ? "" : Variable(id) + " = ",
+                           InfoOf(graph_[id].op).name, operands.empty() ? "" : " ",
+                           absl::StrJoin(operands, ", "));
+  }
+
+  // By default values are numbered as they are printed, so the text does not depend on node ids.
+  std::string NewName(const Node& node, uint32_t number) {
     if (node.op == Op::kParam) return "p" + std::to_string(node.index());
     if (node.op == Op::kConstant) {
       std::string literal = PrintLiteral(node.value(), node.type);
@@ -147,7 +161,8 @@ class FunctionPrinter {
       return absl::StrFormat("%s:%s", literal, NameOf(node.type));
     }
     if (node.type == Type::kVoid && node.op != Op::kFrameState) return "";
-    return "v" + std::to_string(value_count_++);
+    ++value_count_;
+    return "v" + std::to_string(number);
   }
 
   std::string Variable(NodeId id) const {
@@ -213,13 +228,14 @@ class FunctionPrinter {
 
   std::vector<std::string> Operands(NodeId id, BlockId block) {
     const Node& node = graph_[id];
-    if (node.op == Op::kCatch) return {};
+    if (node.op == Op::kCatch || node.op == Op::kParam) return {};
     std::vector<std::string> items;
     for (const NodeId input : graph_.inputs(id)) items.push_back(names_[input]);
     const Payload payload = InfoOf(node.op).payload;
     if (payload == Payload::kMethod) {
       const auto states = items.end() - (node.op == Op::kInvoke ? 2 : 0);
-      std::vector<std::string> operands = {PayloadOf(node) + InParentheses({items.begin(), states})};
+      std::vector<std::string> operands = {PayloadOf(node) +
+                                           InParentheses({items.begin(), states})};
       operands.insert(operands.end(), states, items.end());
       return operands;
     }
@@ -237,9 +253,11 @@ class FunctionPrinter {
   absl::flat_hash_map<uint32_t, uint32_t> points_ = {{0, 0}};
 };
 
-// `graph_of` gives a method's graph, or null if it is only to be declared.
+// `graph_of` gives a method's graph, or null if it is only to be declared. With `numbers`
+// for the root's values, its nodes are listed too.
 template <typename GraphOf>
-std::string PrintFile(const Method& root, GraphOf graph_of) {
+Listing PrintFile(const Method& root, GraphOf graph_of, std::span<const uint32_t> numbers = {}) {
+  Listing listing;
   Declarations declarations;
   declarations.Name(root);
   std::string functions;
@@ -247,24 +265,37 @@ std::string PrintFile(const Method& root, GraphOf graph_of) {
     const Method& method = *declarations.methods()[next++];
     const StructuredGraph* graph = graph_of(method);
     functions += '\n';
-    functions += graph != nullptr ? FunctionPrinter(*graph, declarations).Print()
-                                  : declarations.Heading(method) + "\n";
+    if (graph == nullptr) {
+      functions += declarations.Heading(method) + "\n";
+      continue;
+    }
+    FunctionPrinter printer(*graph, declarations, numbers);
+    functions += printer.Print();
+    if (!std::exchange(numbers, {}).empty()) listing.blocks = printer.List();
   }
-  return absl::StrFormat("sir %s\n%s%s", kVersion, declarations.Finish(), functions);
+  listing.text = absl::StrFormat("sir %s\n%s%s", kVersion, declarations.Finish(), functions);
+  return listing;
 }
 
 }  // namespace
 }  // namespace text
 
 std::string PrintText(const StructuredGraph& graph) {
-  return text::PrintFile(graph.method(), [&](const Method& method) {
-    return &method == &graph.method() ? &graph : nullptr;
-  });
+  return PrintListing(graph, {}, nullptr).text;
 }
 
 std::string PrintText(Program& program, const Method& method) {
-  return text::PrintFile(method,
-                         [&](const Method& m) { return program.Body(m).value_or(nullptr); });
+  const auto graph_of = [&](const Method& m) { return program.Body(m).value_or(nullptr); };
+  return text::PrintFile(method, graph_of).text;
+}
+
+Listing PrintListing(const StructuredGraph& graph, std::span<const uint32_t> numbers,
+                     Program* callees) {
+  const auto graph_of = [&](const Method& method) {
+    if (&method == &graph.method()) return &graph;
+    return callees == nullptr ? nullptr : callees->Body(method).value_or(nullptr);
+  };
+  return text::PrintFile(graph.method(), graph_of, numbers);
 }
 
 }  // namespace sunda

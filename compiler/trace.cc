@@ -1,0 +1,38 @@
+#include "compiler/trace.h"
+
+#include <algorithm>
+
+namespace sunda {
+
+void Trace::AddPhase(std::string_view name, std::chrono::nanoseconds time, StructuredGraph& graph) {
+  std::vector<Position>& positions = graph.shared_origins()->positions;
+  phases.push_back({std::string(name), time, graph, static_cast<PositionId>(positions.size())});
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    const Position position = positions[graph[id].position];
+    // Nothing else changes a finished graph, so it has no setter.
+    const_cast<Node&>(graph[id]).position = static_cast<PositionId>(positions.size());
+    positions.push_back(position);
+  }
+}
+
+void Trace::AddStage(std::string_view name, std::chrono::nanoseconds time,
+                     const lir::Function* function) {
+  if (function == nullptr) {
+    emission = {name, time};
+    return;
+  }
+  // A back end that tries again repeats its stages.
+  stages.erase(std::ranges::find(stages, name, &Stage::name), stages.end());
+  stages.push_back({std::string(name), time, *function});
+}
+
+std::set<const Method*> Trace::Methods() const {
+  std::set<const Method*> methods = {&method};
+  if (phases.empty()) return methods;
+  for (const Position& position : phases.back().graph.origins().positions) {
+    methods.insert(position.method);
+  }
+  return methods;
+}
+
+}  // namespace sunda

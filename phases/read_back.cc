@@ -1,0 +1,54 @@
+#include "phases/read_back.h"
+
+#include <string>
+
+#include "phases/copier.h"
+
+namespace sunda {
+namespace {
+
+bool IsLeftByInlining(Op op) {
+  if (Has(op, kSnippet) || (Has(op, kThrows) && op != Op::kStore)) return false;
+  return op != Op::kCatch && op != Op::kThrow && op != Op::kMonitorEnter && op != Op::kLeaveDevice;
+}
+
+// States the stamps of the leaves, which the text does not have.
+class Refolder final : public Copier {
+ public:
+  Refolder(const StructuredGraph& source, Builder& builder, uint32_t first_index)
+      : Copier(source, builder), first_index_(first_index) {}
+
+ private:
+  NodeId CopyFloating(NodeId id) override {
+    const Node& node = source_[id];
+    const NodeId copy = node.op == Op::kParam ? b_.Param(node.index()) : Copier::CopyFloating(id);
+    if (node.op == Op::kSpanStart || (node.op == Op::kParam && node.index() >= first_index_)) {
+      b_.Narrow(copy, Stamp::Between(0, INT32_MAX - 1));
+    }
+    if (InfoOf(node.op).payload == Payload::kField)
+      b_.Narrow(copy, Stamp::Of(node.field().type.kind));
+    return copy;
+  }
+
+  const uint32_t first_index_;
+};
+
+}  // namespace
+
+absl::StatusOr<StructuredGraph> ReadBack(const StructuredGraph& parsed, Compilation& compilation) {
+  for (NodeId id = 0; id < parsed.node_count(); ++id) {
+    const Node& node = parsed[id];
+    if (!IsLeftByInlining(node.op)) {
+      return absl::InvalidArgumentError(parsed.origins().Describe(node.position) +
+                                        ": no phase can take a compiled func that has a " +
+                                        std::string(InfoOf(node.op).name));
+    }
+    if (InfoOf(node.op).payload == Payload::kField && Has(node.op, kEffect)) {
+      compilation.lessons.written_fields.insert(&node.field());
+    }
+  }
+  // Loop counters get their stamps only from a graph that is folded already.
+  return CopyWith<Copier>(CopyWith<Refolder>(parsed, compilation.prologue.argument_count()));
+}
+
+}  // namespace sunda
