@@ -4,6 +4,7 @@
 #define SUNDA_GRAPH_TEXT_H_
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,12 @@ namespace sunda {
 // scheduled first.
 std::string PrintText(const StructuredGraph& graph);
 
-// A file that holds `method` and every function that it names, directly or not. Overriding is the
-// program's own knowledge, and is left out.
-std::string PrintText(Program& program, const Method& method);
+// A file that holds `methods` and every function that they name, directly or not. A method is said
+// to override another if it is in the file, and a virtual call of the other can run it.
+std::string PrintText(Program& program, std::span<const Method* const> methods);
+inline std::string PrintText(Program& program, const Method& method) {
+  return PrintText(program, {{&method}});
+}
 
 // The functions of one file. A function that is declared without a body is the host's to run.
 class TextProgram final : public Program {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "graph/schedule.h"
@@ -40,7 +42,7 @@ class Declarations {
   std::string Name(const Field& field) { return Name(Payload::kField, field, fields_); }
   std::string Name(const Method& method) { return Name(Payload::kMethod, method, methods_); }
 
-  std::string Heading(const Method& method) {
+  std::string Heading(const Method& method, const Method* overridden) {
     std::vector<std::string> parameters;
     parameters.reserve(method.parameters.size());
     for (const Declared type : method.parameters) {
@@ -48,7 +50,9 @@ class Declarations {
     }
     return "func " + Name(method) + InParentheses(parameters) +
            (method.result.kind == Kind::kVoid ? "" : " -> " + Describe(method.result)) +
-           Clause("in", method.owner) + (method.records_stack_trace ? " records_stack_trace" : "");
+           Clause("in", method.owner) +
+           (overridden != nullptr ? " overrides " + Name(*overridden) : "") +
+           (method.records_stack_trace ? " records_stack_trace" : "");
   }
 
   // Declares the classes and fields, and the classes that those name in turn.
@@ -119,19 +123,17 @@ class FunctionPrinter {
     }
   }
 
-  std::string Print() {
-    std::string text = declarations_.Heading(graph_.method()) + " {\n";
-    bool is_compiled = graph_.is_folded();
+  std::string PrintBody() {
+    std::string text = " {\n";
     for (BlockId block = 0; block < blocks_.size(); ++block) {
       if (block > 0) text += Label(block, [&](NodeId phi) { return Variable(phi); }) + ":\n";
       for (const NodeId id : blocks_[block]) {
         const Op op = graph_[id].op;
-        is_compiled |= Has(op, kCompiled);
         if (op == Op::kPhi || op == Op::kConstant || op == Op::kParam) continue;
         absl::StrAppendFormat(&text, "  %s\n", Statement(id, block));
       }
     }
-    return (is_compiled ? "compiled " : "") + text + "}\n";
+    return text + "}\n";
   }
 
   std::vector<std::vector<Listing::Entry>> List() {
@@ -253,25 +255,49 @@ class FunctionPrinter {
   absl::flat_hash_map<uint32_t, uint32_t> points_ = {{0, 0}};
 };
 
-// `graph_of` gives a method's graph, or null if it is only to be declared. With `numbers`
-// for the root's values, its nodes are listed too.
+// The first of `called` that `method` overrides.
+const Method* Overridden(Program& program, const Method& method,
+                         const std::vector<const Method*>& called) {
+  if (method.owner == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(called, [&](const Method* other) {
+    return other != &method &&
+           (other->owner == nullptr || program.IsSubtype(*method.owner, *other->owner)) &&
+           program.Dispatch(*other, *method.owner) == &method;
+  });
+  return found != called.end() ? *found : nullptr;
+}
+
+// `graph_of` gives a method's graph, or null if it is only to be declared. `program` may be null.
+// With `numbers` for the first root's values, its nodes are listed too.
 template <typename GraphOf>
-Listing PrintFile(const Method& root, GraphOf graph_of, std::span<const uint32_t> numbers = {}) {
+Listing PrintFile(std::span<const Method* const> roots, Program* program, GraphOf graph_of,
+                  std::span<const uint32_t> numbers = {}) {
   Listing listing;
   Declarations declarations;
-  declarations.Name(root);
-  std::string functions;
-  for (size_t next = 0; next < declarations.methods().size();) {
-    const Method& method = *declarations.methods()[next++];
-    const StructuredGraph* graph = graph_of(method);
-    functions += '\n';
-    if (graph == nullptr) {
-      functions += declarations.Heading(method) + "\n";
-      continue;
-    }
+  for (const Method* root : roots) declarations.Name(*root);
+  std::vector<std::pair<bool, std::string>> bodies;
+  std::vector<const Method*> called_virtually;
+  while (bodies.size() < declarations.methods().size()) {
+    const StructuredGraph* graph = graph_of(*declarations.methods()[bodies.size()]);
+    auto& [is_compiled, body] = bodies.emplace_back(false, "\n");
+    if (graph == nullptr) continue;
     FunctionPrinter printer(*graph, declarations, numbers);
-    functions += printer.Print();
+    body = printer.PrintBody();
     if (!std::exchange(numbers, {}).empty()) listing.blocks = printer.List();
+    is_compiled = graph->is_folded();
+    for (NodeId id = 0; id < graph->node_count(); ++id) {
+      const Node& node = (*graph)[id];
+      is_compiled |= Has(node.op, kCompiled);
+      if (node.op == Op::kCallVirtual) called_virtually.push_back(&node.method());
+    }
+  }
+  std::string functions;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const Method& method = *declarations.methods()[i];
+    const Method* overridden =
+        program != nullptr ? Overridden(*program, method, called_virtually) : nullptr;
+    absl::StrAppend(&functions, bodies[i].first ? "\ncompiled " : "\n",
+                    declarations.Heading(method, overridden), bodies[i].second);
   }
   listing.text = absl::StrFormat("sir %s\n%s%s", kVersion, declarations.Finish(), functions);
   return listing;
@@ -284,9 +310,9 @@ std::string PrintText(const StructuredGraph& graph) {
   return PrintListing(graph, {}, nullptr).text;
 }
 
-std::string PrintText(Program& program, const Method& method) {
+std::string PrintText(Program& program, std::span<const Method* const> methods) {
   const auto graph_of = [&](const Method& m) { return program.Body(m).value_or(nullptr); };
-  return text::PrintFile(method, graph_of).text;
+  return text::PrintFile(methods, &program, graph_of).text;
 }
 
 Listing PrintListing(const StructuredGraph& graph, std::span<const uint32_t> numbers,
@@ -295,7 +321,7 @@ Listing PrintListing(const StructuredGraph& graph, std::span<const uint32_t> num
     if (&method == &graph.method()) return &graph;
     return callees == nullptr ? nullptr : callees->Body(method).value_or(nullptr);
   };
-  return text::PrintFile(graph.method(), graph_of, numbers);
+  return text::PrintFile({{&graph.method()}}, callees, graph_of, numbers);
 }
 
 }  // namespace sunda

@@ -12,7 +12,6 @@
 #include "absl/strings/str_format.h"
 #include "base/check.h"
 #include "base/status.h"
-#include "graph/tests/support.h"
 #include "runtime/discovery.h"
 #include "runtime/interpreter.h"
 #include "tests/selected_device.h"
@@ -36,110 +35,128 @@ std::vector<std::shared_ptr<Device>> OpenAllDevices() {
   return devices;
 }
 
-LiveArguments::LiveArguments(const Invocation& invocation) : invocation_(invocation) {
-  const auto page = static_cast<size_t>(getpagesize());
+LiveArguments::LiveArguments(TextProgram& program, const Invocation& invocation) {
   for (const Argument& argument : invocation.arguments) {
-    const Kind kind = invocation.method->parameters[values_.size()].element;
-    if (!argument.elements) {
-      values_.push_back(argument.same_as ? values_[*argument.same_as] : argument.scalar);
-      continue;
-    }
-    const size_t bytes = argument.elements->size() * SizeOf(kind);
-    const size_t usable = (bytes / page + 1) * page;
-    auto* const start = static_cast<std::byte*>(
-        mmap(nullptr, usable + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    SUNDA_CHECK(mprotect(start, usable, PROT_READ | PROT_WRITE) == 0);
-    mappings_.emplace_back(start, usable + page);
-    const Value array = host_.Wrap(kind, start + usable - bytes, argument.elements->size()).value();
-    for (int32_t index = 0; const Value element : *argument.elements) {
-      host_.StoreElement(array, index++, kind, element);
-    }
-    values_.push_back(array);
+    values_.push_back(
+        Make(program, argument, invocation.method->parameters[values_.size()].element));
   }
+  camera_.emplace(program, host_, *invocation.method, values_);
 }
 
 LiveArguments::~LiveArguments() {
   for (const std::span<std::byte> mapping : mappings_) munmap(mapping.data(), mapping.size());
 }
 
-std::vector<Elements> LiveArguments::ReadArrays() {
-  std::vector<Elements> arrays(values_.size());
-  for (size_t i = 0; i < arrays.size(); ++i) {
-    arrays[i] = invocation_.arguments[i].elements.value_or(Elements{});
-    for (int32_t index = 0; Value & element : arrays[i]) {
-      element = host_.LoadElement(values_[i], index++, invocation_.method->parameters[i].element);
+Value LiveArguments::Make(TextProgram& program, const Argument& argument, Kind element) {
+  if (argument.maker != nullptr) {
+    std::vector<Value> inputs;
+    inputs.reserve(argument.inputs.size());
+    for (const Argument& input : argument.inputs) {
+      inputs.push_back(Make(program, input, argument.maker->parameters[inputs.size()].element));
     }
+    const Completion made = Interpreter(program, host_).Run(*argument.maker, inputs);
+    SUNDA_CHECK(!made.threw());
+    return made.value;
   }
-  return arrays;
+  if (!argument.elements) return argument.same_as ? values_[*argument.same_as] : argument.scalar;
+
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t bytes = argument.elements->size() * SizeOf(element);
+  const size_t usable = (bytes / page + 1) * page;
+  auto* const start = static_cast<std::byte*>(
+      mmap(nullptr, usable + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  SUNDA_CHECK(mprotect(start, usable, PROT_READ | PROT_WRITE) == 0);
+  mappings_.emplace_back(start, usable + page);
+  const Value array =
+      host_.Wrap(element, start + usable - bytes, argument.elements->size()).value();
+  for (int32_t index = 0; const Value value : *argument.elements) {
+    host_.StoreElement(array, index++, element, value);
+  }
+  return array;
 }
 
-absl::StatusOr<Observation> Observe(ExternalMethod& method, const Invocation& invocation) {
-  LiveArguments live(invocation);
+absl::StatusOr<Observation> Observe(ExternalMethod& method, TextProgram& program,
+                                    const Invocation& invocation) {
+  LiveArguments live(program, invocation);
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          method.Launch(live.host(), live.values(), invocation.extent));
-  Observation observation{outcome.result, std::nullopt, live.ReadArrays(), outcome.host_items};
+  Observation observation{std::nullopt, live.ReadHeap(outcome.result), outcome};
   if (outcome.threw()) observation.exception = live.host().ExceptionOf(outcome.exception);
   return observation;
 }
 
-Reference::Reference(Program& program, const Invocation& invocation) : method_(*invocation.method) {
-  LiveArguments live(invocation);
+Reference::Reference(TextProgram& program, const Invocation& invocation) {
+  LiveArguments live(program, invocation);
   Interpreter interpreter(program, live.host());
+  const Method& method = *invocation.method;
   const auto [width, height, depth] = invocation.extent;
-  std::vector<Elements> before;
+  Value result;
+  HeapImage before;
   for (int item = 0; item < width * height * depth; ++item) {
     std::vector<Value> arguments = live.values();
     for (const int index : {item % width, item / width % height, item / width / height}) {
-      if (arguments.size() < method_.parameters.size()) arguments.push_back(Value::I32(index));
+      if (arguments.size() < method.parameters.size()) arguments.push_back(Value::I32(index));
     }
-    const Completion completion = interpreter.Run(method_, arguments);
+    const Completion completion = interpreter.Run(method, arguments);
     if (expected_.exception) {
-      std::vector<Elements> after = live.ReadArrays();
-      std::vector<Write>& writes = later_items_.emplace_back();
-      for (size_t a = 0; a < after.size(); ++a) {
-        for (size_t i = 0; i < after[a].size(); ++i) {
-          if (!Shows(before, {a, i, after[a][i]})) writes.push_back({a, i, after[a][i]});
-        }
-      }
+      HeapImage after = live.ReadHeap();
+      NoteLaterItem(before, after);
       before = std::move(after);
     } else if (completion.threw()) {
       expected_.exception = live.host().ExceptionOf(completion.exception);
-      expected_.arrays = before = live.ReadArrays();
+      expected_.heap = before = live.ReadHeap();
     } else if (invocation.dimensions == 0) {
-      expected_.result = completion.value;
+      result = completion.value;
     }
   }
-  if (!expected_.exception) expected_.arrays = live.ReadArrays();
+  if (!expected_.exception) expected_.heap = live.ReadHeap(result);
 }
 
-bool Reference::Shows(const std::vector<Elements>& arrays, const Write& write) const {
-  return SameValue(TypeOf(method_.parameters[write.argument].element),
-                   arrays[write.argument][write.index], write.value);
-}
-
-std::string Reference::Objection(const Observation& actual) const {
-  if (Describe(actual) != Describe(expected_)) {
-    return "got " + Describe(actual) + "\ninstead of " + Describe(expected_);
-  }
-  const Type result = TypeOf(method_.result.kind);
-  if (!actual.exception && !SameValue(result, actual.result, expected_.result)) {
-    return "the result is " + Show(result, actual.result) + ", not " +
-           Show(result, expected_.result);
-  }
-
-  std::vector<Elements> allowed = expected_.arrays;
-  for (const std::vector<Write>& writes : later_items_) {
-    if (!std::ranges::all_of(writes, [&](const Write& w) { return Shows(actual.arrays, w); })) {
+void Reference::NoteLaterItem(const HeapImage& before, const HeapImage& after) {
+  Effects& effects = later_items_.emplace_back();
+  for (const auto& [label, object] : after.objects) {
+    const auto old = before.objects.find(label);
+    if (old == before.objects.end()) {
+      effects.new_objects[label] = object;
       continue;
     }
-    for (const Write& write : writes) allowed[write.argument][write.index] = write.value;
+    for (size_t i = 0; i < object.cells.size(); ++i) {
+      if (object.cells[i] == old->second.cells.at(i)) continue;
+      effects.writes.push_back({{label, i}, object.cells[i]});
+      ++later_writers_[{label, i}];
+    }
   }
-  for (size_t a = 0; a < allowed.size(); ++a) {
-    const Type type = TypeOf(method_.parameters[a].element);
-    for (size_t i = 0; i < allowed[a].size(); ++i) {
-      if (Shows(actual.arrays, {a, i, allowed[a][i]})) continue;
-      return absl::StrFormat("$%d[%d] is %s, not %s", a, i, Show(type, actual.arrays[a][i]),
-                             Show(type, allowed[a][i]));
+}
+
+bool Reference::IsContended(const Place& place) const {
+  const auto found = later_writers_.find(place);
+  return found != later_writers_.end() && found->second > 1;
+}
+
+std::string Reference::Objection(const absl::StatusOr<Observation>& actual) const {
+  if (!actual.ok()) return actual.status().ToString();
+  if (Describe(*actual) != Describe(expected_)) {
+    return "got " + Describe(*actual) + "\ninstead of " + Describe(expected_);
+  }
+  const auto has = [&](const Place& place, const HeapImage::Cell& cell) {
+    return actual->heap.objects.at(place.first).cells.at(place.second) == cell ||
+           IsContended(place);
+  };
+  HeapImage allowed = expected_.heap;
+  for (const Effects& item : later_items_) {
+    if (!std::ranges::all_of(item.writes, [&](const auto& w) { return has(w.first, w.second); }))
+      continue;
+    for (const auto& [place, cell] : item.writes)
+      allowed.objects[place.first].cells[place.second] = cell;
+    allowed.objects.insert(item.new_objects.begin(), item.new_objects.end());
+  }
+  // An object's label sorts after that of the one that leads to it, so it is known to be there.
+  for (const auto& [label, object] : allowed.objects) {
+    const std::vector<HeapImage::Cell>& cells = actual->heap.objects.at(label).cells;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i] == object.cells[i] || IsContended({label, i})) continue;
+      return absl::StrFormat("%s%s is %s, not %s", label, object.NameOf(i),
+                             actual->heap.Show(cells[i]), allowed.Show(object.cells[i]));
     }
   }
   return "";

@@ -1,11 +1,12 @@
 // Holds a device to what the interpreter does with the same items, one at a time and in order.
-// The items must not depend on one another.
+// The items must not depend on one another, though they may add to one counter.
 
 #ifndef SUNDA_TESTS_SIR_DIFFERENTIAL_H_
 #define SUNDA_TESTS_SIR_DIFFERENTIAL_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,7 @@
 
 #include "runtime/external_method.h"
 #include "runtime/plain_host.h"
+#include "tests/sir/heap_image.h"
 #include "tests/sir/invocation.h"
 
 namespace sunda {
@@ -22,54 +24,60 @@ namespace sunda {
 // Every device that this machine has, the simulators included; or else the SelectedDevice.
 std::vector<std::shared_ptr<Device>> OpenAllDevices();
 
-// An invocation's arguments in memory. Each array ends at a page that cannot be touched.
+// An invocation's arguments in memory. Each array that it spells out ends at a page that cannot be
+// touched.
 class LiveArguments {
  public:
-  explicit LiveArguments(const Invocation& invocation);
+  LiveArguments(TextProgram& program, const Invocation& invocation);
   ~LiveArguments();
 
   PlainHost& host() { return host_; }
   const std::vector<Value>& values() const { return values_; }
-  // By argument; empty for one that brings no array of its own.
-  std::vector<Elements> ReadArrays();
+  HeapImage ReadHeap(Value result = {}) { return camera_->Take(result); }
 
  private:
-  const Invocation& invocation_;
+  Value Make(TextProgram& program, const Argument& argument, Kind element);
+
   PlainHost host_;
   std::vector<Value> values_;
   std::vector<std::span<std::byte>> mappings_;
+  std::optional<HeapCamera> camera_;
 };
 
 struct Observation {
-  Value result;
   std::optional<PlainException> exception;
-  std::vector<Elements> arrays;
-  uint64_t host_items = 0;
+  HeapImage heap;
+  Outcome outcome;  // Its handles are gone.
 };
 
-absl::StatusOr<Observation> Observe(ExternalMethod& method, const Invocation& invocation);
+absl::StatusOr<Observation> Observe(ExternalMethod& method, TextProgram& program,
+                                    const Invocation& invocation);
 
 class Reference {
  public:
-  Reference(Program& program, const Invocation& invocation);
+  Reference(TextProgram& program, const Invocation& invocation);
 
   // As the first item to throw leaves things, or the last item.
   const Observation& expected() const { return expected_; }
   // The first thing that the launch contract does not allow; empty if there is none.
-  std::string Objection(const Observation& actual) const;
+  std::string Objection(const absl::StatusOr<Observation>& actual) const;
 
  private:
-  struct Write {
-    size_t argument;
-    size_t index;
-    Value value;
+  using Place = std::pair<std::string, size_t>;  // An object's label, and one of its cells.
+
+  // What an item does, if it runs after another has thrown.
+  struct Effects {
+    std::vector<std::pair<Place, HeapImage::Cell>> writes;
+    std::map<std::string, HeapImage::Object> new_objects;
   };
 
-  bool Shows(const std::vector<Elements>& arrays, const Write& write) const;
+  void NoteLaterItem(const HeapImage& before, const HeapImage& after);
+  // A counter that several of them add to depends on which have run, and is not compared.
+  bool IsContended(const Place& place) const;
 
-  const Method& method_;
   Observation expected_;
-  std::vector<std::vector<Write>> later_items_;  // What each changes, if it runs after a throw.
+  std::vector<Effects> later_items_;
+  std::map<Place, int> later_writers_;
 };
 
 }  // namespace sunda

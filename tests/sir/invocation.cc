@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
@@ -19,6 +20,19 @@ absl::StatusOr<Value> ValueOf(const std::string& word, Kind kind) {
   const std::optional<Value> value = text::ParseLiteral(word, TypeOf(kind));
   if (value && Value::Stored(kind, value->bits) == value) return *value;
   return absl::InvalidArgumentError("`" + word + "` is no " + std::string(NameOf(kind)));
+}
+
+std::string SpellArguments(const Method& method, const std::vector<Argument>& arguments) {
+  std::vector<std::string> words;
+  for (const Argument& argument : arguments) {
+    const Declared type = method.parameters[words.size()];
+    words.push_back(argument.same_as ? "$" + std::to_string(*argument.same_as)
+                    : argument.maker != nullptr
+                        ? argument.maker->name + SpellArguments(*argument.maker, argument.inputs)
+                    : argument.elements ? ToString(*argument.elements, type.element)
+                                        : text::PrintLiteral(argument.scalar, TypeOf(type.kind)));
+  }
+  return "(" + absl::StrJoin(words, ", ") + ")";
 }
 
 }  // namespace
@@ -77,21 +91,57 @@ absl::StatusOr<Invocation> Words::TakeInvocation(const TextProgram& program) {
       invocation.extent[invocation.dimensions++] = size.i32();
     }
   }
+  const std::span<const Declared> parameters = invocation.method->parameters;
+  if (std::cmp_less(parameters.size(), invocation.dimensions)) {
+    return absl::InvalidArgumentError("too many dimensions");
+  }
+  SUNDA_ASSIGN_OR_RETURN(
+      invocation.arguments,
+      TakeArguments(program, parameters.first(parameters.size() - invocation.dimensions), {}));
+  return invocation;
+}
+
+absl::StatusOr<std::vector<Argument>> Words::TakeArguments(const TextProgram& program,
+                                                           std::span<const Declared> parameters,
+                                                           std::optional<size_t> earlier) {
   if (!Accept("(")) return absl::InvalidArgumentError("expected arguments");
-  const std::vector<Declared>& parameters = invocation.method->parameters;
-  for (size_t i = 0; i + invocation.dimensions < parameters.size(); ++i) {
-    Argument& argument =
-        invocation.arguments.emplace_back(Argument{.same_as = AcceptArgumentNumber()});
-    if (argument.same_as >= i) return absl::InvalidArgumentError("`$` needs an earlier argument");
+  std::vector<Argument> arguments;
+  for (const auto [kind, element] : parameters) {
+    const size_t known = earlier.value_or(arguments.size());
+    Argument& argument = arguments.emplace_back(Argument{.same_as = AcceptArgumentNumber()});
+    if (argument.same_as >= known)
+      return absl::InvalidArgumentError("`$` needs an earlier argument");
     if (argument.same_as || Accept("null")) continue;
-    if (parameters[i].element != Kind::kVoid) {
-      SUNDA_ASSIGN_OR_RETURN(argument.elements, TakeElements(parameters[i].element));
+    if (next_ + 1 < words_.size() && words_[next_ + 1] == "(") {
+      SUNDA_ASSIGN_OR_RETURN(argument.maker, program.Find(Take()));
+      SUNDA_ASSIGN_OR_RETURN(argument.inputs,
+                             TakeArguments(program, argument.maker->parameters, known));
+    } else if (element != Kind::kVoid) {
+      SUNDA_ASSIGN_OR_RETURN(argument.elements, TakeElements(element));
     } else {
-      SUNDA_ASSIGN_OR_RETURN(argument.scalar, TakeValue(parameters[i].kind));
+      SUNDA_ASSIGN_OR_RETURN(argument.scalar, TakeValue(kind));
     }
   }
   if (!Accept(")")) return absl::InvalidArgumentError("too many arguments");
-  return invocation;
+  return arguments;
+}
+
+absl::StatusOr<InstallOptions> Words::TakeOptions() {
+  InstallOptions options = {.verify = true};
+  while (!empty()) {
+    const std::string name = Take();
+    SUNDA_ASSIGN_OR_RETURN(const Value value, TakeValue(Kind::kI32));
+    if (name == "inline_budget") {
+      options.policy.inline_budget = value.i32();
+    } else if (name == "forced_exit") {
+      options.policy.forced_exit = value.i32();
+    } else if (name == "warm_up_items") {
+      options.warm_up_items = value.i32();
+    } else {
+      return absl::InvalidArgumentError("there is no option " + name);
+    }
+  }
+  return options;
 }
 
 std::string ToString(const Elements& elements, Kind kind) {
@@ -102,18 +152,10 @@ std::string ToString(const Elements& elements, Kind kind) {
 }
 
 std::string ToString(const Invocation& invocation) {
-  std::vector<std::string> arguments;
-  for (const Argument& argument : invocation.arguments) {
-    const Declared type = invocation.method->parameters[arguments.size()];
-    arguments.push_back(argument.same_as ? "$" + std::to_string(*argument.same_as)
-                        : argument.elements
-                            ? ToString(*argument.elements, type.element)
-                            : text::PrintLiteral(argument.scalar, TypeOf(type.kind)));
-  }
   const auto* const sizes = invocation.extent.data();
   const std::string range = absl::StrJoin(sizes, sizes + invocation.dimensions, ", ");
-  return invocation.method->name + (range.empty() ? "" : "<" + range + ">") + "(" +
-         absl::StrJoin(arguments, ", ") + ")";
+  return invocation.method->name + (range.empty() ? "" : "<" + range + ">") +
+         SpellArguments(*invocation.method, invocation.arguments);
 }
 
 }  // namespace sunda

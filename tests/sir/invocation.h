@@ -4,13 +4,14 @@
 //   copy<4, 2>([1 2 3], [0*8], [0..100], $0, null)
 //
 // The range is in angle brackets. `0*8` is eight zeros, `0..100` counts up to 99, and `$0` passes
-// argument 0 again.
+// argument 0 again. An argument such as `make_tree($0, 5)` is what that function returns.
 
 #ifndef SUNDA_TESTS_SIR_INVOCATION_H_
 #define SUNDA_TESTS_SIR_INVOCATION_H_
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "graph/text.h"
 #include "phases/prologue.h"
+#include "runtime/external_method.h"
 
 namespace sunda {
 
@@ -27,6 +29,8 @@ struct Argument {
   Value scalar;  // Or null.
   std::optional<Elements> elements;
   std::optional<size_t> same_as;
+  const Method* maker = nullptr;
+  std::vector<Argument> inputs;  // The maker's.
 };
 
 struct Invocation {
@@ -50,8 +54,15 @@ class Words {
   // `$k`, if that is next.
   std::optional<size_t> AcceptArgumentNumber();
   absl::StatusOr<Invocation> TakeInvocation(const TextProgram& program);
+  // Such as `inline_budget 0 warm_up_items 8 forced_exit 3`, to the end of the line.
+  absl::StatusOr<InstallOptions> TakeOptions();
 
  private:
+  // They may name the first `earlier` arguments of the invocation, or if that is absent each other.
+  absl::StatusOr<std::vector<Argument>> TakeArguments(const TextProgram& program,
+                                                      std::span<const Declared> parameters,
+                                                      std::optional<size_t> earlier);
+
   std::vector<std::string> words_;
   size_t next_ = 0;
 };

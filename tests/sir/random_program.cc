@@ -1,8 +1,11 @@
 #include "tests/sir/random_program.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "graph/program.h"
@@ -10,21 +13,12 @@
 #include "graph/text.h"
 #include "tests/sir/invocation.h"
 #include "tests/sir/random_function.h"
+#include "tests/sir/random_heap.h"
 
 namespace sunda {
 namespace {
 
 using enum Kind;
-
-Kind RandomValueKind(bool only_32_bits, Random& random) {
-  return only_32_bits || Chance(50, random) ? Pick(std::array{kI32, kF32}, random)
-                                            : Pick(std::array{kI64, kF64}, random);
-}
-
-Kind RandomKind(bool only_32_bits, Random& random) {
-  if (Chance(25, random)) return Pick(std::array{kBoolean, kI8, kU8, kI16, kU16}, random);
-  return RandomValueKind(only_32_bits, random);
-}
 
 // A program uses a random share of the ops, so that rare pairs of them meet.
 std::vector<Overload> RandomOverloads(bool only_32_bits, Random& random) {
@@ -42,13 +36,20 @@ std::vector<Overload> RandomOverloads(bool only_32_bits, Random& random) {
 
 ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
   ProgramShape shape{.stride = Pick(std::array{1, 1, 1, 2, 3, 4}, random),
-                     .may_trap = Chance(30, random),
-                     .overloads = RandomOverloads(only_32_bits, random)};
+                     .overloads = RandomOverloads(only_32_bits, random),
+                     .may_trap = Chance(25, random),
+                     .may_throw = Chance(20, random),
+                     .may_leave = Chance(25, random),
+                     .may_recurse = Chance(25, random)};
+  if (Chance(30, random)) shape.atomics = {Op::kFetchAdd};
+  if (Chance(8, random)) shape.atomics = {Op::kFetchAdd, Op::kExchange, Op::kCompareExchange};
   const auto add = [&](Declared type, bool is_owned) {
     shape.parameters.push_back(type);
     shape.is_owned.push_back(is_owned);
   };
-  for (uint32_t i = 0; i < ProgramShape::kFirstScalar; ++i) add({kI32}, false);
+  for (const Kind element : {kVoid, kVoid, kRef, kRef}) add({kRef, element}, false);
+  add({kRef, only_32_bits ? kI32 : kI64}, false);
+  while (shape.parameters.size() < ProgramShape::kFirstScalar) add({kI32}, false);
   for (uint64_t count = random() % 4; count > 0; --count) {
     add({RandomKind(only_32_bits, random)}, false);
   }
@@ -87,36 +88,101 @@ Argument RandomArray(const ProgramShape& shape, const Invocation& invocation, Ra
   return {.elements = elements};
 }
 
+Argument Number(uint64_t value) { return {Value::I32(static_cast<int32_t>(value))}; }
+
+// Later launches may have classes that the kernel was not compiled for.
+void VaryObjects(Invocation& invocation, const ProgramShape& shape, const HeapMakers& makers,
+                 Random& random) {
+  const auto seed = [&] { return Number(random() % 10'000); };
+  const auto classes = [&] { return Number(1 + random() % shape.objects->classes.size()); };
+  const auto nodes = [&](uint64_t count, uint64_t group) {
+    return Argument{.maker = &makers.nodes,
+                    .inputs = {{.same_as = 0}, seed(), classes(), Number(count), Number(group)}};
+  };
+  const auto [width, height, depth] = invocation.extent;
+  const uint64_t shared = 1 + random() % 12;
+  invocation.arguments[ProgramShape::kSelf] = {.maker = &makers.self,
+                                               .inputs = {seed(), classes()}};
+  invocation.arguments[ProgramShape::kShared] = nodes(shared, shared);
+  invocation.arguments[ProgramShape::kOwned] =
+      nodes(shape.objects->escapes == 0 ? 0 : width * height * depth * shape.stride, shape.stride);
+}
+
 // Launches of one method often keep their sizes, which the runtime may then take as constants.
 void Vary(Invocation& invocation, const ProgramShape& shape, Random& random) {
-  if (invocation.arguments.empty() || Chance(40, random)) {
+  std::vector<Argument>& arguments = invocation.arguments;
+  if (arguments.empty() || Chance(40, random)) {
+    constexpr std::array kWidths = {1, 3, 8, 13, 16, 17, 31, 37, 67, 101};
+    const bool is_slow = shape.objects != nullptr && invocation.dimensions > 1;
     for (int i = 0; i < invocation.dimensions; ++i) {
       invocation.extent[i] = i > 0 ? Pick(std::array{1, 2, 3}, random)
-                                   : Pick(std::array{1, 3, 8, 13, 16, 17, 31, 37, 67, 101}, random);
+                                   : kWidths[random() % (is_slow ? 6 : kWidths.size())];
     }
     const int width = invocation.dimensions == 1 && Chance(70, random)
                           ? Pick(std::array{1, 5, 16, 19}, random)  // Any will do as a divisor.
                           : invocation.extent[0];
-    invocation.arguments = {{Value::I32(width)},
-                            {Value::I32(invocation.extent[1])},
-                            {Value::I32(static_cast<int32_t>(random() % 12))}};
+    arguments.assign(ProgramShape::kCounters, {});
+    arguments.insert(arguments.end(), {{.elements = Elements(ProgramShape::kCounterCount)},
+                                       Number(width),
+                                       Number(invocation.extent[1]),
+                                       Number(random() % 12)});
   }
-  invocation.arguments.resize(ProgramShape::kFirstScalar);
+  arguments.resize(ProgramShape::kFirstScalar);
   for (uint32_t i = ProgramShape::kFirstScalar; i < shape.first_index; ++i) {
-    invocation.arguments.push_back(i < shape.first_array
-                                       ? Argument{RandomStored(shape.parameters[i].kind, random)}
-                                       : RandomArray(shape, invocation, random));
+    arguments.push_back(i < shape.first_array
+                            ? Argument{RandomStored(shape.parameters[i].kind, random)}
+                            : RandomArray(shape, invocation, random));
   }
 }
 
-// Each may call those before it.
+// In the order that FunctionMaker needs.
+std::vector<Method> RandomMethods(const ProgramShape& shape, bool only_32_bits, Random& random) {
+  const auto result = [&]() -> Declared {
+    return {shape.objects != nullptr && Chance(50, random) ? kRef
+                                                           : RandomValueKind(only_32_bits, random)};
+  };
+  std::vector<Method> methods;
+  if (shape.objects != nullptr && Chance(50, random)) {
+    const Declared common = result();
+    for (const Class& type : shape.objects->classes) {
+      if (type.base != nullptr && Chance(25, random)) continue;
+      methods.push_back({type.name + ".act", "", shape.parameters, common, &type});
+    }
+  }
+  for (uint64_t count = random() % 3; count > 0; --count) {
+    methods.push_back({"helper" + std::to_string(methods.size()), "", shape.parameters, result()});
+  }
+  methods.push_back(
+      {"kernel", "", shape.parameters, shape.is_plain_call() ? result() : Declared{}});
+  return methods;
+}
+
+std::string RandomOptions(Random& random) {
+  std::string options;
+  if (Chance(35, random))
+    options += " inline_budget " + std::to_string(Pick(std::array{0, 0, 100, 400}, random));
+  if (Chance(25, random))
+    options += " warm_up_items " + std::to_string(Pick(std::array{1, 9, 40}, random));
+  return options;
+}
+
 struct Functions final : Program {
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override {
-    return &graphs[&method - methods.data()];
+    return &graphs.at(&method);
+  }
+  const Method* Dispatch(const Method& /*method*/, const Class& receiver) override {
+    const auto own = std::ranges::find(methods, &receiver, &Method::owner);
+    return own != methods.end() ? &*own : nullptr;
+  }
+
+  void Add(StructuredGraph graph) {
+    order.push_back(&graph.method());
+    graphs[order.back()] = std::move(graph);
   }
 
   std::vector<Method> methods;
-  std::vector<StructuredGraph> graphs;
+  std::vector<const Method*> order;
+  std::map<const Method*, StructuredGraph> graphs;
 };
 
 }  // namespace
@@ -125,26 +191,31 @@ RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
   Random random(seed);
   const int dimensions = Pick(std::array{0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
   const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
-  const ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
+  ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
+  const std::unique_ptr<ObjectModel> model =
+      Chance(65, random) ? RandomObjectModel(only_32_bits, random) : nullptr;
+  shape.objects = model.get();
   const int statements = 1 + static_cast<int>(random() % max_statements);
 
   Functions functions;
-  functions.methods.resize(1 + random() % 3);
-  for (Method& method : functions.methods) {
-    const size_t index = functions.graphs.size();
-    const bool is_kernel = &method == &functions.methods.back();
-    method = {
-        .name = is_kernel ? "kernel" : "helper" + std::to_string(index),
-        .parameters = shape.parameters,
-        .result = {is_kernel && dimensions > 0 ? kVoid : RandomValueKind(only_32_bits, random)}};
-    functions.graphs.push_back(MakeRandomFunction(method, shape, {functions.methods.data(), index},
-                                                  is_kernel ? statements : statements / 4, random));
+  functions.methods = RandomMethods(shape, only_32_bits, random);
+  const Method& kernel = functions.methods.back();
+  for (const Method& method : functions.methods) {
+    const int share = &method == &kernel ? statements : statements / 4 + 1;
+    functions.Add(FunctionMaker(method, shape, functions.methods, share, random).Make());
+  }
+  const HeapMakers makers;
+  if (model != nullptr) {
+    functions.Add(makers.WriteNode(*model));
+    functions.Add(makers.WriteSelf(*model));
+    functions.Add(makers.WriteNodes(*model));
   }
 
-  RandomProgram program{PrintText(functions, functions.methods.back())};
-  Invocation invocation{&functions.methods.back(), dimensions};
+  RandomProgram program{PrintText(functions, functions.order), RandomOptions(random)};
+  Invocation invocation{&kernel, dimensions};
   for (int i = 0; i < 4; ++i) {
     Vary(invocation, shape, random);
+    if (model != nullptr) VaryObjects(invocation, shape, makers, random);
     program.invocations.push_back(ToString(invocation));
   }
   return program;

@@ -1,9 +1,13 @@
 // Makes up a kernel, and launches of it, from a seed.
 //
-// It has nested branches and loops, with breaks, continues and early returns out of any depth,
-// calls, caught and uncaught traps, and up to forty variables of every type. Its loops are bounded,
-// and its items independent: each writes only its own few elements of the "owned" arrays, and reads
-// those and any element of the "shared" ones. Arrays of one role may be the same array.
+// It has nested branches and loops, with breaks, continues and early returns out of any depth, and
+// up to forty variables of every type. Each program has its own share of: objects and arrays that
+// it allocates, links and lets escape; virtual and recursive calls; traps and exceptions, caught or
+// not; atomics; and items that leave the device.
+//
+// Its loops are bounded, and its items independent: each writes only its own few elements of the
+// "owned" arrays and the objects that only it can reach, and reads those and anything "shared".
+// Arrays of one role may be the same array. All items may add to some counters, which none reads.
 
 #ifndef SUNDA_TESTS_SIR_RANDOM_PROGRAM_H_
 #define SUNDA_TESTS_SIR_RANDOM_PROGRAM_H_
@@ -16,7 +20,9 @@ namespace sunda {
 
 struct RandomProgram {
   std::string source;
-  std::vector<std::string> invocations;  // As tests/sir/invocation.h spells them.
+  // As tests/sir/invocation.h spells them.
+  std::string options;
+  std::vector<std::string> invocations;
 };
 
 // It has at most about `max_statements` statements.

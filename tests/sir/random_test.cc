@@ -13,6 +13,7 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "base/status.h"
+#include "graph/tests/support.h"
 #include "graph/text.h"
 #include "runtime/discovery.h"
 #include "tests/sir/differential.h"
@@ -22,6 +23,7 @@
 ABSL_FLAG(uint64_t, seed, 1, "The first program's seed; the next has the next.");
 ABSL_FLAG(uint64_t, count, 2000, "How many programs to run.");
 ABSL_FLAG(int, statements, 30, "How long a program may be. A short one is easier to debug.");
+ABSL_FLAG(int, forced_exits, 2, "How many of each program's frame states to leave at, one by one.");
 ABSL_FLAG(std::string, device, "", "Run every program on this device, and on no other.");
 ABSL_FLAG(bool, print, false, "Print each program before it runs, in case it crashes.");
 
@@ -40,45 +42,68 @@ class RandomTest : public testing::Test {
   }
 
   void TestBody() override {
-    const RandomProgram made = MakeRandomProgram(seed_, absl::GetFlag(FLAGS_statements));
-    std::string file = made.source;
-    for (const std::string& invocation : made.invocations) file += "; run: " + invocation + "\n";
-    if (absl::GetFlag(FLAGS_print)) std::fputs(file.c_str(), stderr);
-    const absl::Status status = RunEverywhere(made);
-    EXPECT_TRUE(status.ok()) << status.message() << "\n" << file;
+    made_ = MakeRandomProgram(seed_, absl::GetFlag(FLAGS_statements));
+    const absl::Status status = RunEverywhere();
+    EXPECT_TRUE(status.ok()) << status.message() << "\n" << File();
   }
 
  private:
-  absl::Status RunEverywhere(const RandomProgram& made) {
-    SUNDA_ASSIGN_OR_RETURN(const auto program, TextProgram::Parse(made.source, "random.sir"));
-    const std::string printed = PrintText(*program, *program->Find("kernel").value());
-    SUNDA_ASSIGN_OR_RETURN(const auto again, TextProgram::Parse(printed, "printed.sir"));
-    EXPECT_EQ(PrintText(*again, *again->Find("kernel").value()), printed);
+  std::string File() const {
+    std::string file = made_.source + "; with:" + options_ + "\n";
+    for (const std::string& invocation : made_.invocations) file += "; run: " + invocation + "\n";
+    return file;
+  }
 
-    std::vector<std::unique_ptr<ExternalMethod>> installed(devices_.size());
-    for (size_t run = 0; run < made.invocations.size(); ++run) {
-      SUNDA_ASSIGN_OR_RETURN(const Invocation invocation,
-                             Words(made.invocations[run]).TakeInvocation(*program));
-      const Reference reference(*program, invocation);
-      for (size_t i = 0; i < devices_.size(); ++i) {
-        if (run == 0) {
-          SUNDA_ASSIGN_OR_RETURN(installed[i],
-                                 ExternalMethod::Install(*program, *invocation.method, devices_[i],
-                                                         {invocation.dimensions, /*verify=*/true}));
-        }
-        const absl::StatusOr<Observation> actual = Observe(*installed[i], invocation);
-        const std::string objection =
-            actual.ok() ? reference.Objection(*actual) : actual.status().ToString();
-        if (objection.empty()) continue;
-        return absl::InternalError("run " + std::to_string(run) + " on " +
-                                   std::string(devices_[i]->name()) + ": " + objection);
+  absl::Status RunEverywhere() {
+    SUNDA_ASSIGN_OR_RETURN(program_, TextProgram::Parse(made_.source, "random.sir"));
+    const std::string printed = PrintText(*program_, program_->functions());
+    SUNDA_ASSIGN_OR_RETURN(const auto again, TextProgram::Parse(printed, "printed.sir"));
+    EXPECT_EQ(PrintText(*again, again->functions()), printed);
+    for (const std::string& text : made_.invocations) {
+      SUNDA_ASSIGN_OR_RETURN(invocations_.emplace_back(), Words(text).TakeInvocation(*program_));
+      references_.emplace_back(*program_, invocations_.back());
+    }
+
+    Random random(seed_);
+    for (const std::shared_ptr<Device>& device : devices_) {
+      SUNDA_ASSIGN_OR_RETURN(const uint32_t exits,
+                             RunOn(device, made_.options, invocations_.size()));
+      for (int i = 0; i < absl::GetFlag(FLAGS_forced_exits) && exits > 0; ++i) {
+        const std::string forced = " forced_exit " + std::to_string(random() % exits);
+        SUNDA_RETURN_IF_ERROR(RunOn(device, made_.options + forced, 1).status());
       }
     }
     return absl::OkStatus();
   }
 
+  // Runs the first `count` invocations. Gives the number of exits that can be forced.
+  absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, std::string options_text,
+                                 size_t count) {
+    options_ = std::move(options_text);
+    if (absl::GetFlag(FLAGS_print)) std::fputs(File().c_str(), stderr);
+    SUNDA_ASSIGN_OR_RETURN(InstallOptions options, Words(options_).TakeOptions());
+    options.dimensions = invocations_[0].dimensions;
+    SUNDA_ASSIGN_OR_RETURN(
+        const auto method,
+        ExternalMethod::Install(*program_, *invocations_[0].method, device, options));
+    for (size_t run = 0; run < count; ++run) {
+      const std::string objection =
+          references_[run].Objection(Observe(*method, *program_, invocations_[run]));
+      if (objection.empty()) continue;
+      return absl::InternalError("run " + std::to_string(run) + " on " +
+                                 std::string(device->name()) + ": " + objection);
+    }
+    const auto compiled = method->latest_compilation();
+    return compiled != nullptr ? compiled->forced_exit_count : 0;
+  }
+
   uint64_t seed_;
   Devices devices_;
+  RandomProgram made_;
+  std::string options_;  // The last that were tried.
+  std::unique_ptr<TextProgram> program_;
+  std::vector<Invocation> invocations_;
+  std::vector<Reference> references_;
 };
 
 }  // namespace

@@ -38,25 +38,36 @@ class SirFile : public testing::Test {
     int number = 0;
     for (const std::string& line : std::vector<std::string>(absl::StrSplit(source, '\n'))) {
       const testing::ScopedTrace trace(path_.c_str(), ++number, line.substr(0, 100));
-      const bool is_run = line.starts_with("; run:");
-      if (!is_run && !line.starts_with("; after ")) continue;
-      Words words(line.substr(line.find(' ', 2)));
-      const absl::Status status = is_run ? RunDirective(words) : AfterDirective(words);
+      Words words(line);
+      if (!words.Accept(";")) continue;
+      absl::Status status;
+      if (line.starts_with("; run:") && words.Accept("run")) status = RunDirective(words);
+      if (line.starts_with("; with:") && words.Accept("with")) status = WithDirective(words);
+      if (line.starts_with("; after ") && words.Accept("after")) status = AfterDirective(words);
       EXPECT_TRUE(status.ok()) << status;
     }
     EXPECT_TRUE(invocation_) << "the file has no `; run:` line";
   }
 
  private:
+  absl::Status WithDirective(Words& words) {
+    SUNDA_ASSIGN_OR_RETURN(options_, words.TakeOptions());
+    installed_.clear();
+    return absl::OkStatus();
+  }
+
   // What the line says is checked of the interpreter, and then each device is held to that.
   absl::Status RunDirective(Words& words) {
     SUNDA_ASSIGN_OR_RETURN(invocation_, words.TakeInvocation(*program_));
     const Reference reference(*program_, *invocation_);
     std::optional<Value> host_items;
+    std::vector<std::string> causes;
     bool refused = false;
     while (!words.empty()) {
       if (words.Accept("exits")) {
         SUNDA_ASSIGN_OR_RETURN(host_items, words.TakeValue(Kind::kI32));
+      } else if (words.Accept("leaves")) {
+        causes.push_back(words.Take());
       } else if (words.Accept("refused")) {
         refused = true;
       } else {
@@ -65,61 +76,87 @@ class SirFile : public testing::Test {
     }
     for (const std::shared_ptr<Device>& device : devices_) {
       SCOPED_TRACE(device->name());
-      const absl::StatusOr<Observation> actual = ObserveOn(device);
+      // A method stays installed, so that later lines meet the variants that earlier ones compiled.
+      auto& method = installed_[{device.get(), invocation_->method, invocation_->dimensions}];
+      if (method == nullptr) method = Install(device, options_);
+      const absl::StatusOr<Observation> actual = Observe(*method, *program_, *invocation_);
       if (refused && device->target()) {
         EXPECT_TRUE(absl::IsUnimplemented(actual.status())) << actual.status();
         continue;
       }
-      EXPECT_EQ(actual.ok() ? reference.Objection(*actual) : actual.status().ToString(), "");
-      if (actual.ok() && host_items && device->target()) {
-        EXPECT_EQ(actual->host_items, host_items->bits);
+      EXPECT_EQ(reference.Objection(actual), "");
+      if (!actual.ok() || !device->target()) continue;
+      if (host_items) EXPECT_EQ(actual->outcome.host_items, host_items->bits);
+      for (const std::string& cause : causes) {
+        const auto* const name = std::ranges::find(text::kExitNames, cause);
+        if (name == std::end(text::kExitNames)) return Malformed("no cause " + cause);
+        EXPECT_GT(actual->outcome.exits[name - text::kExitNames], 0) << "none left for " << cause;
       }
+      // Its finalizer is too slow to run for each.
+      if (device->name() != "hsa-sim") ForceEachExit(device, *method, reference);
     }
     return absl::OkStatus();
   }
 
-  // A method stays installed, so that later lines meet the variants that earlier ones compiled.
-  absl::StatusOr<Observation> ObserveOn(const std::shared_ptr<Device>& device) {
-    const int dimensions = invocation_->dimensions;
-    auto& installed = installed_[{device.get(), invocation_->method, dimensions}];
-    if (installed == nullptr) {
-      SUNDA_ASSIGN_OR_RETURN(installed,
-                             ExternalMethod::Install(*program_, *invocation_->method, device,
-                                                     {dimensions, /*verify=*/true}));
+  std::unique_ptr<ExternalMethod> Install(const std::shared_ptr<Device>& device,
+                                          InstallOptions options) {
+    options.dimensions = invocation_->dimensions;
+    return ExternalMethod::Install(*program_, *invocation_->method, device, options).value();
+  }
+
+  void ForceEachExit(const std::shared_ptr<Device>& device, const ExternalMethod& unforced,
+                     const Reference& reference) {
+    const auto compiled = unforced.latest_compilation();
+    InstallOptions options = options_;
+    for (uint32_t exit = 0; compiled != nullptr && exit < compiled->forced_exit_count; ++exit) {
+      options.policy.forced_exit = exit;
+      EXPECT_EQ(reference.Objection(Observe(*Install(device, options), *program_, *invocation_)),
+                "")
+          << "with forced_exit " << exit;
     }
-    return Observe(*installed, *invocation_);
   }
 
   absl::Status Expect(Words& words, const Observation& seen) {
-    const Method& method = *invocation_->method;
     if (words.Accept("throws")) {
       const std::optional<Trap> trap = seen.exception ? seen.exception->trap : std::nullopt;
-      EXPECT_EQ(trap ? text::kTrapNames[static_cast<int>(*trap)] : "no trap", words.Take());
+      const std::string message = seen.exception ? seen.exception->message : "nothing";
+      EXPECT_EQ(trap ? text::kTrapNames[static_cast<int>(*trap)] : message, words.Take());
       return absl::OkStatus();
     }
-    const std::optional<size_t> array = words.AcceptArgumentNumber();
-    if (!words.Accept("==") || array >= seen.arrays.size()) return Malformed("unknown expectation");
-    if (array) {
-      const Kind kind = method.parameters[*array].element;
+    std::string path;
+    while (!words.empty() && !words.Accept("==")) path += words.Take();
+    if (path.empty()) EXPECT_FALSE(seen.exception) << seen.exception->ToString();
+    const HeapImage::Cell* cell = seen.heap.Find(path.empty() ? "result" : path);
+    if (cell == nullptr) return Malformed("there is nothing at " + path);
+    if (cell->kind != Kind::kRef) {
+      SUNDA_ASSIGN_OR_RETURN(const Value value, words.TakeValue(cell->kind));
+      EXPECT_TRUE(SameValue(TypeOf(cell->kind), cell->value, value))
+          << path << " is " << seen.heap.Show(*cell);
+    } else if (words.Accept("null")) {
+      EXPECT_EQ(seen.heap.Show(*cell), "null");
+    } else {
+      if (cell->target.empty()) return Malformed(path + " is null");
+      Elements actual;
+      Kind kind = Kind::kI32;
+      for (const HeapImage::Cell& element : seen.heap.objects.at(cell->target).cells) {
+        actual.push_back(element.value);
+        kind = element.kind;
+      }
       SUNDA_ASSIGN_OR_RETURN(const Elements elements, words.TakeElements(kind));
-      EXPECT_EQ(ToString(seen.arrays[*array], kind), ToString(elements, kind));
-      return absl::OkStatus();
+      EXPECT_EQ(ToString(actual, kind), ToString(elements, kind));
     }
-    SUNDA_ASSIGN_OR_RETURN(const Value result, words.TakeValue(method.result.kind));
-    const Type type = TypeOf(method.result.kind);
-    EXPECT_FALSE(seen.exception) << seen.exception->ToString();
-    EXPECT_TRUE(SameValue(type, seen.result, result)) << "it is " << Show(type, seen.result);
     return absl::OkStatus();
   }
 
   // Compiles the last `run` line's launch.
   absl::StatusOr<StructuredGraph> GraphAfter(const std::string& phase, Architecture architecture) {
-    LiveArguments live(*invocation_);
+    LiveArguments live(*program_, *invocation_);
     const Launch sample{live.values(), invocation_->extent, &live.host()};
     absl::StatusOr<StructuredGraph> graph = Malformed("there is no phase " + phase);
     const CompileOptions options{
         .dimensions = invocation_->dimensions,
         .sample = &sample,
+        .policy = options_.policy,
         .verify = true,
         .after_phase = [&](std::string_view name, const StructuredGraph& after) {
           if (name == phase) graph = after;
@@ -157,6 +194,7 @@ class SirFile : public testing::Test {
   std::unique_ptr<TextProgram> program_;
   std::vector<std::shared_ptr<Device>> devices_ = OpenAllDevices();
   std::map<std::tuple<Device*, const Method*, int>, std::unique_ptr<ExternalMethod>> installed_;
+  InstallOptions options_ = {.verify = true};
   std::optional<Invocation> invocation_;
 };
 

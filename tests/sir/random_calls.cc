@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "tests/sir/random_function.h"
+
+namespace sunda {
+
+using enum Op;
+using enum Type;
+
+void FunctionMaker::Call() {
+  const NodeId small = parameters_[ProgramShape::kSmall];
+  const size_t earlier = method_.owner != nullptr ? 0 : &method_ - functions_.data();
+  const bool may_recurse = shape_.may_recurse && !is_kernel() && recursive_calls_ < 2;
+  if (may_recurse && (earlier == 0 || Chance(70))) {
+    ++recursive_calls_;
+    const Method& callee = Chance(60) ? method_ : Any(functions_.first(functions_.size() - 1));
+    When(b_.Compare(kLt, b_.I32(0), small),
+         [&] { CallWith(callee, b_.Binary(kShr, small, b_.I32(loops_.empty() ? 1 : 3))); });
+  } else if (earlier > 0) {
+    CallWith(Any(functions_.first(earlier)), small);
+  }
+}
+
+void FunctionMaker::CallWith(const Method& callee, NodeId small) {
+  std::vector<NodeId> arguments = parameters_;
+  arguments[ProgramShape::kSmall] = small;
+  for (uint32_t i = ProgramShape::kFirstScalar; i < shape_.first_index; ++i) {
+    const Kind kind = shape_.parameters[i].kind;
+    if (kind == Kind::kRef) arguments[i] = Chance(20) ? ArrayLike(i) : arguments[i];
+    if (kind != Kind::kRef && SizeOf(kind) >= 4) arguments[i] = Expression(TypeOf(kind), 1);
+  }
+  if (shape_.objects != nullptr) {
+    arguments[ProgramShape::kMine] = Reference(Sort::kNode, true, 1);
+    arguments[ProgramShape::kSelf] = NotNull(Reference(Sort::kNode, false, 1));
+  }
+  const Type type = TypeOf(callee.result.kind);
+  const NodeId result = callee.owner != nullptr
+                            ? b_.Fixed(kCallVirtual, type, arguments, ToPayload(functions_[0]))
+                            : b_.Fixed(kCall, type, arguments, ToPayload(callee));
+  if (Chance(!shape_.may_throw ? 20 : is_kernel() ? 95 : 40)) {
+    Handle(result);
+  } else {
+    Keep(result, Sort::kNode, true);
+  }
+}
+
+void FunctionMaker::Fail() {
+  if (is_kernel() || !shape_.may_throw || Chance(30)) {
+    Handle(Check(Trap::kDivisionByZero, {Condition()}));
+  } else if (shape_.objects == nullptr || Chance(40)) {
+    Check(Trap::kDivisionByZero, {Condition()});
+  } else {
+    When(Condition(), [&] { b_.Throw(NewNode(1)); });
+  }
+}
+
+void FunctionMaker::Handle(NodeId thrower) {
+  const NodeId caught = b_.Fixed(kCatch, kRef, {{thrower}});
+  const Label normal = b_.NewLabel();
+  const Label handler = b_.NewLabel();
+  const Label done = b_.NewLabel();
+  If(b_.Compare(kEq, caught, b_.Null()), normal, handler);
+  Bind(normal);
+  Keep(thrower, Sort::kNode, true);
+  Goto(done);
+  Bind(handler);
+  Chance(70) ? Assign() : Store();
+  if (shape_.objects != nullptr && Chance(40)) {
+    When(TestClass(caught, Any(model().classes)),
+         [&] { Chance(50) ? Keep(caught, Sort::kNode, true) : Assign(); });
+  }
+  if (shape_.may_throw && !is_kernel() && Chance(20)) When(Condition(), [&] { b_.Throw(caught); });
+  Goto(done);
+  Bind(done);
+}
+
+void FunctionMaker::Return() {
+  const size_t sink = shape_.first_index - 1 - ProgramShape::kFirstScalar;
+  // Without that store, a call of it is no effect.
+  if (is_kernel() || Chance(60)) {
+    NodeId hash = Access(sink, kNoNode, 0);
+    const auto mix = [&](NodeId value) {
+      const NodeId mixed = b_.Binary(kAdd, hash, b_.Binary(kShl, hash, b_.I32(5)));
+      hash = b_.Binary(kXor, mixed, AsInteger(b_.type(hash), value));
+    };
+    for (size_t i = 0; i < variables_.size(); ++i) {
+      if (!Chance(85)) continue;
+      if (variables_[i].type != kRef) mix(values_[i]);
+      if (variables_[i].sort == Sort::kNode) mix(LoadField(model().values[0], values_[i]));
+      if (variables_[i].is_object()) mix(ReadObject(Any(shape_.overloads).result, 1));
+    }
+    Access(sink, hash, 0);
+  }
+  const Type type = TypeOf(method_.result.kind);
+  b_.Return(type == kVoid  ? kNoNode
+            : type == kRef ? Reference(Sort::kNode, true, 1)
+                           : Expression(type, UpTo(2)));
+}
+
+}  // namespace sunda
