@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -12,9 +13,12 @@
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "base/status.h"
 #include "graph/tests/support.h"
 #include "graph/text.h"
+#include "graph/text/words.h"
 #include "runtime/discovery.h"
 #include "tests/sir/differential.h"
 #include "tests/sir/invocation.h"
@@ -32,9 +36,31 @@ namespace {
 
 using Devices = std::vector<std::shared_ptr<Device>>;
 
+// How much of the work was the devices': a comparison of the interpreter with itself shows nothing.
+struct Tally {
+  void Add(const Outcome& outcome) {
+    items += outcome.started_items;
+    host_items += outcome.host_items;
+    for (size_t cause = 0; cause < exits.size(); ++cause) exits[cause] += outcome.exits[cause];
+  }
+
+  void Print() const {
+    absl::PrintF("%d items, of which the host finished %d. Exits:", items, host_items);
+    for (size_t cause = 0; cause < exits.size(); ++cause) {
+      absl::PrintF(" %s %d", text::kExitNames[cause], exits[cause]);
+    }
+    absl::PrintF("\n");
+  }
+
+  uint64_t items = 0;
+  uint64_t host_items = 0;
+  std::array<uint64_t, kExitCauseCount> exits = {};
+};
+
 class RandomTest : public testing::Test {
  public:
-  RandomTest(uint64_t seed, Devices devices) : seed_(seed), devices_(std::move(devices)) {
+  RandomTest(uint64_t seed, Devices devices, Tally& tally)
+      : seed_(seed), devices_(std::move(devices)), tally_(tally) {
     // Its finalizer is GCC, which takes a hundred times as long as all the rest.
     if (devices_.size() > 1 && seed % 100 != 0) {
       std::erase_if(devices_, [](const auto& device) { return device->name() == "hsa-sim"; });
@@ -87,8 +113,11 @@ class RandomTest : public testing::Test {
         const auto method,
         ExternalMethod::Install(*program_, *invocations_[0].method, device, options));
     for (size_t run = 0; run < count; ++run) {
-      const std::string objection =
-          references_[run].Objection(Observe(*method, *program_, invocations_[run]));
+      const absl::StatusOr<Observation> actual = Observe(*method, *program_, invocations_[run]);
+      // Such as one that always throws, or waits for a volatile field.
+      if (absl::StrContains(actual.status().message(), "cannot offload: every work item")) continue;
+      const std::string objection = references_[run].Objection(actual);
+      if (actual.ok()) tally_.Add(actual->outcome);
       if (objection.empty()) continue;
       return absl::InternalError("run " + std::to_string(run) + " on " +
                                  std::string(device->name()) + ": " + objection);
@@ -99,6 +128,7 @@ class RandomTest : public testing::Test {
 
   uint64_t seed_;
   Devices devices_;
+  Tally& tally_;
   RandomProgram made_;
   std::string options_;  // The last that were tried.
   std::unique_ptr<TextProgram> program_;
@@ -115,10 +145,14 @@ int main(int argc, char** argv) {
   const std::string only = absl::GetFlag(FLAGS_device);
   const sunda::Devices devices =
       only.empty() ? sunda::OpenAllDevices() : sunda::Devices{sunda::OpenDevice(only).value()};
+  sunda::Tally tally;
   for (uint64_t i = 0; i < absl::GetFlag(FLAGS_count); ++i) {
     const uint64_t seed = absl::GetFlag(FLAGS_seed) + i;
     testing::RegisterTest("Seed", std::to_string(seed).c_str(), nullptr, nullptr, __FILE__,
-                          __LINE__, [&, seed] { return new sunda::RandomTest(seed, devices); });
+                          __LINE__,
+                          [&, seed] { return new sunda::RandomTest(seed, devices, tally); });
   }
-  return RUN_ALL_TESTS();
+  const int status = RUN_ALL_TESTS();
+  tally.Print();
+  return status;
 }
