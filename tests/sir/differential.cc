@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "base/check.h"
 #include "base/status.h"
+#include "graph/tests/support.h"
 #include "runtime/discovery.h"
 #include "runtime/interpreter.h"
 #include "tests/selected_device.h"
@@ -21,6 +22,25 @@ namespace {
 
 std::string Describe(const Observation& observation) {
   return observation.exception ? observation.exception->ToString() : "no exception";
+}
+
+void MakeUpProfile(const TextProgram& program, uint32_t seed, Profile& profile) {
+  Random random(seed);
+  const uint64_t one_sided_percent = seed % 3 * 4;
+  for (const Method* function : program.functions()) {
+    const StructuredGraph* body = program.GraphOf(*function);
+    for (NodeId id = 0; body != nullptr && id < body->node_count(); ++id) {
+      const Node& node = (*body)[id];
+      const bool is_deliberate =
+          node.op == Op::kThrow ||
+          (node.op == Op::kCheck && node.trap().trap == Trap::kDivisionByZero);
+      if ((is_deliberate || node.op == Op::kCheck) && random() % 100 < (is_deliberate ? 90 : 5)) {
+        profile.CountThrow({body, id}, Profile::kFrequentThrows);
+      } else if (node.op == Op::kIf && random() % 100 < one_sided_percent) {
+        profile.CountBranch({body, id}, random() % 2 == 0, Profile::kMinBranchCount);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -75,11 +95,28 @@ Value LiveArguments::Make(TextProgram& program, const Argument& argument, Kind e
   return array;
 }
 
-absl::StatusOr<Observation> Observe(ExternalMethod& method, TextProgram& program,
-                                    const Invocation& invocation) {
-  LiveArguments live(program, invocation);
+Installed::Installed(TextProgram& program, const Invocation& invocation,
+                     std::shared_ptr<Device> device, const Settings& settings)
+    : program_(program) {
+  if (settings.made_up_profile) MakeUpProfile(program, *settings.made_up_profile, profile_);
+  method_ = ExternalMethod::Install(program, *invocation.method, std::move(device),
+                                    {.dimensions = invocation.dimensions,
+                                     .verify = true,
+                                     .policy = settings.policy,
+                                     .profile = &profile_,
+                                     .warm_up_items = settings.warm_up_items})
+                .value();
+}
+
+uint32_t Installed::forced_exit_count() const {
+  const auto compiled = method_->latest_compilation();
+  return compiled != nullptr ? compiled->forced_exit_count : 0;
+}
+
+absl::StatusOr<Observation> Installed::Observe(const Invocation& invocation) {
+  LiveArguments live(program_, invocation);
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
-                         method.Launch(live.host(), live.values(), invocation.extent));
+                         method_->Launch(live.host(), live.values(), invocation.extent));
   Observation observation{std::nullopt, live.ReadHeap(outcome.result), outcome};
   if (outcome.threw()) observation.exception = live.host().ExceptionOf(outcome.exception);
   return observation;

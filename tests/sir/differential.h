@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/profile.h"
 #include "runtime/external_method.h"
 #include "runtime/plain_host.h"
 #include "tests/sir/heap_image.h"
@@ -50,8 +51,21 @@ struct Observation {
   Outcome outcome;  // Its handles are gone.
 };
 
-absl::StatusOr<Observation> Observe(ExternalMethod& method, TextProgram& program,
-                                    const Invocation& invocation);
+// An invocation's method on a device. It keeps its variants from one invocation to the next.
+class Installed {
+ public:
+  Installed(TextProgram& program, const Invocation& invocation, std::shared_ptr<Device> device,
+            const Settings& settings);
+
+  absl::StatusOr<Observation> Observe(const Invocation& invocation);
+  // Of the latest compilation.
+  uint32_t forced_exit_count() const;
+
+ private:
+  TextProgram& program_;
+  Profile profile_;
+  std::unique_ptr<ExternalMethod> method_;
+};
 
 class Reference {
  public:

@@ -126,22 +126,24 @@ absl::StatusOr<std::vector<Argument>> Words::TakeArguments(const TextProgram& pr
   return arguments;
 }
 
-absl::StatusOr<InstallOptions> Words::TakeOptions() {
-  InstallOptions options = {.verify = true};
+absl::StatusOr<Settings> Words::TakeSettings() {
+  Settings settings;
   while (!empty()) {
     const std::string name = Take();
     SUNDA_ASSIGN_OR_RETURN(const Value value, TakeValue(Kind::kI32));
     if (name == "inline_budget") {
-      options.policy.inline_budget = value.i32();
+      settings.policy.inline_budget = value.i32();
     } else if (name == "forced_exit") {
-      options.policy.forced_exit = value.i32();
+      settings.policy.forced_exit = value.i32();
+    } else if (name == "made_up_profile") {
+      settings.made_up_profile = value.i32();
     } else if (name == "warm_up_items") {
-      options.warm_up_items = value.i32();
+      settings.warm_up_items = value.i32();
     } else {
-      return absl::InvalidArgumentError("there is no option " + name);
+      return absl::InvalidArgumentError("there is no setting " + name);
     }
   }
-  return options;
+  return settings;
 }
 
 std::string ToString(const Elements& elements, Kind kind) {

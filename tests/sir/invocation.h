@@ -18,8 +18,8 @@
 
 #include "absl/status/statusor.h"
 #include "graph/text.h"
+#include "phases/policy.h"
 #include "phases/prologue.h"
-#include "runtime/external_method.h"
 
 namespace sunda {
 
@@ -40,6 +40,14 @@ struct Invocation {
   std::vector<Argument> arguments;
 };
 
+// What a `; with:` line says.
+struct Settings {
+  Policy policy;
+  uint32_t warm_up_items = 0;
+  // The seed of a profile that says at random that exceptions are frequent and branches one-sided.
+  std::optional<uint32_t> made_up_profile;
+};
+
 // The words and brackets of a directive.
 class Words {
  public:
@@ -55,7 +63,7 @@ class Words {
   std::optional<size_t> AcceptArgumentNumber();
   absl::StatusOr<Invocation> TakeInvocation(const TextProgram& program);
   // Such as `inline_budget 0 warm_up_items 8 forced_exit 3`, to the end of the line.
-  absl::StatusOr<InstallOptions> TakeOptions();
+  absl::StatusOr<Settings> TakeSettings();
 
  private:
   // They may name the first `earlier` arguments of the invocation, or if that is absent each other.

@@ -14,10 +14,14 @@ void FunctionMaker::Call() {
   const size_t earlier = method_.owner != nullptr ? 0 : &method_ - functions_.data();
   const bool may_recurse = shape_.may_recurse && !is_kernel() && recursive_calls_ < 2;
   if (may_recurse && (earlier == 0 || Chance(70))) {
-    ++recursive_calls_;
-    const Method& callee = Chance(60) ? method_ : Any(functions_.first(functions_.size() - 1));
-    When(b_.Compare(kLt, b_.I32(0), small),
-         [&] { CallWith(callee, b_.Binary(kShr, small, b_.I32(loops_.empty() ? 1 : 3))); });
+    // Either one call that goes deep, or two that go wide.
+    const bool is_deep = recursive_calls_ == 0 && loops_.empty() && Chance(40);
+    recursive_calls_ += is_deep ? 2 : 1;
+    const Method& callee =
+        is_deep || Chance(60) ? method_ : Any(functions_.first(functions_.size() - 1));
+    const NodeId smaller = is_deep ? b_.Binary(kSub, small, b_.I32(1))
+                                   : b_.Binary(kShr, small, b_.I32(loops_.empty() ? 1 : 3));
+    When(b_.Compare(kLt, b_.I32(0), small), [&] { CallWith(callee, smaller); });
   } else if (earlier > 0) {
     CallWith(Any(functions_.first(earlier)), small);
   }

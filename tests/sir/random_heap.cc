@@ -61,7 +61,8 @@ Kind RandomKind(bool only_32_bits, Random& random) {
   return RandomValueKind(only_32_bits, random);
 }
 
-std::unique_ptr<ObjectModel> RandomObjectModel(bool only_32_bits, Random& random) {
+std::unique_ptr<ObjectModel> RandomObjectModel(const ProgramShape& shape, bool only_32_bits,
+                                               Random& random) {
   auto model = std::make_unique<ObjectModel>();
   std::deque<Class>& classes = model->classes;
   const Class* node = &classes.emplace_back("Node");
@@ -69,13 +70,14 @@ std::unique_ptr<ObjectModel> RandomObjectModel(bool only_32_bits, Random& random
   for (uint64_t count = random() % 4; count > 0; --count) {
     classes.push_back({.name = "Node" + std::to_string(classes.size()), .base = any_class()});
   }
-  model->numbers = {"Numbers", RandomKind(only_32_bits, random)};
+  model->numbers = {"Numbers", shape.parameters[shape.first_array].element};
   model->nodes = {"Nodes", Kind::kRef, node};
   model->sorts = {Sort::kNode};
   for (const Sort sort : {Sort::kNumbers, Sort::kNodes}) {
     if (Chance(40, random)) model->sorts.push_back(sort);
   }
   model->has_nulls = Chance(40, random);
+  model->large_arrays = !shape.may_trap && Chance(20, random) ? 50 : 0;
   model->escapes = Pick(std::array{0, 0, 5, 15, 40}, random);
 
   const auto integer = [&] {

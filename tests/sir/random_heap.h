@@ -13,7 +13,8 @@ namespace sunda {
 Kind RandomValueKind(bool only_32_bits, Random& random);
 // Narrow ones too.
 Kind RandomKind(bool only_32_bits, Random& random);
-std::unique_ptr<ObjectModel> RandomObjectModel(bool only_32_bits, Random& random);
+std::unique_ptr<ObjectModel> RandomObjectModel(const ProgramShape& shape, bool only_32_bits,
+                                               Random& random);
 
 // In each, `seed` decides the contents, and only the first `classes` classes occur.
 struct HeapMakers {

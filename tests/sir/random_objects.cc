@@ -44,11 +44,18 @@ NodeId FunctionMaker::Reference(Sort sort, bool is_own, int depth) {
     const NodeId b = Reference(sort, is_own, depth - 1);
     return b_.Select(b_.Compare(kEq, Masked(Leaf(kI32), 1), b_.I32(0)), a, b);
   }
+  // A plain call is the only item, so everything is its own.
+  const bool is_alone = shape_.is_plain_call();
+  if (sort == Sort::kNumbers && choice < 65 &&
+      (is_alone || (!is_own && !shape_.is_owned[shape_.first_array]))) {
+    return ArrayLike(shape_.first_array);
+  }
   if (sort != Sort::kNode) return NewArray(sort);
   if (choice >= 42 && choice < 55 && model().sorts.back() == Sort::kNodes) {
     const NodeId array = Reference(Sort::kNodes, is_own, depth - 1);
     return OrElse(Element(Kind::kRef, array, IndexInto(array), kNoNode), sort, is_own);
   }
+  if (depth > 0 && is_alone && Chance(40)) return Root(/*is_own=*/false);
   if (depth > 0 && Chance(is_own ? model().escapes : 50)) return Root(is_own);
   return NewNode(depth == 0 ? 0 : depth - 1);
 }
@@ -93,10 +100,10 @@ NodeId FunctionMaker::NewNode(int depth) {
 
 NodeId FunctionMaker::NewArray(Sort sort) {
   NodeId length = b_.I32(1 + UpTo(3));
-  if (Chance(30)) {
-    const int mask = Chance(5) && loops_.empty() ? 511 : 7;
-    length =
-        b_.Binary(kAdd, Masked(Leaf(kI32), mask), b_.I32(shape_.may_trap && Chance(5) ? -1 : 1));
+  if (Chance(model().large_arrays) && loops_.size() < 2) {
+    length = b_.Binary(kAdd, Masked(Leaf(kI32), 255), b_.I32(1 + UpTo(200)));
+  } else if (Chance(30)) {
+    length = b_.Binary(kAdd, Masked(Leaf(kI32), 7), b_.I32(shape_.may_trap && Chance(5) ? -1 : 1));
   }
   const Class& type = sort == Sort::kNodes ? model().nodes : model().numbers;
   return b_.Fixed(kNewArray, kRef, {{length}}, ToPayload(type));

@@ -157,13 +157,14 @@ std::vector<Method> RandomMethods(const ProgramShape& shape, bool only_32_bits, 
   return methods;
 }
 
-std::string RandomOptions(Random& random) {
-  std::string options;
+std::string RandomSettings(Random& random) {
+  std::string settings;
   if (Chance(35, random))
-    options += " inline_budget " + std::to_string(Pick(std::array{0, 0, 100, 400}, random));
+    settings += " inline_budget " + std::to_string(Pick(std::array{0, 0, 100, 400}, random));
   if (Chance(25, random))
-    options += " warm_up_items " + std::to_string(Pick(std::array{1, 9, 40}, random));
-  return options;
+    settings += " warm_up_items " + std::to_string(Pick(std::array{1, 9, 40}, random));
+  if (Chance(30, random)) settings += " made_up_profile " + std::to_string(random() % 1000);
+  return settings;
 }
 
 struct Functions final : Program {
@@ -189,11 +190,11 @@ struct Functions final : Program {
 
 RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
   Random random(seed);
-  const int dimensions = Pick(std::array{0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
+  const int dimensions = Pick(std::array{0, 0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
   const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
   ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
   const std::unique_ptr<ObjectModel> model =
-      Chance(65, random) ? RandomObjectModel(only_32_bits, random) : nullptr;
+      Chance(65, random) ? RandomObjectModel(shape, only_32_bits, random) : nullptr;
   shape.objects = model.get();
   const int statements = 1 + static_cast<int>(random() % max_statements);
 
@@ -211,7 +212,7 @@ RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
     functions.Add(makers.WriteNodes(*model));
   }
 
-  RandomProgram program{PrintText(functions, functions.order), RandomOptions(random)};
+  RandomProgram program{PrintText(functions, functions.order), RandomSettings(random)};
   Invocation invocation{&kernel, dimensions};
   for (int i = 0; i < 4; ++i) {
     Vary(invocation, shape, random);

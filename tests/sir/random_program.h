@@ -21,7 +21,7 @@ namespace sunda {
 struct RandomProgram {
   std::string source;
   // As tests/sir/invocation.h spells them.
-  std::string options;
+  std::string settings;
   std::vector<std::string> invocations;
 };
 

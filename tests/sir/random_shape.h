@@ -37,6 +37,7 @@ struct ObjectModel {
   Class nodes;
   std::vector<Sort> sorts;  // Those in use.
   bool has_nulls = false;   // If not, every link is set.
+  int large_arrays = 0;     // The percentage of arrays that may not fit the memory at first.
   int escapes = 0;          // The percentage of stores that go to an argument.
 
   std::deque<Field> values;  // The first is an integer of every node.

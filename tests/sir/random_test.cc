@@ -75,7 +75,7 @@ class RandomTest : public testing::Test {
 
  private:
   std::string File() const {
-    std::string file = made_.source + "; with:" + options_ + "\n";
+    std::string file = made_.source + "; with:" + settings_ + "\n";
     for (const std::string& invocation : made_.invocations) file += "; run: " + invocation + "\n";
     return file;
   }
@@ -93,27 +93,24 @@ class RandomTest : public testing::Test {
     Random random(seed_);
     for (const std::shared_ptr<Device>& device : devices_) {
       SUNDA_ASSIGN_OR_RETURN(const uint32_t exits,
-                             RunOn(device, made_.options, invocations_.size()));
+                             RunOn(device, made_.settings, invocations_.size()));
       for (int i = 0; i < absl::GetFlag(FLAGS_forced_exits) && exits > 0; ++i) {
         const std::string forced = " forced_exit " + std::to_string(random() % exits);
-        SUNDA_RETURN_IF_ERROR(RunOn(device, made_.options + forced, 1).status());
+        SUNDA_RETURN_IF_ERROR(RunOn(device, made_.settings + forced, 1).status());
       }
     }
     return absl::OkStatus();
   }
 
   // Runs the first `count` invocations. Gives the number of exits that can be forced.
-  absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, std::string options_text,
+  absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, std::string settings_text,
                                  size_t count) {
-    options_ = std::move(options_text);
+    settings_ = std::move(settings_text);
     if (absl::GetFlag(FLAGS_print)) std::fputs(File().c_str(), stderr);
-    SUNDA_ASSIGN_OR_RETURN(InstallOptions options, Words(options_).TakeOptions());
-    options.dimensions = invocations_[0].dimensions;
-    SUNDA_ASSIGN_OR_RETURN(
-        const auto method,
-        ExternalMethod::Install(*program_, *invocations_[0].method, device, options));
+    SUNDA_ASSIGN_OR_RETURN(const Settings settings, Words(settings_).TakeSettings());
+    Installed method(*program_, invocations_[0], device, settings);
     for (size_t run = 0; run < count; ++run) {
-      const absl::StatusOr<Observation> actual = Observe(*method, *program_, invocations_[run]);
+      const absl::StatusOr<Observation> actual = method.Observe(invocations_[run]);
       // Such as one that always throws, or waits for a volatile field.
       if (absl::StrContains(actual.status().message(), "cannot offload: every work item")) continue;
       const std::string objection = references_[run].Objection(actual);
@@ -122,15 +119,14 @@ class RandomTest : public testing::Test {
       return absl::InternalError("run " + std::to_string(run) + " on " +
                                  std::string(device->name()) + ": " + objection);
     }
-    const auto compiled = method->latest_compilation();
-    return compiled != nullptr ? compiled->forced_exit_count : 0;
+    return method.forced_exit_count();
   }
 
   uint64_t seed_;
   Devices devices_;
   Tally& tally_;
   RandomProgram made_;
-  std::string options_;  // The last that were tried.
+  std::string settings_;  // The last that were tried.
   std::unique_ptr<TextProgram> program_;
   std::vector<Invocation> invocations_;
   std::vector<Reference> references_;

@@ -50,8 +50,10 @@ class SirFile : public testing::Test {
   }
 
  private:
+  using Key = std::tuple<Device*, const Method*, int>;  // With the number of dimensions.
+
   absl::Status WithDirective(Words& words) {
-    SUNDA_ASSIGN_OR_RETURN(options_, words.TakeOptions());
+    SUNDA_ASSIGN_OR_RETURN(settings_, words.TakeSettings());
     installed_.clear();
     return absl::OkStatus();
   }
@@ -77,9 +79,10 @@ class SirFile : public testing::Test {
     for (const std::shared_ptr<Device>& device : devices_) {
       SCOPED_TRACE(device->name());
       // A method stays installed, so that later lines meet the variants that earlier ones compiled.
-      auto& method = installed_[{device.get(), invocation_->method, invocation_->dimensions}];
-      if (method == nullptr) method = Install(device, options_);
-      const absl::StatusOr<Observation> actual = Observe(*method, *program_, *invocation_);
+      const Key key = {device.get(), invocation_->method, invocation_->dimensions};
+      Installed& method =
+          installed_.try_emplace(key, *program_, *invocation_, device, settings_).first->second;
+      const absl::StatusOr<Observation> actual = method.Observe(*invocation_);
       if (refused && device->target()) {
         EXPECT_TRUE(absl::IsUnimplemented(actual.status())) << actual.status();
         continue;
@@ -93,25 +96,18 @@ class SirFile : public testing::Test {
         EXPECT_GT(actual->outcome.exits[name - text::kExitNames], 0) << "none left for " << cause;
       }
       // Its finalizer is too slow to run for each.
-      if (device->name() != "hsa-sim") ForceEachExit(device, *method, reference);
+      if (device->name() != "hsa-sim") ForceEachExit(device, method.forced_exit_count(), reference);
     }
     return absl::OkStatus();
   }
 
-  std::unique_ptr<ExternalMethod> Install(const std::shared_ptr<Device>& device,
-                                          InstallOptions options) {
-    options.dimensions = invocation_->dimensions;
-    return ExternalMethod::Install(*program_, *invocation_->method, device, options).value();
-  }
-
-  void ForceEachExit(const std::shared_ptr<Device>& device, const ExternalMethod& unforced,
+  void ForceEachExit(const std::shared_ptr<Device>& device, uint32_t count,
                      const Reference& reference) {
-    const auto compiled = unforced.latest_compilation();
-    InstallOptions options = options_;
-    for (uint32_t exit = 0; compiled != nullptr && exit < compiled->forced_exit_count; ++exit) {
-      options.policy.forced_exit = exit;
-      EXPECT_EQ(reference.Objection(Observe(*Install(device, options), *program_, *invocation_)),
-                "")
+    Settings settings = settings_;
+    for (uint32_t exit = 0; exit < count; ++exit) {
+      settings.policy.forced_exit = exit;
+      Installed method(*program_, *invocation_, device, settings);
+      EXPECT_EQ(reference.Objection(method.Observe(*invocation_)), "")
           << "with forced_exit " << exit;
     }
   }
@@ -156,7 +152,7 @@ class SirFile : public testing::Test {
     const CompileOptions options{
         .dimensions = invocation_->dimensions,
         .sample = &sample,
-        .policy = options_.policy,
+        .policy = settings_.policy,
         .verify = true,
         .after_phase = [&](std::string_view name, const StructuredGraph& after) {
           if (name == phase) graph = after;
@@ -193,8 +189,8 @@ class SirFile : public testing::Test {
   std::string path_;
   std::unique_ptr<TextProgram> program_;
   std::vector<std::shared_ptr<Device>> devices_ = OpenAllDevices();
-  std::map<std::tuple<Device*, const Method*, int>, std::unique_ptr<ExternalMethod>> installed_;
-  InstallOptions options_ = {.verify = true};
+  std::map<Key, Installed> installed_;
+  Settings settings_;
   std::optional<Invocation> invocation_;
 };
 
