@@ -104,8 +104,9 @@ absl::Status Invocation::RunRound(Variants& variants) {
   if (!variant.ok()) return Refuse(variant.status());
   absl::Status status = RunVariant(variants, **variant, *workspace);
   workspace->heap.Clear();
-  if (!status.ok()) workspace->exits.Take();
-  return status;
+  if (status.ok()) return status;
+  workspace->exits.Take();
+  return absl::IsResourceExhausted(status) ? Refuse(status) : status;
 }
 
 absl::Status Invocation::Refuse(absl::Status refusal) {
@@ -128,9 +129,8 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
         host_);
   }
   if (!status.ok()) {
-    heap.Clear();
-    return Refuse({status.code(), absl::StrCat("cannot offload ", installed_.method.name, ": ",
-                                               status.message())});
+    return absl::ResourceExhaustedError(
+        absl::StrCat("cannot offload ", installed_.method.name, ": ", status.message()));
   }
 
   const uint64_t patient_items =

@@ -201,7 +201,9 @@ Kind PlainHost::ElementKind(Value object) { return ObjectOf(object).type->elemen
 const Class& PlainHost::ClassOf(Value object) { return *ObjectOf(object).type; }
 
 bool PlainHost::InstanceOf(Value object, const Class& type) {
-  return ClassOf(object).HasFieldsOf(&type);
+  const Class& actual = ClassOf(object);
+  const bool is_wrapped = actual.element != Kind::kVoid && &actual == &OwnClass(actual.element);
+  return is_wrapped ? actual.element == type.element : actual.HasFieldsOf(&type);
 }
 
 Value PlainHost::Copy(Kind kind, Value value) {

@@ -73,7 +73,7 @@ class PlainHost : public Host {
   // A new array over the caller's memory, which must outlive the array. Refuses an element kind
   // that is not primitive, a misaligned address, and more than 2^31 - 1 elements.
   absl::StatusOr<Value> Wrap(const Class& type, void* elements, size_t length);
-  // The same, with a class of the host's own.
+  // The same with a class of the host's own, which is an instance of any class with such elements.
   absl::StatusOr<Value> Wrap(Kind element, void* elements, size_t length);
   // For a span that is known to be short enough.
   template <typename T>

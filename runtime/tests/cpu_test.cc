@@ -130,6 +130,17 @@ TEST_P(CpuTest, ThreadsFollowTheWorkAndEndWithTheDevice) {
   EXPECT_EQ(ThreadCount(), alone);
 }
 
+TEST_P(CpuTest, ALaunchUsesNoMoreThreadsThanItMay) {
+  const int alone = ThreadCount();
+  const auto method = Install("spin", 1);
+  std::vector<int32_t> out(1000);
+  for (const int threads : {1, 3}) {
+    Must(TryLaunch(*method, {host_.Wrap(out), Value::I32(100'000)}, {1000, 1, 1},
+                   {.max_threads = threads}));
+    EXPECT_EQ(ThreadCount(), alone + threads - 1);
+  }
+}
+
 TEST_P(CpuTest, NoMemoryIsWritableAndExecutable) {
   const auto method = Install("same_i32", 0);
   EXPECT_EQ(Launch(*method, {Value::I32(4)}).result.i32(), 4);

@@ -94,6 +94,7 @@ class GridsTest : public testing::Test {
     cuda::ArrayCopies copies(job, gpu_);
     ASSERT_TRUE(copies.Upload().ok());
     kernel(std::bit_cast<int32_t*>(heap_.uses()[0].copy), job);
+    job.next = job.end;
     ASSERT_TRUE(copies.WriteBack().ok());
   }
 
@@ -151,6 +152,34 @@ TEST_F(GridsTest, OverlappingArraysShareABuffer) {
   AddArray(std::span(memory).first(50), {.reads = true});
   Copy(1, [&](int32_t*, Job&) { EXPECT_EQ(heap_.uses()[0].copy, heap_.uses()[1].copy + 160); });
   EXPECT_EQ(gpu_.buffers.size(), 1U);
+}
+
+TEST_F(GridsTest, ManySmallArraysShareABuffer) {
+  Ints memory(300);
+  for (size_t i = 0; i < 100; ++i) {
+    AddArray(std::span(memory).subspan(3 * i, 2), {.reads = true, .writes = i % 10 == 0});
+  }
+  Copy(1, [&](int32_t* copy, Job&) {
+    copy[1] = 7;
+    memory[0] = 8;
+    std::bit_cast<int32_t*>(heap_.uses()[90].copy)[0] = 9;
+  });
+  Ints expected = {8, 7};
+  expected.resize(300);
+  expected[270] = 9;
+  EXPECT_EQ(memory, expected);
+  EXPECT_EQ(gpu_.buffers.size(), 1U);
+  EXPECT_LT(gpu_.downloaded, gpu_.uploaded / 5);
+}
+
+TEST_F(GridsTest, AddsWhatTheKernelAdded) {
+  Ints counts = {10, 20};
+  AddArray(counts, {.adds = true});
+  Copy(1, [&](int32_t* copy, Job&) {
+    copy[0] -= 3;
+    counts[0] += 100;
+  });
+  EXPECT_EQ(counts, (Ints{107, 20}));
 }
 
 TEST_F(GridsTest, KeepsWhatTheHostWroteBesideTheKernel) {

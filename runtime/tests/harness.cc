@@ -11,18 +11,36 @@
 namespace sunda {
 namespace {
 
-std::string ReadPrograms() {
+std::string Read(const std::string& file) {
   std::ostringstream text;
-  text << std::ifstream("runtime/tests/programs.sir").rdbuf();
+  text << std::ifstream("runtime/tests/" + file).rdbuf();
   return text.str();
+}
+
+template <typename Symbol>
+const Symbol& Named(const std::vector<const Symbol*>& symbols, std::string_view name) {
+  const auto found = std::ranges::find(symbols, name, &Symbol::name);
+  SUNDA_CHECK(found != symbols.end());
+  return **found;
 }
 
 }  // namespace
 
-TestProgram::TestProgram() : text_(Must(TextProgram::Parse(ReadPrograms(), "programs.sir"))) {}
+TestProgram::TestProgram(const std::string& file)
+    : text_(Must(TextProgram::Parse(Read(file), file))) {}
+
+const Class& TestProgram::ClassNamed(std::string_view name) const {
+  return Named(text_->classes(), name);
+}
+const Field& TestProgram::FieldNamed(std::string_view name) const { return Named(fields(), name); }
+
+absl::StatusOr<const StructuredGraph*> TestProgram::Body(const Method& method) {
+  ++body_count;
+  return text_->Body(method);
+}
 
 int LineOf(const std::string& mark) {
-  const std::string text = ReadPrograms();
+  const std::string text = Read("programs.sir");
   const size_t at = text.find("; " + mark + "\n");
   SUNDA_CHECK(at != std::string::npos);
   return 1 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'));
@@ -36,15 +54,17 @@ void DeviceTest::SetUp() {
   device_ = Must(device);
 }
 
-std::unique_ptr<ExternalMethod> DeviceTest::Install(std::string_view function, int dimensions) {
-  return Must(ExternalMethod::Install(program_, program_.Find(function), device_,
-                                      {.dimensions = dimensions, .verify = true}));
+std::unique_ptr<ExternalMethod> DeviceTest::Install(std::string_view function,
+                                                    InstallOptions options) {
+  options.verify = true;
+  return Must(ExternalMethod::Install(program_, program_.Find(function), device_, options));
 }
 
 absl::StatusOr<Outcome> DeviceTest::TryLaunch(ExternalMethod& method,
-                                              const std::vector<Value>& arguments, Extent extent) {
+                                              const std::vector<Value>& arguments, Extent extent,
+                                              const LaunchOptions& options) {
   const size_t handles = host_.handle_count();
-  absl::StatusOr<Outcome> outcome = method.Launch(host_, arguments, extent);
+  absl::StatusOr<Outcome> outcome = method.Launch(host_, arguments, extent, options);
   const bool returns_handle =
       outcome.ok() && (outcome->threw() ||
                        (method.method().result.kind == Kind::kRef && outcome->result.bits != 0));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/profile.h"
 #include "runtime/tests/harness.h"
 
 namespace sunda {
@@ -95,6 +96,35 @@ TEST_F(InterpreterTest, ReturnsAHandleOfTheCallersOwn) {
   EXPECT_EQ(host_.Length(made.value), 5);
   EXPECT_EQ(host_.handle_count(), 1U);
   EXPECT_TRUE(Thrown(Run("make_ints", {Value::I32(-1)})).starts_with("negative array length -1"));
+}
+
+TEST_F(InterpreterTest, ThrowsForAnUncheckedAccessThatGoesWrong) {
+  const auto store = [&](Value array) {
+    const std::string thrown = Thrown(Run("fill_unchecked", {array, Value::I32(1), Value::I32(2)}));
+    return thrown.substr(0, thrown.find(" (programs.sir:"));
+  };
+  std::vector<double> doubles(3);
+  EXPECT_EQ(store(host_.Wrap(values_)),
+            "index 2 is out of bounds for length 2\n  at fill_unchecked");
+  EXPECT_EQ(store(Value()), "null reference\n  at fill_unchecked");
+  EXPECT_EQ(store(host_.Wrap(doubles)),
+            "the object is not of the expected class\n  at fill_unchecked");
+}
+
+TEST(ObjectsInterpreterTest, ProfilesVirtualCalls) {
+  TestProgram program("objects.sir");
+  PlainHost host;
+  Profile profile;
+  Interpreter interpreter(program, host);
+  interpreter.FillProfile(profile, Interpreter::Runs::kUntypical);
+  const Class& square = program.ClassNamed("Square");
+  const Value shape = host.NewRecord(square, {{&program.FieldNamed("side"), Value::I32(6)}});
+  const Value sums = host.NewArrayOf(program.ClassNamed("Longs"), {{Value()}});
+  const Method& apply = program.Find("apply");
+  EXPECT_FALSE(interpreter.Run(apply, {{shape, sums, Value::I32(0)}}).threw());
+  EXPECT_EQ(host.Elements<int64_t>(sums)[0], 6);
+  const auto call = static_cast<NodeId>(apply.parameters.size());
+  EXPECT_EQ(profile.Classes({Must(program.Body(apply)), call}), std::vector{&square});
 }
 
 TEST(PlainHostTest, KnowsWhichSpansOverlap) {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/check.h"
+#include "runtime/handle_table.h"
 
 namespace sunda {
 
@@ -89,6 +90,10 @@ Value StrictHost::UpdateField(Value object, const Field& field, AtomicUpdate upd
   return Export(kind, heap_.UpdateField(Import(Kind::kRef, object), field, Import(kind, update)));
 }
 
+std::unique_ptr<ObjectTable> StrictHost::NewObjectTable() {
+  return std::make_unique<HandleTable>(*this, max_copied_bytes);
+}
+
 Completion StrictHost::Call(const Method& method, std::span<const Value> arguments) {
   Enter();
   const auto function = functions.find(method.name);
@@ -143,6 +148,7 @@ absl::Status StrictHost::Pin(std::span<PinnedArray> arrays) {
     SUNDA_CHECK(heap_.Pin({&inner, 1}).ok());
     pinned.elements = inner.elements;
   }
+  pinned_array_count_ += arrays.size();
   is_pinned_ = true;
   return absl::OkStatus();
 }
@@ -150,6 +156,7 @@ absl::Status StrictHost::Pin(std::span<PinnedArray> arrays) {
 void StrictHost::Unpin(std::span<const PinnedArray> /*arrays*/) {
   SUNDA_CHECK(is_pinned_);
   is_pinned_ = false;
+  if (after_unpin) after_unpin();
 }
 
 }  // namespace sunda

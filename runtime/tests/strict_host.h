@@ -34,10 +34,13 @@ class StrictHost final : public Host {
   }
   size_t handle_count() const { return handles_.size(); }
   size_t peak_handle_count() const { return peak_handle_count_; }
+  size_t pinned_array_count() const { return pinned_array_count_; }  // In all.
 
   std::map<std::string, Function> functions;  // By name. These are run even if they have a body.
   std::function<Completion(const Class&)> initialize;
-  std::vector<std::string> log;  // Of monitors and traps.
+  std::function<void()> after_unpin;  // Stands for another thread.
+  size_t max_copied_bytes = 0;        // As in ObjectTable.
+  std::vector<std::string> log;       // Of monitors and traps.
 
   int32_t Length(Value array) override;
   bool SameObject(Value a, Value b) override;
@@ -56,6 +59,7 @@ class StrictHost final : public Host {
   void StoreStatic(const Field& field, Value value) override;
   Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
   Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
+  std::unique_ptr<ObjectTable> NewObjectTable() override;
   bool PrefersToRun(const Method& callee) override { return functions.contains(callee.name); }
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
@@ -82,6 +86,7 @@ class StrictHost final : public Host {
   std::unordered_map<uint64_t, Value> handles_;
   uint64_t last_handle_ = 0;
   size_t peak_handle_count_ = 0;
+  size_t pinned_array_count_ = 0;
   bool is_pinned_ = false;
   std::thread::id thread_ = std::this_thread::get_id();
 };

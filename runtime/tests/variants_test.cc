@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <numeric>
 #include <vector>
 
@@ -136,6 +137,34 @@ TEST_P(VariantsTest, ALaunchThatHasBegunIsNotRefused) {
   Ints counts(100);
   EXPECT_EQ(Launch(*Install("lazily_note", 1), {host_.Wrap(counts)}, 100).host_items, 100U);
   EXPECT_EQ(counts, Ints(100, 1));
+}
+
+TEST_P(VariantsTest, AWithdrawnAssumptionCostsOneCompilation) {
+  const auto fill = Install("fill", 1);
+  const int withdrawals = GetParam() == "cpu" ? 300 : 2;
+  std::deque<Assumption> assumptions;
+  for (int count = 1; count <= withdrawals; ++count) {
+    program_.assumption = &assumptions.emplace_back();
+    EXPECT_EQ(Fill(*fill, 1, 10), count);
+    EXPECT_EQ(Fill(*fill, 1, 10), count);
+    assumptions.back().Withdraw();
+  }
+  if (GetParam() != "cpu") return;
+  // A program that never settles.
+  Ints out(1);
+  EXPECT_EQ(TryLaunch(*fill, {host_.Wrap(out), Value()}, {1, 1, 1}).status().message(),
+            "cannot offload fill, which keeps changing as it is compiled");
+}
+
+TEST_P(VariantsTest, AnExceptionThatIsOftenCaughtStaysOnTheDevice) {
+  const auto method = Install("gather_or_default", 1);
+  Ints values = {5}, indices(100, 1), out(100);
+  const std::vector<Value> arguments = {host_.Wrap(values), host_.Wrap(indices), host_.Wrap(out)};
+  EXPECT_GT(Launch(*method, arguments, 100).exits_for(ExitCause::kCheck), 0U);
+  out.assign(100, 0);
+  EXPECT_EQ(Launch(*method, arguments, 100).host_items, 0U);
+  EXPECT_EQ(out, Ints(100, -1));
+  EXPECT_EQ(method->compilation_count(), 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(, VariantsTest, testing::ValuesIn(TestDevices()), TestNameOf);
