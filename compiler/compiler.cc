@@ -118,7 +118,7 @@ class Pipeline {
   absl::StatusOr<StructuredGraph> Optimize(std::span<const Phase> phases) {
     StructuredGraph graph;
     do {
-      if (trace_ != nullptr) trace_->phases.clear();
+      if (trace_ != nullptr) trace_->Restart();
       SUNDA_ASSIGN_OR_RETURN(graph, Inline(method_, compilation_));
       SUNDA_RETURN_IF_ERROR(Finished(kInline, graph));
       SUNDA_RETURN_IF_ERROR(Apply(phases, graph));
@@ -142,6 +142,7 @@ class Pipeline {
   // Stops early if a phase learns that the compilation must start again.
   absl::Status Apply(std::span<const Phase> phases, StructuredGraph& graph) {
     for (const Phase& phase : phases) {
+      if (options_.verify) SUNDA_RETURN_IF_ERROR(CheckStage(phase, graph));
       std::optional<StructuredGraph> next = phase.run(graph, compilation_);
       if (compilation_.lessons.graph_is_wrong) break;
       if (compilation_.refusal) return Refuse(graph, *compilation_.refusal);

@@ -15,7 +15,8 @@ namespace sunda {
 
 // Runs the phases in the given order. `compiled` is the method's graph from the middle of a
 // compilation, as TextProgram parses it; if it is null, `inline` runs first whether it is named or
-// not. Errors are as for Compile, and an unknown phase gives kInvalidArgument.
+// not. Errors are as for Compile, and an unknown phase gives kInvalidArgument. So does one that
+// comes too late for the graph, if `options` ask to verify.
 absl::StatusOr<StructuredGraph> RunPhases(Program& program, const Method& method,
                                           const StructuredGraph* compiled,
                                           std::span<const std::string> names, const Target& target,

@@ -8,7 +8,8 @@ void Trace::AddPhase(std::string_view name, std::chrono::nanoseconds time, Struc
   std::vector<Position>& positions = graph.shared_origins()->positions;
   phases.push_back({std::string(name), time, graph, static_cast<PositionId>(positions.size())});
   for (NodeId id = 0; id < graph.node_count(); ++id) {
-    const Position position = positions[graph[id].position];
+    const PositionId old = graph[id].position;
+    const Position position = old == kNoPosition ? Position{&method} : positions[old];
     // Nothing else changes a finished graph, so it has no setter.
     const_cast<Node&>(graph[id]).position = static_cast<PositionId>(positions.size());
     positions.push_back(position);

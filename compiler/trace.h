@@ -42,6 +42,11 @@ struct Trace {
     lir::Function function;
   };
 
+  // Forgets an attempt that did not count.
+  void Restart() {
+    phases.clear();
+    stages.clear();
+  }
   // Records the graph, and then tags its nodes.
   void AddPhase(std::string_view name, std::chrono::nanoseconds time, StructuredGraph& graph);
   // `function` is null for a stage that gave none, as the last does.
@@ -55,7 +60,6 @@ struct Trace {
   const Target& target;
   const CompileOptions& options;
 
-  // Where the compiler started again, these are of its last attempt.
   std::vector<Phase> phases;
   std::vector<Stage> stages;
   PhaseTime emission;

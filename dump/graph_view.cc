@@ -106,7 +106,7 @@ class GraphViews {
       for (auto& [id, statement] : listing.blocks[block]) {
         Item& item = out.items.emplace_back(ItemOf(now, id));
         item.text = std::move(statement);
-        item.place = places[graph[id].position];
+        if (graph[id].position != kNoPosition) item.place = places[graph[id].position];
         item.is_changed = matches[id] != kNoNode && !HasSameOperands(now, id, matches[id]);
       }
     }
@@ -126,7 +126,8 @@ class GraphViews {
     // The method's own graph belongs to the language and has no tags, so lines must do.
     const auto by_line = [](const StructuredGraph& keyed) {
       return KeyedGraph{keyed, [&keyed](NodeId id) {
-                          const Position& at = keyed.origins().positions[keyed[id].position];
+                          if (keyed[id].position == kNoPosition) return kNone;
+const Position& at = keyed.origins().positions[keyed[id].position];
                           return at.caller == kNoPosition ? static_cast<uint32_t>(at.line) : kNone;
                         }};
     };

@@ -1,11 +1,15 @@
 #include "phases/read_back.h"
 
+#include <algorithm>
 #include <string>
 
 #include "phases/copier.h"
 
 namespace sunda {
 namespace {
+
+constexpr Op kLoweredOps[] = {Op::kHeapBase, Op::kElements, Op::kClassNumber, Op::kOffsetOf,
+                              Op::kObjectAt};
 
 bool IsLeftByInlining(Op op) {
   if (Has(op, kSnippet) || (Has(op, kThrows) && op != Op::kStore)) return false;
@@ -33,7 +37,33 @@ class Refolder final : public Copier {
   const uint32_t first_index_;
 };
 
+bool HasLoweredObjects(const StructuredGraph& graph) {
+  return std::ranges::any_of(kLoweredOps, [&](Op op) { return Contains(graph, op); });
+}
+
+bool HasLoopWithNoState(const StructuredGraph& graph) {
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    if (!graph.block(block).is_loop_header()) continue;
+    if (graph.terminator(graph.preheader(block)).input_count == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph) {
+  const auto refuse = [&](const char* why) {
+    return absl::InvalidArgumentError(std::string(phase.name) + " cannot run on a graph that " +
+                                      why);
+  };
+  if (phase.run == LowerObjects && HasLoweredObjects(graph)) {
+    return refuse("has been through it or link-calls");
+  }
+  if (phase.run == HoistFromLoops && HasLoopWithNoState(graph)) {
+    return refuse("enters a loop with no frame state, as after link-calls or expand");
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<StructuredGraph> ReadBack(const StructuredGraph& parsed, Compilation& compilation) {
   for (NodeId id = 0; id < parsed.node_count(); ++id) {

@@ -11,7 +11,8 @@ class Camera {
   constructor(surface, content, onClick) {
     Object.assign(this, {surface, content, x: 0, y: 0, scale: 1, isWhereUserPutIt: false});
     surface.addEventListener('wheel', event => this.zoom(event), {passive: false});
-    surface.addEventListener('pointerdown', event => event.button === 0 && this.drag(event, onClick));
+    surface.addEventListener(
+        'pointerdown', event => event.button === 0 && this.drag(event, onClick));
   }
 
   get bounds() {
@@ -52,7 +53,8 @@ class Camera {
   }
 
   scaleThatFits({width, height}) {
-    return Math.min((this.bounds.width - 2 * MARGIN) / width, (this.bounds.height - 2 * MARGIN) / height, 1);
+    return Math.min(
+        (this.bounds.width - 2 * MARGIN) / width, (this.bounds.height - 2 * MARGIN) / height, 1);
   }
 
   fit(drawing) {
@@ -67,9 +69,12 @@ class Camera {
     if (this.scale >= READABLE_SCALE) return;
     const scale = READABLE_SCALE;
     const {width, height} = this.bounds;
-    const around = (middle, length, room) => length * scale < room ? (room - length * scale) / 2 :
-      Math.min(Math.max(room / 2 - middle * scale, room - MARGIN - length * scale), MARGIN);
-    this.moveTo(around(box.x + box.width / 2, drawing.width, width), around(box.y, drawing.height, height), scale);
+    const around = (middle, length, room) => length * scale < room ?
+        (room - length * scale) / 2 :
+        Math.min(Math.max(room / 2 - middle * scale, room - MARGIN - length * scale), MARGIN);
+    this.moveTo(
+        around(box.x + box.width / 2, drawing.width, width), around(box.y, drawing.height, height),
+        scale);
   }
 
   sees({width, height}) {
@@ -89,7 +94,8 @@ class Camera {
   reveal(box) {
     const {x, y} = this.pointOf(box);
     const {width, height} = this.bounds;
-    const isInSight = x > 0 && y > 0 && x + box.width * this.scale < width && y + 2 * MARGIN < height;
+    const isInSight =
+        x > 0 && y > 0 && x + box.width * this.scale < width && y + 2 * MARGIN < height;
     if (isInSight && this.scale >= READABLE_SCALE) return;
     this.scale = Math.max(this.scale, READABLE_SCALE);
     this.isWhereUserPutIt = true;

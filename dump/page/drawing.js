@@ -12,8 +12,9 @@ const topOf = box => ({x: box.x + box.width / 2, y: box.y});
 const bottomOf = box => ({x: box.x + box.width / 2, y: box.y + box.height});
 
 function along(points) {
-  const bends = points.slice(1, -1).map((point, i) =>
-    `Q${at(point)} ${at(i + 3 === points.length ? points.at(-1) : middleOf(point, points[i + 2]))}`);
+  const bends = points.slice(1, -1).map(
+      (point, i) => `Q${at(point)} ${
+          at(i + 3 === points.length ? points.at(-1) : middleOf(point, points[i + 2]))}`);
   return `M${at(points[0])}${bends.join('') || `L${at(points[1])}`}`;
 }
 
@@ -35,32 +36,38 @@ function between(from, to) {
 const edgeElement = (classes, path) => svg('path', {class: `edge ${classes}`, d: path});
 const dataKind = (from, to) => from.sort === 'state' || to.sort === 'state' ? 'state' : 'data';
 
-function frameElement({block, x, y, width, height}, number) {
-  const notes = [block.loopDepth > 0 && `loop ${block.loopDepth}`, block.isCold && 'cold'].filter(Boolean);
-  return svg('g', {class: `block ${block.loopDepth > 0 ? 'loop' : ''} ${block.isCold ? 'cold' : ''}`},
-             svg('rect', {x, y, width, height, rx: 7}),
-             svg('text', {x: x + 8, y: y + 13}, [`b${number}`, ...notes].join(' · ')));
+function blockElement({block, x, y, width, height}, number) {
+  const notes =
+      [block.loopDepth > 0 && `loop ${block.loopDepth}`, block.isCold && 'cold'].filter(Boolean);
+  return svg(
+      'g', {class: `block ${block.loopDepth > 0 ? 'loop' : ''} ${block.isCold ? 'cold' : ''}`},
+      svg('rect', {x, y, width, height, rx: 7}),
+      svg('text', {x: x + 8, y: y + 13}, [`b${number}`, ...notes].join(' · ')));
 }
 
 function jumpElements({from, to, isBack, label, points}) {
   const [source, target] = isBack ? [to, from] : [from, to];
   const route = points && (isBack ? [...points].reverse() : points);
-  const path = edgeElement(`control ${isBack ? 'back' : ''}`, route ? along(route) : between(source, target));
+  const path = edgeElement(
+      `control ${isBack ? 'back' : ''}`, route ? along(route) : between(source, target));
   const start = route ? route[0] : bottomOf(source);
   return label && (route || !isBack) ?
-    [path, svg('text', {class: 'way', x: start.x + 5, y: start.y + (isBack ? -4 : 13)}, label)] : [path];
+      [path, svg('text', {class: 'way', x: start.x + 5, y: start.y + (isBack ? -4 : 13)}, label)] :
+      [path];
 }
 
 function nodeElement({item, x, y, width, height}, style) {
   const label = labelOf(item, style);
   const op = label.indexOf(item.op);
-  const parts = op < 0 ? [label] : [svg('tspan', {class: 'result'}, label.slice(0, op)),
-                                    svg('tspan', {class: 'op'}, item.op),
-                                    label.slice(op + item.op.length)];
+  const parts = op < 0 ? [label] : [
+    svg('tspan', {class: 'result'}, label.slice(0, op)), svg('tspan', {class: 'op'}, item.op),
+    label.slice(op + item.op.length)
+  ];
   const isRound = style === 'graph' && ['value', 'parameter', 'phi'].includes(item.sort);
-  return svg('g', {'class': `node ${item.sort}`, 'data-id': item.id},
-             svg('rect', {x, y, width, height, rx: isRound ? height / 2 : 2}),
-             svg('text', {x: x + 7, y: y + height / 2 + 4}, parts));
+  return svg(
+      'g', {'class': `node ${item.sort}`, 'data-id': item.id},
+      svg('rect', {x, y, width, height, rx: isRound ? height / 2 : 2}),
+      svg('text', {x: x + 7, y: y + height / 2 + 4}, parts));
 }
 
 class Drawing {
@@ -68,10 +75,12 @@ class Drawing {
   constructor(view, options) {
     const {frames, jumps, boxes, width, height} = layOutView(view, options);
     Object.assign(this, {boxes, width, height, style: options.style, marks: new Marks()});
-    this.routes = new Map([...boxes.keys()].map(item => [item, new Map()]));  // By user, then input.
+    this.routes =
+        new Map([...boxes.keys()].map(item => [item, new Map()]));  // By user, then input.
     const edges = [];
     for (const {from, to, kind, points} of frames.flatMap(frame => frame.edges)) {
-      if (kind === 'control') edges.push(edgeElement(kind, points ? along(points) : between(from, to)));
+      if (kind === 'control')
+        edges.push(edgeElement(kind, points ? along(points) : between(from, to)));
       if (kind === 'data' && points) this.routes.get(to.item).set(from.item, along(points));
     }
     for (const [item, box] of this.style === 'graph' ? boxes : []) {
@@ -79,13 +88,15 @@ class Drawing {
         const isRouted = this.routes.get(item).has(input);
         const from = boxes.get(input);
         if (!isRouted && Math.hypot(from.x - box.x, from.y - box.y) > MAX_FAR_EDGE) continue;
-        edges.push(edgeElement(dataKind(input, item) + (isRouted ? '' : ' far'), this.path(input, item)));
+        edges.push(
+            edgeElement(dataKind(input, item) + (isRouted ? '' : ' far'), this.path(input, item)));
       }
     }
     this.nodes = new Map([...boxes].map(([item, box]) => [item, nodeElement(box, this.style)]));
     this.litEdges = svg('g', {});
-    this.element = svg('g', {class: this.style}, frames.map(frameElement), jumps.flatMap(jumpElements),
-                       edges, this.litEdges, [...this.nodes.values()]);
+    this.element =
+        svg('g', {class: this.style}, frames.map(blockElement), jumps.flatMap(jumpElements), edges,
+            this.litEdges, [...this.nodes.values()]);
   }
 
   path(input, user) {
@@ -107,7 +118,8 @@ class Drawing {
     for (const [name, others] of [['input', item.inputs], ['use', item.uses]]) {
       this.mark(others, name);
       for (const other of others.filter(neighbour => this.boxes.has(neighbour))) {
-        this.litEdges.append(edgeElement(name, name === 'input' ? this.path(other, item) : this.path(item, other)));
+        this.litEdges.append(
+            edgeElement(name, name === 'input' ? this.path(other, item) : this.path(item, other)));
       }
     }
   }

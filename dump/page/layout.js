@@ -10,10 +10,24 @@
 
 const RUN_LENGTH = 32;
 const CROSSINGS_PER_RUN = 48;
-const MAX_LABEL = {graph: 34, listing: 72};
-const NODE_HEIGHT = {graph: 22, listing: 17};
-const NODE_SPACING = {nodesep: 12, edgesep: 8, ranksep: 20};
-const BLOCK_SPACING = {nodesep: 36, edgesep: 20, ranksep: 36};
+const MAX_LABEL = {
+  graph: 34,
+  listing: 72
+};
+const NODE_HEIGHT = {
+  graph: 22,
+  listing: 17
+};
+const NODE_SPACING = {
+  nodesep: 12,
+  edgesep: 8,
+  ranksep: 20
+};
+const BLOCK_SPACING = {
+  nodesep: 36,
+  edgesep: 20,
+  ranksep: 36
+};
 const BLOCK_PADDING = 10;
 const BLOCK_TITLE = 20;
 
@@ -55,8 +69,10 @@ function layOutRun(sizes, edges, spacing) {
   }
   dagre.layout(graph);
   // Edges may reach past the boxes, which are all that dagre measures.
-  const xs = [...centres.flatMap(box => [box.x - box.width / 2, box.x + box.width / 2]),
-              ...routes.flatMap(route => route.points || []).map(point => point.x)];
+  const xs = [
+    ...centres.flatMap(box => [box.x - box.width / 2, box.x + box.width / 2]),
+    ...routes.flatMap(route => route.points || []).map(point => point.x)
+  ];
   const left = Math.min(...xs);
   return {centres, routes, left, width: Math.max(...xs) - left, height: graph.graph().height};
 }
@@ -80,7 +96,9 @@ function arrange(boxes, edges, spacing) {
   for (const run of runs) {
     const problem = [
       run.boxes.map(({width, height}) => [width, height]),
-      run.edges.map(({from, to, weight}, index) => ({from: slots.get(from).index, to: slots.get(to).index, weight, index})),
+      run.edges.map(
+          ({from, to, weight}, index) =>
+              ({from: slots.get(from).index, to: slots.get(to).index, weight, index})),
       spacing,
     ];
     const key = JSON.stringify(problem);
@@ -92,8 +110,11 @@ function arrange(boxes, edges, spacing) {
   let top = 0;
   for (const run of runs) {
     const moved = ({x, y}) => ({x: x - run.left + (width - run.width) / 2, y: y + top});
-    run.routes.forEach(({points}, i) => Object.assign(run.edges[i], {points: points && points.map(moved)}));
-    run.centres.forEach((box, i) => Object.assign(run.boxes[i], moved({x: box.x - box.width / 2, y: box.y - box.height / 2})));
+    run.routes.forEach(
+        ({points}, i) => Object.assign(run.edges[i], {points: points && points.map(moved)}));
+    run.centres.forEach(
+        (box, i) => Object.assign(
+            run.boxes[i], moved({x: box.x - box.width / 2, y: box.y - box.height / 2})));
     top += run.height + spacing.ranksep;
   }
   return {width, height: top - spacing.ranksep};
@@ -132,11 +153,13 @@ function edgesWithin(boxes) {
 
 // Its nodes and edges are placed as if the block stood at the origin.
 function layOutBlock(block, {style, showsStates, characterWidth}) {
-  const boxes = block.items.filter(item => showsStates || item.sort !== 'state').map(item => ({
-    item,
-    width: Math.ceil(labelOf(item, style).length * characterWidth / 16) * 16 + 12,
-    height: NODE_HEIGHT[style],
-  }));
+  const boxes =
+      block.items.filter(item => showsStates || item.sort !== 'state')
+          .map(item => ({
+                 item,
+                 width: Math.ceil(labelOf(item, style).length * characterWidth / 16) * 16 + 12,
+                 height: NODE_HEIGHT[style],
+               }));
   const edges = style === 'graph' ? edgesWithin(boxes) : [];
   const inner = style === 'graph' ? arrange(boxes, edges, NODE_SPACING) : stack(boxes);
   return {

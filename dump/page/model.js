@@ -14,7 +14,8 @@ class View {
     }
     this.hasChanges = this.form === 'graph' && previous !== undefined;
     const compared = this.hasChanges && json.blocks !== null;
-    const only = (view, other) => [...view.items.values()].filter(item => !other.items.has(item.id));
+    const only =
+        (view, other) => [...view.items.values()].filter(item => !other.items.has(item.id));
     this.added = compared ? only(this, previous) : [];
     this.removed = compared ? only(previous, this) : [];
     this.changed = compared ? [...this.items.values()].filter(item => item.isChanged) : [];
@@ -23,8 +24,9 @@ class View {
   read(blocks) {
     this.items = new Map();
     for (const block of blocks) {
-      block.items = block.items.map(([id, sort, op, text, stamp, inputs, parent, place, isChanged]) =>
-        ({id, sort, op, text, stamp, inputs, parent, place, isChanged, uses: []}));
+      block.items = block.items.map(
+          ([id, sort, op, text, stamp, inputs, parent, place, isChanged]) =>
+              ({id, sort, op, text, stamp, inputs, parent, place, isChanged, uses: []}));
       for (const item of block.items) this.items.set(item.id, item);
     }
     for (const item of this.items.values()) {
@@ -84,21 +86,23 @@ class Compilation {
 
   // The lines of final code that were made from an item of `view`, and from no later one of it.
   codeOf(item, view) {
-    if (!this.code || view.form !== 'graph') return this.code ? this.counterparts(item, this.code) : [];
+    if (!this.code || view.form !== 'graph')
+      return this.code ? this.counterparts(item, this.code) : [];
     return [...this.code.items.values()].filter(
-      line => this.lineage(line.id).find(id => view.items.has(id)) === item.id);
+        line => this.lineage(line.id).find(id => view.items.has(id)) === item.id);
   }
 
   // The items of `view` at a line of source, or inlined through it.
   itemsAt(file, line, view) {
     return [...view.items.values()].filter(
-      item => this.placesOf(item).some(place => place.file === file && place.line === line));
+        item => this.placesOf(item).some(place => place.file === file && place.line === line));
   }
 
   // The first view that has the item, and the graph that first lacks it again, if there is one.
   lifeOf(item) {
     const first = this.views.findIndex(view => view.items.has(item.id));
-    const end = this.views.slice(first).find(view => view.form === 'graph' && !view.items.has(item.id));
+    const end =
+        this.views.slice(first).find(view => view.form === 'graph' && !view.items.has(item.id));
     return {first: this.views[first], end};
   }
 }

@@ -11,68 +11,104 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 function showPhases(compilation, page) {
   const times = compilation.views.map(view => view.nanoseconds);
   const longest = Math.max(...times, 1);
-  const change = (name, sign, {length}) => html('td', {class: name}, length > 0 ? sign + length : '');
+  const change = (name, sign, {length}) =>
+      html('td', {class: name}, length > 0 ? sign + length : '');
   const rows = compilation.views.map(view => {
-    const isIdle = view.hasChanges && view.added.length + view.removed.length + view.changed.length === 0;
+    const isIdle =
+        view.hasChanges && view.added.length + view.removed.length + view.changed.length === 0;
     const isFirst = view.previous && view.previous.form !== view.form;
-    return html('tr', {class: `${isIdle ? 'idle' : ''} ${isFirst ? 'first-of-form' : ''}`, click: () => page.showView(view)},
-                html('td', {title: view.name}, view.name),
-                html('td', {class: 'time', style: `--share: ${view.nanoseconds / longest}`},
-                     view.nanoseconds === null ? '' : microseconds(view.nanoseconds)),
-                html('td', {}, view.size),
-                view.added.length > 0 ? change('added', '+', view.added) : change('changed', '~', view.changed),
-                change('removed', '−', view.removed));
+    return html(
+        'tr', {
+          class: `${isIdle ? 'idle' : ''} ${isFirst ? 'first-of-form' : ''}`,
+          click: () => page.showView(view)
+        },
+        html('td', {title: view.name}, view.name),
+        html(
+            'td', {class: 'time', style: `--share: ${view.nanoseconds / longest}`},
+            view.nanoseconds === null ? '' : microseconds(view.nanoseconds)),
+        html('td', {}, view.size),
+        view.added.length > 0 ? change('added', '+', view.added) :
+                                change('changed', '~', view.changed),
+        change('removed', '−', view.removed));
   });
   byId('phases').tBodies[0].replaceChildren(...rows);
 
   const {target, dimensions, refusal} = compilation;
   const total = `${microseconds(times.reduce((sum, time) => sum + time, 0))} µs`;
-  byId('summary').textContent = [target, dimensions > 0 ? `${dimensions}-D launch` : 'plain call', total].join(' · ');
+  byId('summary').textContent =
+      [target, dimensions > 0 ? `${dimensions}-D launch` : 'plain call', total].join(' · ');
   byId('refusal').textContent = refusal;
   byId('refusal').hidden = !refusal;
 }
 
 function showChanges(view, page) {
   const kinds = [['removed', '−'], ['added', '+'], ['changed', '~']];
-  const counts = kinds.filter(([kind]) => view[kind].length > 0).map(([kind]) => `${view[kind].length} ${kind}`);
-  byId('changes-title').textContent = view.hasChanges ? `${view.name}: ${counts.join(', ') || 'no change'}` : '';
-  const rows = kinds.flatMap(([kind, sign]) => view[kind].map(item => html(
-    'div', {class: `row ${kind}`, title: item.text, click: () => page.showChange(item, kind === 'removed')},
-    `${sign} ${item.text}`)));
+  const counts = kinds.filter(([kind]) => view[kind].length > 0)
+                     .map(([kind]) => `${view[kind].length} ${kind}`);
+  byId('changes-title').textContent =
+      view.hasChanges ? `${view.name}: ${counts.join(', ') || 'no change'}` : '';
+  const rows = kinds.flatMap(
+      ([kind, sign]) => view[kind].map(
+          item => html(
+              'div', {
+                class: `row ${kind}`,
+                title: item.text,
+                click: () => page.showChange(item, kind === 'removed')
+              },
+              `${sign} ${item.text}`)));
   byId('changes').replaceChildren(html('div', {}, rows));
 }
 
 function chips(items, name, page) {
-  const chip = item => html('button', {class: name, title: item.text, click: () => page.goTo(item)},
-                            [item.text.match(/^\w+(?=(: [\w -]+)? = )|/)[0], item.op].join(' ').trim());
+  const chip = item => html(
+      'button', {class: name, title: item.text, click: () => page.goTo(item)},
+      [item.text.match(/^\w+(?=(: [\w -]+)? = )|/)[0], item.op].join(' ').trim());
   const rest = items.length > MAX_CHIPS ? `and ${items.length - MAX_CHIPS} more` : '';
   return items.length > 0 ? [...items.slice(0, MAX_CHIPS).map(chip), rest] : ['none'];
 }
 
 function historyOf(item, compilation, page) {
-  const link = view => html('a', {href: '#', click: event => {
-    event.preventDefault();
-    page.showView(view);
-  }}, view.name);
+  const link = view => html(
+      'a', {
+        href: '#',
+        click: event => {
+          event.preventDefault();
+          page.showView(view);
+        }
+      },
+      view.name);
   const {first, end} = compilation.lifeOf(item);
-  return [first.previous ? 'made by ' : 'in the ', link(first), ...end ? [', removed by ', link(end)] : []];
+  return [
+    first.previous ? 'made by ' : 'in the ', link(first), ...end ? [', removed by ', link(end)] : []
+  ];
 }
 
 // `code` is the lines of final code that are lit.
 function showSelection({item, line}, lit, code, page) {
   const {compilation} = page;
   const whole = (...children) => html('div', {class: 'whole'}, ...children);
-  const field = (name, children) => [html('span', {class: 'faint'}, name), html('div', {}, children)];
+  const field =
+      (name, children) => [html('span', {class: 'faint'}, name), html('div', {}, children)];
   const amount = `${counted(code.length, 'line')} of final code`;
-  let parts = [whole(html('span', {class: 'faint'},
-                          'Click a node, a line of source or a line of code. Drag to pan, scroll to zoom, ↑ ↓ for phases.'))];
+  let parts = [
+    whole(html(
+        'span', {class: 'faint'},
+        'Click a node, a line of source or a line of code. Drag to pan, scroll to zoom, ↑ ↓ for phases.'))
+  ];
   if (line) {
-    parts = [whole(html('code', {class: 'title'}, compilation.describe(line)), html('span', {class: 'faint'}, `  ${amount}`)),
-             ...field('Nodes', chips(lit, '', page))];
-  } else if (item) {
-    const places = compilation.placesOf(item).map(place => `${compilation.describe(place)} in ${place.method}`);
     parts = [
-      whole(html('code', {class: 'title'}, item.text.trim()), html('code', {class: 'faint'}, item.stamp && ` ∈ ${item.stamp}`)),
+      whole(
+          html('code', {class: 'title'}, compilation.describe(line)),
+          html('span', {class: 'faint'}, `  ${amount}`)),
+      ...field('Nodes', chips(lit, '', page))
+    ];
+  } else if (item) {
+    const places = compilation.placesOf(item).map(
+        place => `${compilation.describe(place)} in ${place.method}`);
+    parts = [
+      whole(
+          html('code', {class: 'title'}, item.text.trim()),
+          html('code', {class: 'faint'}, item.stamp && ` ∈ ${item.stamp}`)),
       ...field('Inputs', chips(item.inputs, 'input', page)),
       ...field('Uses', chips(item.uses, 'use', page)),
       ...field('Source', [places.join(', inlined at ') || 'none']),
@@ -87,11 +123,14 @@ class TextPanes {
   constructor(compilation, page) {
     Object.assign(this, {compilation, marks: new Marks(), sourceRows: [], codeRows: new Map()});
     const source = compilation.files.flatMap(({name, isFound, lines}, file) => {
-      const rows = lines.map(([line, text], i) => html('div', {
-        'class': `row ${i > 0 && lines[i - 1][0] + 1 < line ? 'after-gap' : ''}`,
-        'data-line': line,
-        'click': () => page.selectLine({file, line}),
-      }, text));
+      const rows = lines.map(
+          ([line, text], i) => html(
+              'div', {
+                'class': `row ${i > 0 && lines[i - 1][0] + 1 < line ? 'after-gap' : ''}`,
+                'data-line': line,
+                'click': () => page.selectLine({file, line}),
+              },
+              text));
       this.sourceRows.push(new Map(lines.map(([line], i) => [line, rows[i]])));
       const note = html('span', {class: 'faint'}, isFound ? '' : ' is not on the source path');
       return rows.length > 0 ? [html('section', {}, html('h3', {}, name, note), rows)] : [];
@@ -99,7 +138,8 @@ class TextPanes {
     byId('source').replaceChildren(...source);
 
     for (const item of compilation.code ? compilation.code.items.values() : []) {
-      this.codeRows.set(item, html('div', {class: `row ${item.sort}`, click: () => page.goTo(item)}, item.text));
+      this.codeRows.set(
+          item, html('div', {class: `row ${item.sort}`, click: () => page.goTo(item)}, item.text));
     }
     byId('code').replaceChildren(html('div', {}, [...this.codeRows.values()]));
     const start = byId('code').querySelector('.row:not(.remark)');
@@ -113,8 +153,9 @@ class TextPanes {
   // Greys the lines of source that the view has nothing from.
   showCoverage(view) {
     const rows = new Set([...view.items.values()].flatMap(
-      item => this.compilation.placesOf(item).map(place => this.rowAt(place))));
-    for (const row of byId('source').querySelectorAll('.row')) row.classList.toggle('idle', !rows.has(row));
+        item => this.compilation.placesOf(item).map(place => this.rowAt(place))));
+    for (const row of byId('source').querySelectorAll('.row'))
+      row.classList.toggle('idle', !rows.has(row));
   }
 
   // `places` are one to light, and then its callers. `nearCode` is from the same line of source.

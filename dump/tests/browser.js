@@ -9,24 +9,32 @@ const os = require('node:os');
 const path = require('node:path');
 const {pathToFileURL} = require('node:url');
 
-const FLAGS = ['--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
-               '--disable-background-networking', '--disable-component-update', '--remote-debugging-pipe'];
+const FLAGS = [
+  '--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
+  '--disable-background-networking', '--disable-component-update', '--remote-debugging-pipe'
+];
 
 class Browser {
   static async start() {
     const browser = new Browser();
     const {targetId} = await browser.send('Target.createTarget', {url: 'about:blank'});
-    browser.sessionId = (await browser.send('Target.attachToTarget', {targetId, flatten: true})).sessionId;
-    for (const domain of ['Page', 'Runtime', 'Log']) await browser.send(`${domain}.enable`);
-    await browser.send('Emulation.setDeviceMetricsOverride',
-                       {width: 1500, height: 900, deviceScaleFactor: 1, mobile: false});
+    browser.sessionId =
+        (await browser.send('Target.attachToTarget', {targetId, flatten: true})).sessionId;
+    for (const domain of ['Page', 'Runtime', 'Log', 'Performance'])
+      await browser.send(`${domain}.enable`);
+    await browser.send(
+        'Emulation.setDeviceMetricsOverride',
+        {width: 1500, height: 900, deviceScaleFactor: 1, mobile: false});
     return browser;
   }
 
   constructor() {
     this.profile = fs.mkdtempSync(path.join(os.tmpdir(), 'chromium-'));
-    const flags = [...FLAGS, `--user-data-dir=${this.profile}`, ...process.getuid() === 0 ? ['--no-sandbox'] : []];
-    this.process = spawn('chromium', flags, {stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe']});
+    const flags = [
+      ...FLAGS, `--user-data-dir=${this.profile}`, ...process.getuid() === 0 ? ['--no-sandbox'] : []
+    ];
+    this.process =
+        spawn('chromium', flags, {stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe']});
     this.errors = [];  // The page's exceptions, and what its security policy refused.
     this.replies = [];
     let pending = '';
@@ -40,13 +48,15 @@ class Browser {
   receive(message) {
     if ('id' in message) this.replies[message.id](message);
     if (message.method === 'Page.loadEventFired' && this.onLoad) this.onLoad();
-    if (['Runtime.exceptionThrown', 'Log.entryAdded'].includes(message.method)) this.errors.push(message.params);
+    if (['Runtime.exceptionThrown', 'Log.entryAdded'].includes(message.method))
+      this.errors.push(message.params);
   }
 
   async send(method, params = {}) {
     const id = this.replies.length;
     const reply = new Promise(resolve => this.replies.push(resolve));
-    this.process.stdio[3].write(`${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
+    this.process.stdio[3].write(
+        `${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
     const {result, error} = await reply;
     if (error) throw new Error(`${method}: ${error.message}`);
     return result;
@@ -63,27 +73,37 @@ class Browser {
   // Calls the function in the page.
   async run(action, ...values) {
     const expression = `(${action})(...${JSON.stringify(values)})`;
-    const reply = await this.send('Runtime.evaluate', {expression, returnByValue: true, awaitPromise: true});
+    const reply =
+        await this.send('Runtime.evaluate', {expression, returnByValue: true, awaitPromise: true});
     if (reply.exceptionDetails) throw new Error(reply.exceptionDetails.exception.description);
     return reply.result.value;
   }
 
   texts(selector) {
-    return this.run(all => [...document.querySelectorAll(all)].map(element => element.textContent), selector);
+    return this.run(
+        all => [...document.querySelectorAll(all)].map(element => element.textContent), selector);
   }
 
   // Of the first element that matches and contains the text.
   centreOf(selector, text = '') {
     return this.run((all, part) => {
-      const element = [...document.querySelectorAll(all)].find(each => each.textContent.includes(part));
-      if (element instanceof HTMLElement) element.scrollIntoView({block: 'nearest'});
+      const element =
+          [...document.querySelectorAll(all)].find(each => each.textContent.includes(part));
+      if (element instanceof HTMLElement) element.scrollIntoView({block: 'center'});
       const {x, y, width, height} = element.getBoundingClientRect();
       return {x: x + Math.min(width, 200) / 2, y: y + height / 2, width};
     }, selector, text);
   }
 
+  // The processor time that the page has had. Unlike the clock, it does not count other programs.
+  async seconds() {
+    const {metrics} = await this.send('Performance.getMetrics');
+    return metrics.find(metric => metric.name === 'ThreadTime').value;
+  }
+
   async drag(from, to) {
-    for (const [type, {x, y}] of [['mousePressed', from], ['mouseMoved', to], ['mouseReleased', to]]) {
+    for (const [type, {x, y}] of [
+             ['mousePressed', from], ['mouseMoved', to], ['mouseReleased', to]]) {
       await this.send('Input.dispatchMouseEvent', {type, x, y, button: 'left', clickCount: 1});
     }
   }
