@@ -62,6 +62,20 @@ cc_library(name = "jni", hdrs = glob(["include/*.h"]), includes = ["include"])
 
 _jdk = repository_rule(_jdk_impl, local = True)
 
+_JAVA_LIBRARIES = {
+    "LICENSE-Apache-2.0": "/usr/share/common-licenses/Apache-2.0",
+    "asm.jar": "/usr/share/java/asm.jar",
+    "gson.jar": "/usr/share/java/gson.jar",
+    "jarjar.jar": "/usr/share/java/jarjar.jar",
+}
+
+def _java_libraries_impl(ctx):
+    for name, path in _JAVA_LIBRARIES.items():
+        ctx.symlink(path, name)
+    ctx.file("BUILD.bazel", "exports_files(%r)\n" % _JAVA_LIBRARIES.keys())
+
+_java_libraries = repository_rule(_java_libraries_impl, local = True)
+
 def _cuda_toolkit_impl(ctx):
     nvcc = ctx.path(ctx.os.environ.get("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc")
     header = nvcc.dirname.dirname.get_child("include").get_child("cuda.h")
@@ -82,7 +96,7 @@ def _dagre_impl(ctx):
 _dagre = repository_rule(_dagre_impl, local = True)
 
 def system_libraries():
-    """Declares @system, @llvm, @jdk, @dagre, and @cuda_toolkit, which benchmarks and tests use if it is there."""
+    """Declares @system, @llvm, @jdk, @dagre, @java_libraries, and @cuda_toolkit, which benchmarks and tests use if it is there."""
     _pkg_config(name = "system", libraries = {
         "absl": ["absl_flat_hash_map", "absl_statusor", "absl_str_format", "absl_strings"],
         "absl_flags": ["absl_flags", "absl_flags_parse"],
@@ -95,4 +109,5 @@ def system_libraries():
     _llvm(name = "llvm")
     _jdk(name = "jdk")
     _dagre(name = "dagre")
+    _java_libraries(name = "java_libraries")
     _cuda_toolkit(name = "cuda_toolkit")

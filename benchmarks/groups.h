@@ -11,6 +11,7 @@ absl::Status AddCompileGroup(Suite& suite);
 absl::Status AddCpuGroup(Suite& suite);
 absl::Status AddObjectsGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
+absl::Status AddStreamsGroup(Suite& suite);
 absl::Status AddCudaGroup(Suite& suite);
 absl::Status AddCudaSimGroup(Suite& suite);
 
@@ -21,6 +22,8 @@ inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot a
 inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside their flat twins",
                                         AddObjectsGroup};
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
+inline constexpr Group kStreamsGroup = {
+    "streams", "unmodified programs under `sunda java` and `java`", AddStreamsGroup};
 inline constexpr Group kCudaGroup = {"cuda", "kernels on an NVIDIA GPU, beside CUDA C",
                                      AddCudaGroup};
 inline constexpr Group kCudaSimGroup = {"cuda-sim", "the same on the simulator; only when named",

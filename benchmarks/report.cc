@@ -144,9 +144,19 @@ std::string ToMarkdown(const Table& table) {
 
 void Report::Measure(Table& table, std::string_view row, std::string_view column,
                      Preparation prepare) {
+  Register(table, row, column, std::move(prepare), is_quick_);
+}
+
+void Report::MeasureOnce(Table& table, std::string_view row, std::string_view column,
+                         const Trial& trial) {
+  Register(table, row, column, [trial] { return trial; }, /*is_once=*/true);
+}
+
+void Report::Register(Table& table, std::string_view row, std::string_view column,
+                      Preparation prepare, bool is_once) {
   if (std::ranges::count(table.rows, row) == 0) table.rows.push_back(row);
   const std::string name = table.group + "/" + std::string(row) + "/" + std::string(column);
-  const auto cell = std::make_shared<Cell>(std::move(prepare), !is_quick_);
+  const auto cell = std::make_shared<Cell>(std::move(prepare), !is_once);
   const auto measure = [=, this, &table](benchmark::State& state) {
     const absl::StatusOr<Seconds> best = cell->Measure(state);
     if (!best.ok()) {
@@ -162,7 +172,7 @@ void Report::Measure(Table& table, std::string_view row, std::string_view column
 
   auto* registered = benchmark::RegisterBenchmark(name.c_str(), measure);
   registered->UseRealTime()->Unit(benchmark::kMicrosecond);
-  if (is_quick_) {
+  if (is_once) {
     registered->Iterations(1);
   } else {
     registered->MinTime(kMeasuringTime.count());

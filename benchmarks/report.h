@@ -51,11 +51,16 @@ class Report {
 
   // Registers the benchmark GROUP/ROW/COLUMN. The cell gets the best time of all its trials.
   void Measure(Table& table, std::string_view row, std::string_view column, Preparation prepare);
+  // The same, for a trial that warms up and repeats by itself.
+  void MeasureOnce(Table& table, std::string_view row, std::string_view column, const Trial& trial);
 
   // Runs the benchmarks and prints the tables. Returns the first error, if any failed.
   absl::Status Run();
 
  private:
+  void Register(Table& table, std::string_view row, std::string_view column, Preparation prepare,
+                bool is_once);
+
   bool is_quick_;
   std::deque<Table> tables_;
   absl::Status first_error_;

@@ -22,6 +22,8 @@ class Suite {
 
   java::JavaEmbedding& java() { return java_; }
   Report& report() { return report_; }
+  std::span<const std::string_view> kernels() const { return kernels_; }
+  bool is_quick() const { return is_quick_; }
 
   // Measures a column of the table, with a row for each selected kernel that it `includes`. A
   // kernel's data is made when it is first needed, and every column then uses the same arrays.

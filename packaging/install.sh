@@ -5,4 +5,5 @@ prefix=$1
 
 install -D --target-directory "$prefix/bin" tools/sunda
 install -D --target-directory "$prefix/lib" tools/libsunda_*.so
+install -D --mode 644 --target-directory "$prefix/share/java" tools/sunda.jar
 echo "Installed $prefix/bin/sunda"

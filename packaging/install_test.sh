@@ -4,7 +4,7 @@ set -euxo pipefail
 # The second time, the files are there already.
 packaging/install.sh "$TEST_TMPDIR/a prefix"
 packaging/install.sh "$TEST_TMPDIR/a prefix"
-cp benchmarks/workloads/workloads.jar "$TEST_TMPDIR"
+cp benchmarks/workloads/{streams,workloads}.jar "$TEST_TMPDIR"
 cd "$TEST_TMPDIR"
 mv "a prefix" "moved here"
 ln -s "moved here/bin/sunda" link
@@ -14,6 +14,9 @@ for device in interp cuda-sim hsa-sim; do
     2 '[1,2]' '[0.5,0.25]' '[0,0]')
   [[ ${output// /} == *'[2.5,4.25]]'* ]]
 done
+
+./link java --require --report report.json -cp streams.jar StartUp tinyStream
+grep '"launches": 1' report.json
 
 # The simulators came from the installed tree, and not from the build.
 rm -r "moved here/lib"

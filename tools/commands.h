@@ -16,6 +16,9 @@ absl::Status OptCommand(const Flags& flags);
 // `output` is the descriptor for the outcome. If the program threw, the error is kAborted.
 absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output);
 
+// Replaces this process by a JVM that has Sunda's agent, and so returns only an error.
+absl::Status JavaCommand(const Flags& flags);
+
 }  // namespace sunda::tools
 
 #endif  // SUNDA_TOOLS_COMMANDS_H_

@@ -22,9 +22,12 @@ constexpr const char* kUsage = R"(Compiles a method for a GPU or for SIMD lanes,
   sunda compile -cp PATH CLASS.METHOD --target ptx|hsail|amd64 [--dims 1|2|3] [-o FILE] [--time]
   sunda run -cp PATH CLASS.METHOD [--device NAME] [--range X[,Y[,Z]]] [--check] -- ARG...
   sunda opt --phases A,B FILE.sir [FUNCTION] [--target TARGET] [--dims 1|2|3] [-o FILE]
+  sunda java [--device NAME] [--require] [--verbose] [--report FILE] JAVA-ARGUMENTS...
 
 FILE.sir FUNCTION may stand in place of -cp PATH CLASS.METHOD. A descriptor picks among overloads,
 as in 'Blur.run([FI)V'. Each ARG is JSON, or @FILE for the JSON in a file.
+
+'sunda java' is 'java', from JAVA_HOME or else PATH, with the program's parallel streams offloaded.
 
 Exit status: 0; 1 if the program threw, was refused or failed --check; 2 for bad usage or input.
 
@@ -41,6 +44,9 @@ Options:
   --dump DIR              Writes the graph after each phase to DIR; open DIR/index.html
   --dump-filter PATTERNS  Dumps only where these methods are compiled, as in 'Blur.*,saxpy'
   --source-path PATH      Where a dump finds source files (default: . and the class path)
+  --require               Offloads every supported stream, and makes a refusal an error
+  --verbose               Explains each decision on standard error
+  --report FILE           Writes each kernel's counts and times, or its refusal, as JSON at exit
   -h, --help              Prints this
 )";
 
@@ -117,9 +123,48 @@ class DumpFlags {
   std::optional<std::string> source_path_;
 };
 
+// `words` start with the command.
+absl::Status Parse(CLI::App& app, const std::vector<std::string>& words) {
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
+  } catch (const CLI::ParseError& error) {
+    return BadUsage(error.what());
+  }
+  return absl::OkStatus();
+}
+
+// The first word that is none of Sunda's options, and all that follow it, are the JVM's.
+absl::StatusOr<Flags> ParseJavaFlags(std::vector<std::string> words) {
+  Flags flags = {.command = Flags::kJava};
+  CLI::App app;
+  app.add_option("--device", flags.device);
+  app.add_flag("--require", flags.require);
+  app.add_flag("--verbose", flags.verbose);
+  app.add_option("--report", flags.report);
+  DumpFlags dump;
+  dump.AddTo(app);
+
+  size_t end = 1;
+  while (end < words.size()) {
+    const std::string& word = words[end];
+    if (word == "-h" || word == "--help") return Flags{.help = kUsage};
+    const std::string name = word.substr(0, word.find('='));
+    const CLI::Option* option = name.starts_with("--") ? app.get_option_no_throw(name) : nullptr;
+    if (option == nullptr) break;
+    end += name == word && option->get_items_expected_min() > 0 ? 2 : 1;
+  }
+  for (size_t i = end; i < words.size(); ++i) flags.arguments.push_back(words[i]);
+  words.resize(std::min(end, words.size()));
+  SUNDA_RETURN_IF_ERROR(Parse(app, words));
+  if (flags.arguments.empty()) return BadUsage("give the arguments that 'java' would get");
+  dump.Set(flags);
+  return flags;
+}
+
 }  // namespace
 
 absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
+  if (!words.empty() && words.front() == "java") return ParseJavaFlags(std::move(words));
   Flags flags;
   // CLI11 would take "[1,2]" apart, and knows no long option with one dash.
   const auto separator = std::ranges::find(words, "--");
@@ -129,7 +174,7 @@ absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
     if (word == "-cp" || word == "-classpath") word = "--class-path";
     if (word == "-h" || word == "--help") return Flags{.help = kUsage};
   }
-  if (words.empty()) return BadUsage("name a command: devices, compile, run or opt");
+  if (words.empty()) return BadUsage("name a command: devices, compile, run, opt or java");
   const std::string command = words.front();
 
   CLI::App app;
@@ -162,14 +207,10 @@ absl::StatusOr<Flags> ParseFlags(std::vector<std::string> words) {
     flags.command = Flags::kDevices;
   } else {
     return BadUsage("unknown command '" + command +
-                    "'; the commands are devices, compile, run and opt");
+                    "'; the commands are devices, compile, run, opt and java");
   }
 
-  try {
-    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
-  } catch (const CLI::ParseError& error) {
-    return BadUsage(error.what());
-  }
+  SUNDA_RETURN_IF_ERROR(Parse(app, words));
   operands.words = app.remaining();
 
   if (flags.command != Flags::kRun && !flags.arguments.empty()) {

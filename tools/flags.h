@@ -14,7 +14,7 @@
 namespace sunda::tools {
 
 struct Flags {
-  enum Command : uint8_t { kHelp, kDevices, kCompile, kOpt, kRun };
+  enum Command : uint8_t { kHelp, kDevices, kCompile, kOpt, kRun, kJava };
 
   Command command = kHelp;
   std::string help;
@@ -33,11 +33,18 @@ struct Flags {
   bool time = false;
   std::vector<std::string> phases;
 
-  // run
+  // run and java
   std::string device = "auto";
+  std::vector<std::string> arguments;
+
+  // run
   std::vector<int32_t> range;  // Empty for a plain call.
   bool check = false;
-  std::vector<std::string> arguments;
+
+  // java
+  bool require = false;
+  bool verbose = false;
+  std::optional<std::string> report;
 };
 
 // `words` are without the command's own name. An error is kInvalidArgument.

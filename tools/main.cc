@@ -47,6 +47,7 @@ absl::Status Main(int argc, char** argv) {
   if (flags.command == Flags::kHelp) return WriteStandardOutput(STDOUT_FILENO, flags.help);
   if (flags.command == Flags::kDevices) return WriteStandardOutput(STDOUT_FILENO, DeviceTable());
   if (flags.command == Flags::kOpt) return OptCommand(flags);
+  if (flags.command == Flags::kJava) return JavaCommand(flags);
 
   const int output = flags.command == Flags::kRun ? ReserveStandardOutput() : STDOUT_FILENO;
   SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<Embedding> embedding, OpenProgram(flags));

@@ -28,6 +28,7 @@ PoolEntry PlaceOf(const JavaMethod& method, TrapInfo trap) {
 // The JVM shows neither its lambda classes nor what stands behind an `invokedynamic`. A substitute
 // throws only by calling its original, whose frame is then the JVM's own.
 bool ShowsInTraces(const StackFrame& frame) {
+  if (frame.method->owner == nullptr) return false;  // Not Java's: a reduction's kernel, say.
   const JavaMethod& method = AsJava(*frame.method);
   return method.id != nullptr && !method.holder->is_hidden() && !IsSubstituted(method);
 }
@@ -171,7 +172,8 @@ Completion JavaHost::Using(const JavaClass& type, Use use) {
 }
 
 // The JVM runs the JDK's methods faster. But the interpreter must see which classes and exceptions
-// are met in those that kernels are made of, which is worth anything but a loop of plain arithmetic.
+// are met in those that kernels are made of, which is worth anything but a loop of plain
+// arithmetic.
 bool JavaHost::PrefersToRun(const Method& callee) {
   if (!AsJava(callee).holder->is_jdk) return false;
   const StructuredGraph* body = program_.BodyIfTranslated(callee);

@@ -18,7 +18,7 @@
 namespace sunda::java {
 
 // Its symbols are those of `program`.
-class JavaHost final : public Host {
+class JavaHost : public Host {
  public:
   explicit JavaHost(JavaProgram& program);
 

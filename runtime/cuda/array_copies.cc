@@ -3,14 +3,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cstring>
 #include <iterator>
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "runtime/element_type.h"
+#include "runtime/changes.h"
 
 namespace sunda::cuda {
 namespace {
@@ -22,55 +21,6 @@ constexpr size_t kMaxPackedBytes = size_t{64} << 10;
 constexpr ptrdiff_t kMinPackedRegions = 8;
 
 uintptr_t AddressOf(const void* pointer) { return std::bit_cast<uintptr_t>(pointer); }
-
-template <typename T>
-bool Differs(const std::byte* a, const std::byte* b) {
-  return std::memcmp(a, b, sizeof(T)) != 0;
-}
-
-// Goes by blocks, which mostly have changed either entirely or not at all.
-template <typename T>
-void StoreChanges(const std::byte* before, const std::byte* after, std::byte* to, size_t bytes) {
-  constexpr size_t kBlockBytes = 512;
-  for (size_t begin = 0; begin < bytes; begin += kBlockBytes) {
-    const size_t end = std::min(begin + kBlockBytes, bytes);
-    if (std::memcmp(before + begin, after + begin, end - begin) == 0) continue;
-    T unchanged = 0;
-    for (size_t at = begin; at < end; at += sizeof(T)) {
-      unchanged |= Differs<T>(before + at, after + at) ? 0 : 1;
-    }
-    if (unchanged == 0) {
-      std::memcpy(to + begin, after + begin, end - begin);
-      continue;
-    }
-    for (size_t at = begin; at < end; at += sizeof(T)) {
-      if (Differs<T>(before + at, after + at)) std::memcpy(to + at, after + at, sizeof(T));
-    }
-  }
-}
-
-template <typename T>
-void AddChanges(const std::byte* before, const std::byte* after, std::byte* to, size_t bytes) {
-  for (size_t at = 0; at < bytes; at += sizeof(T)) {
-    T old;
-    T now;
-    std::memcpy(&old, before + at, sizeof(T));
-    std::memcpy(&now, after + at, sizeof(T));
-    if (now != old) std::atomic_ref(*reinterpret_cast<T*>(to + at)).fetch_add(now - old);
-  }
-}
-
-// Of `bytes` bytes at `to`, whole elements only: a narrower array that is just read may stick out
-// at either end of a region.
-void ApplyChanges(const std::byte* before, const std::byte* after, std::byte* to, size_t bytes,
-                  size_t element_bytes, bool only_adds) {
-  const size_t skipped = -AddressOf(to) % element_bytes;
-  const size_t whole = (bytes - skipped) / element_bytes * element_bytes;
-  WithElementType(element_bytes, [&]<typename T>(T) {
-    (only_adds ? AddChanges<T> : StoreChanges<T>)(before + skipped, after + skipped, to + skipped,
-                                                  whole);
-  });
-}
 
 }  // namespace
 

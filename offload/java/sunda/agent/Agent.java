@@ -1,0 +1,38 @@
+package sunda.agent;
+
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import sunda.engine.Engine;
+import sunda.engine.Settings;
+
+/**
+ * What {@code -javaagent:sunda.jar} runs.
+ *
+ * <p>Every program pays for this, so it only patches the stream classes, and uses no lambda. The
+ * rest of the jar is loaded by the first parallel stream, and the native library by the first one
+ * that is worth compiling.
+ */
+public final class Agent {
+  private static final int BAD_USAGE = 2;
+
+  private Agent() {}
+
+  public static void premain(String options, Instrumentation instrumentation)
+      throws IOException, ReflectiveOperationException, UnmodifiableClassException {
+    try {
+      if (options != null && !options.isEmpty()) {
+        throw new IllegalArgumentException(
+            "the agent takes no options; set sunda.device, sunda.require, sunda.verbose or "
+                + "sunda.report with -D");
+      }
+      if (Settings.fromSystemProperties().hasOutputs()) Engine.instance();
+    } catch (IllegalArgumentException e) {
+      // An exception would make the JVM dump core.
+      System.err.println("sunda: " + e.getMessage());
+      System.exit(BAD_USAGE);
+    }
+    Internals internals = new Internals(instrumentation);
+    StreamPatcher.install(instrumentation, internals, new Takeover(internals));
+  }
+}

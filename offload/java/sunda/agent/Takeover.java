@@ -1,0 +1,29 @@
+package sunda.agent;
+
+import java.util.function.Function;
+import sunda.engine.Engine;
+
+/** What the patched terminal operations call. It puts off all set-up until the first one does. */
+final class Takeover implements Function<Object[], Object> {
+  private final Internals internals;
+  private volatile Function<Object[], Object> streams;
+
+  Takeover(Internals internals) {
+    this.internals = internals;
+  }
+
+  @Override
+  public Object apply(Object[] call) {
+    return (streams != null ? streams : start()).apply(call);
+  }
+
+  private synchronized Function<Object[], Object> start() {
+    try {
+      if (streams == null) streams = new ParallelStreams(Engine.instance(), internals);
+    } catch (ReflectiveOperationException e) {
+      Engine.instance().giveUp("Sunda does not know the streams of this JDK: " + e);
+      streams = Function.<Object[]>identity()::apply;
+    }
+    return streams;
+  }
+}

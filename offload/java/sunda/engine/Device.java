@@ -1,0 +1,32 @@
+package sunda.engine;
+
+/** A device, which is opened when it is first needed and then stays open. */
+final class Device {
+  private final Engine engine;
+  private final String name;
+  private long handle;
+  private Refusal absence;
+
+  Device(Engine engine, String name) {
+    this.engine = engine;
+    this.name = name;
+  }
+
+  String name() {
+    return name;
+  }
+
+  synchronized long open() throws Refusal {
+    if (handle != 0) return handle;
+    if (absence != null) throw absence;
+    try {
+      long session = engine.session();
+      if (name.endsWith("-sim")) engine.libraries.load("libsunda_" + name.replace('-', '_') + ".so");
+      handle = Native.openDevice(session, name);
+      return handle;
+    } catch (Refusal e) {
+      absence = e;
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package sunda.engine;
+
+import java.lang.ref.Reference;
+
+/** One site's code on one device, or the reason why there is none. */
+final class Kernel {
+  // The interpreter is hundreds of times slower, so only large launches can afford a warm-up.
+  private static final int WARM_UP_ITEMS = 8;
+  private static final long MIN_ITEMS_TO_WARM_UP = 1 << 15;
+
+  final Device device;
+  private final Target target;
+  private final String site;
+  private Report.Entry entry;
+  private volatile long handle;
+  private volatile boolean isInstalled;
+  private volatile Refusal refusal;
+
+  Kernel(Target target, Device device, String site) {
+    this.target = target;
+    this.device = device;
+    this.site = site;
+  }
+
+  /** Compiles the work without running it. */
+  Survey survey(Work work) throws Refusal {
+    Recipe recipe = work.recipe(0, work.items());
+    Object[] arguments = recipe.arguments();
+    try {
+      return Native.survey(
+          target.engine.session(), define(recipe), Bits.of(arguments), arguments, recipe.extent());
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Does all that the first launch would otherwise do before its items, except for compiling. */
+  void install(Work work, Survey survey) throws Refusal {
+    if (refusal != null) throw refusal;
+    if (isInstalled) return;
+    // A profile removes the paths that are never taken, and it is those that let objects escape.
+    boolean warmsUp = survey.allocates() && work.items() >= MIN_ITEMS_TO_WARM_UP;
+    Native.install(define(work.recipe(0, work.items())), device.open(), warmsUp ? WARM_UP_ITEMS : 0);
+    isInstalled = true;
+  }
+
+  Outcome launch(Recipe recipe, Scope scope, boolean mayStopEarly, boolean startsCall)
+      throws Refusal {
+    Object[] arguments = recipe.arguments();
+    long session = target.engine.session();
+    Outcome outcome =
+        Native.launch(
+            session,
+            handle,
+            scope != null ? scope.handleFor(session, entry()) : 0,
+            Bits.of(arguments),
+            arguments,
+            recipe.extent(),
+            recipe.firstItem(),
+            mayStopEarly,
+            PoolRun.parallelism());
+    entry().add(outcome, startsCall);
+    return outcome;
+  }
+
+  void refuse(Refusal reason) {
+    refusal = reason;
+    entry().refuse(reason.getMessage());
+  }
+
+  private synchronized Report.Entry entry() {
+    if (entry == null) entry = target.engine.newReportEntry(site, device);
+    return entry;
+  }
+
+  // No lock is held meanwhile, since linking may run the program's class loaders.
+  private long define(Recipe recipe) throws Refusal {
+    if (handle != 0) return handle;
+    long defined = recipe.define(target.engine.session(), target.sharesHeap);
+    target.engine.releaseAfter(this, defined);
+    synchronized (this) {
+      if (handle == 0) handle = defined;
+    }
+    return handle;
+  }
+}

@@ -1,0 +1,59 @@
+package sunda.engine;
+
+import java.lang.reflect.Method;
+
+/** The functions in offload/jni. A {@code long} that is no count is the address of a C++ object. */
+final class Native {
+  private Native() {}
+
+  /** A session lasts as long as the process. */
+  static native long connect() throws Refusal;
+
+  /** Comes before any kernel is defined. The arguments are as in dump/dump.h. */
+  static native void startDumps(long session, String folder, String filter, String sourcePath) throws Refusal;
+
+  /** A device also lasts as long as the process. */
+  static native long openDevice(long session, String name) throws Refusal;
+
+  /** Such as "Blur.lambda$run$0 (Blur.java:17)". */
+  static native String locateMethod(long session, Method method);
+
+  /** The same for the program's own method that a lambda's class calls. Null if there is none. */
+  static native String locateLambda(long session, Class<?> lambda);
+
+  /** The kernel of a {@link Recipe}, on no device yet. {@code operator} is a reduction's, or null. */
+  static native long define(
+      long session,
+      Method[] steps,
+      int[] argumentCounts,
+      int dimensions,
+      int fold,
+      Object operator,
+      boolean sharesHeap);
+
+  static native Survey survey(
+      long session, long kernel, long[] bits, Object[] references, int[] extent) throws Refusal;
+
+  static native void install(long kernel, long device, int warmUpItems) throws Refusal;
+
+  static native Outcome launch(
+      long session,
+      long kernel,
+      long scope,
+      long[] bits,
+      Object[] references,
+      int[] extent,
+      long firstItem,
+      boolean mayStopEarly,
+      int maxThreads)
+      throws Refusal;
+
+  static native void release(long kernel);
+
+  static native long openScope(long session, long device, Object[] arrays);
+
+  /** Gives the number of bytes that came back. */
+  static native long bringHome(long scope);
+
+  static native void closeScope(long scope);
+}

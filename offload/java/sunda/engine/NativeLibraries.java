@@ -1,0 +1,73 @@
+package sunda.engine;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Loads the shared libraries that the jar carries.
+ *
+ * <p>Each is copied to a new folder that only this user can enter, and deleted as soon as it is
+ * mapped. None has a search path, since anyone could make that folder again. Instead, what a library
+ * needs is loaded before it, and the dynamic linker knows that by its name.
+ */
+final class NativeLibraries {
+  private static final String FOLDER = "/sunda/linux-amd64/";
+
+  private final Set<String> loaded = new HashSet<>();
+
+  synchronized void load(String library) throws Refusal {
+    if (loaded.contains(library)) return;
+    try {
+      Path folder = newPrivateFolder();
+      try {
+        for (String each : loadOrderOf(library)) {
+          if (!loaded.contains(each)) loadThrough(folder.resolve(each));
+          loaded.add(each);
+        }
+      } finally {
+        Files.delete(folder);
+      }
+    } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
+      throw new Refusal(
+          "cannot load Sunda's native library, which needs Linux on x86-64 and a java.io.tmpdir "
+              + "that it can write to and run code from: "
+              + e);
+    }
+  }
+
+  // Files.createTempDirectory would start the security providers, which takes longer than all this.
+  private static Path newPrivateFolder() throws IOException {
+    String name = "sunda-" + Long.toHexString(System.nanoTime());
+    return Files.createDirectory(
+        Path.of(System.getProperty("java.io.tmpdir"), name).toAbsolutePath(),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  private static String[] loadOrderOf(String library) throws IOException {
+    try (InputStream list = open(library + ".order")) {
+      return new String(list.readAllBytes(), StandardCharsets.UTF_8).split("\n");
+    }
+  }
+
+  private static void loadThrough(Path file) throws IOException {
+    try (InputStream bytes = open(file.getFileName().toString())) {
+      Files.copy(bytes, file);
+      System.load(file.toString());
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  private static InputStream open(String name) throws IOException {
+    InputStream bytes = NativeLibraries.class.getResourceAsStream(FOLDER + name);
+    if (bytes == null) throw new FileNotFoundException(FOLDER + name + " is not in the jar");
+    return bytes;
+  }
+}

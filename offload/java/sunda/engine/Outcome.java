@@ -1,0 +1,29 @@
+package sunda.engine;
+
+/**
+ * How a launch ended, and what it cost.
+ *
+ * @param words the result, or a reduction's words, as {@link Bits} reads them; empty if there is none
+ * @param reference the one word that is a reference
+ * @param items how many have run
+ * @param hostItems how many of those the interpreter finished
+ * @param unsupportedExits how many of those it would have to finish after any recompilation
+ */
+record Outcome(
+    Throwable thrown,
+    long[] words,
+    Object reference,
+    long items,
+    long hostItems,
+    long unsupportedExits,
+    long compileNanos,
+    long copyNanos,
+    long kernelNanos,
+    long bytesToDevice,
+    long bytesFromDevice) {
+
+  /** The first word, boxed. */
+  Object valueAs(Class<?> type) {
+    return type.isPrimitive() ? Bits.box(type, words[0]) : reference;
+  }
+}

@@ -1,0 +1,51 @@
+package sunda.engine;
+
+import java.util.List;
+
+/**
+ * The system properties {@code sunda.*}, which are also the options of {@code sunda java}.
+ *
+ * @param report the name of a file, or null
+ * @param dump the name of a folder, or null
+ */
+public record Settings(String device, boolean require, boolean verbose, String report, String dump) {
+  static final String AUTO = "auto";
+  // Repeats runtime/discovery.cc, so that a misspelling is caught without the native library.
+  private static final List<String> DEVICES =
+      List.of(AUTO, "cuda", "hsa", "cpu", "interp", "cuda-sim", "hsa-sim");
+
+  /** Throws {@link IllegalArgumentException} for a value that means nothing. */
+  public static Settings fromSystemProperties() {
+    return new Settings(
+        checkDevice(System.getProperty("sunda.device", AUTO)),
+        flag("sunda.require"),
+        flag("sunda.verbose"),
+        System.getProperty("sunda.report"), System.getProperty("sunda.dump"));
+  }
+
+  /** Whether files are asked for, even from a program that offloads nothing. */
+  public boolean hasOutputs() {
+    return report != null || dump != null;
+  }
+
+  static String dumpFilter() {
+    return System.getProperty("sunda.dump.filter", "");
+  }
+
+  static String dumpSources() {
+    return System.getProperty("sunda.dump.sources", ".") + ":" + System.getProperty("java.class.path");
+  }
+
+  static String checkDevice(String name) {
+    if (DEVICES.contains(name)) return name;
+    throw new IllegalArgumentException(
+        "unknown device '" + name + "'; choose " + String.join(", ", DEVICES));
+  }
+
+  private static boolean flag(String property) {
+    String value = System.getProperty(property, "false");
+    if (value.isEmpty() || value.equalsIgnoreCase("true")) return true;
+    if (value.equalsIgnoreCase("false")) return false;
+    throw new IllegalArgumentException(property + " is true or false, not '" + value + "'");
+  }
+}

@@ -1,0 +1,17 @@
+package sunda.engine;
+
+/**
+ * What a trial compilation shows of a kernel. None of it depends on timing.
+ *
+ * @param usesTranscendentals its last bits may differ from the JVM's
+ * @param stopsAtInitializer it reaches a class that is not initialized, and what follows is unknown
+ * @param walksObjects it reads or fills arrays of objects, each of which must be copied
+ * @param allocates escape analysis left it some allocation
+ * @param operations a rough count, for one item
+ */
+record Survey(
+    boolean usesTranscendentals,
+    boolean stopsAtInitializer,
+    boolean walksObjects,
+    boolean allocates,
+    long operations) {}

@@ -1,0 +1,60 @@
+// Values on their way between the jar's Java code and the native library.
+
+#ifndef SUNDA_OFFLOAD_JNI_MARSHAL_H_
+#define SUNDA_OFFLOAD_JNI_MARSHAL_H_
+
+#include <jni.h>
+
+#include <bit>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "graph/symbols.h"
+#include "offload/jni/survey.h"
+#include "phases/prologue.h"
+#include "runtime/reduction.h"
+
+namespace sunda::offload {
+
+// Java holds a C++ object by its address.
+template <typename T>
+T& At(jlong address) {
+  return *std::bit_cast<T*>(address);
+}
+
+inline jlong AddressOf(const void* object) { return std::bit_cast<jlong>(object); }
+
+// A local reference serves as a handle that is only lent.
+inline Value Lend(jobject object) { return {std::bit_cast<uint64_t>(object)}; }
+
+// These three fail as JNI does. References are local, and last until the native method returns.
+jstring NewText(JNIEnv* env, const std::string& utf8);
+std::vector<Value> ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
+                                 jobjectArray references);
+jobject NewSurvey(JNIEnv* env, const Survey& survey);
+
+Extent ReadExtent(JNIEnv* env, jintArray extent);
+
+// Throws OffloadException for kDataLoss, and Refusal for any other error. Returns whether it threw.
+bool ThrowIfError(JNIEnv* env, const absl::Status& status);
+
+// Makes Outcome.java's records.
+class OutcomeMaker {
+ public:
+  // `type` is that class, and lasts.
+  OutcomeMaker(JNIEnv* env, jclass type);
+
+  // Takes over the outcome's handles. `kinds` are those of its words.
+  jobject Make(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
+               std::span<const Kind> kinds) const;
+
+ private:
+  jclass type_;
+  jmethodID constructor_;
+};
+
+}  // namespace sunda::offload
+
+#endif  // SUNDA_OFFLOAD_JNI_MARSHAL_H_

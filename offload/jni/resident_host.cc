@@ -1,0 +1,164 @@
+#include "offload/jni/resident_host.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <new>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+#include "runtime/changes.h"
+#include "runtime/handle_table.h"
+
+namespace sunda::offload {
+namespace {
+
+absl::StatusOr<std::unique_ptr<std::byte[]>> NewBytes(size_t count) {
+  std::unique_ptr<std::byte[]> bytes(new (std::nothrow) std::byte[count]);
+  if (bytes != nullptr) return bytes;
+  return absl::ResourceExhaustedError(
+      absl::StrCat("out of host memory for a copy of ", count, " bytes"));
+}
+
+std::vector<PinnedArray> AtHome(std::span<const PinnedArray> arrays) {
+  std::vector<PinnedArray> at_home;
+  std::ranges::copy_if(arrays, std::back_inserter(at_home),
+                       [](const PinnedArray& array) { return array.resident == 0; });
+  return at_home;
+}
+
+}  // namespace
+
+ResidentHost::ResidentHost(java::JavaProgram& program, Host& shared, std::shared_ptr<Device> device)
+    : JavaHost(program), shared_(shared), device_(std::move(device)) {}
+
+ResidentHost::~ResidentHost() {
+  for (const Kept& kept : kept_) Release(kept.shape.array);
+}
+
+void ResidentHost::Keep(Value array) {
+  if (Find(array) == nullptr)
+    kept_.push_back({{Duplicate(array), ElementKind(array), Length(array)}});
+}
+
+ResidentHost::Kept* ResidentHost::Find(Value array) {
+  const auto found = std::ranges::find_if(
+      kept_, [&](const Kept& kept) { return SameObject(kept.shape.array, array); });
+  return found != kept_.end() ? &*found : nullptr;
+}
+
+// Leaves it at home if the device uses the host's memory.
+absl::Status ResidentHost::Upload(Kept& kept) {
+  const size_t bytes = kept.shape.bytes();
+  if (kept.memory == nullptr) {
+    SUNDA_ASSIGN_OR_RETURN(kept.memory, device_->Allocate(bytes));
+    if (kept.memory == nullptr) return absl::OkStatus();
+  }
+  SUNDA_ASSIGN_OR_RETURN(std::unique_ptr<std::byte[]> copy, NewBytes(bytes));
+  PinnedArray home[] = {kept.shape};
+  SUNDA_RETURN_IF_ERROR(JavaHost::Pin(home));
+  std::memcpy(copy.get(), home[0].elements, bytes);
+  JavaHost::Unpin(home);
+  SUNDA_RETURN_IF_ERROR(kept.memory->Write({copy.get(), bytes}));
+  bytes_to_device_ += bytes;
+  kept.uploaded = std::move(copy);
+  return absl::OkStatus();
+}
+
+absl::Status ResidentHost::Download(Kept& kept) {
+  const size_t bytes = kept.shape.bytes();
+  SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<std::byte[]> now, NewBytes(bytes));
+  SUNDA_RETURN_IF_ERROR(kept.memory->Read({now.get(), bytes}));
+  bytes_from_device_ += bytes;
+  PinnedArray home[] = {kept.shape};
+  home[0].writes = true;
+  SUNDA_RETURN_IF_ERROR(JavaHost::Pin(home));
+  ApplyChanges(kept.uploaded.get(), now.get(), static_cast<std::byte*>(home[0].elements), bytes,
+               SizeOf(kept.shape.element), /*only_adds=*/false);
+  JavaHost::Unpin(home);
+  return absl::OkStatus();
+}
+
+void ResidentHost::Recall(Kept* kept) {
+  if (kept == nullptr) return;
+  if (std::exchange(kept->is_written, false)) {
+    if (const absl::Status status = Download(*kept); !status.ok()) {
+      status_.Update(absl::DataLossError(
+          absl::StrCat(status.message(), "\n  what kernels wrote to a resident array is lost")));
+    }
+  }
+  kept->uploaded.reset();
+}
+
+void ResidentHost::RecallAll() {
+  for (Kept& kept : kept_) Recall(&kept);
+}
+
+absl::Status ResidentHost::BringHome() {
+  RecallAll();
+  return status_;
+}
+
+void ResidentHost::TakeCounts(uint64_t& bytes_to_device, uint64_t& bytes_from_device) {
+  bytes_to_device += std::exchange(bytes_to_device_, 0);
+  bytes_from_device += std::exchange(bytes_from_device_, 0);
+}
+
+absl::Status ResidentHost::Pin(std::span<PinnedArray> arrays) {
+  SUNDA_RETURN_IF_ERROR(status_);
+  for (PinnedArray& array : arrays) {
+    array.resident = 0;
+    Kept* kept = Find(array.array);
+    if (kept != nullptr && kept->uploaded == nullptr) SUNDA_RETURN_IF_ERROR(Upload(*kept));
+    if (kept == nullptr || kept->uploaded == nullptr) continue;
+    array.resident = kept->memory->address();
+    kept->is_written |= array.writes;
+  }
+  std::vector<PinnedArray> at_home = AtHome(arrays);
+  SUNDA_RETURN_IF_ERROR(JavaHost::Pin(at_home));
+  auto pinned = at_home.begin();
+  for (PinnedArray& array : arrays) {
+    if (array.resident == 0) array = *pinned++;
+  }
+  return absl::OkStatus();
+}
+
+void ResidentHost::Unpin(std::span<const PinnedArray> arrays) { JavaHost::Unpin(AtHome(arrays)); }
+
+// Java's own table would copy small arrays from the host, and never ask to pin them.
+std::unique_ptr<ObjectTable> ResidentHost::NewObjectTable() {
+  return std::make_unique<HandleTable>(*this);
+}
+
+Value ResidentHost::LoadElement(Value array, int32_t index, Kind kind) {
+  if (kind != Kind::kRef) Recall(Find(array));
+  return JavaHost::LoadElement(array, index, kind);
+}
+
+Completion ResidentHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
+  if (kind != Kind::kRef) Recall(Find(array));
+  return JavaHost::StoreElement(array, index, kind, value);
+}
+
+Value ResidentHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  if (kind != Kind::kRef) Recall(Find(array));
+  return shared_.UpdateElement(array, index, kind, update);
+}
+
+Completion ResidentHost::Call(const Method& method, std::span<const Value> arguments) {
+  RecallAll();
+  return JavaHost::Call(method, arguments);
+}
+
+Completion ResidentHost::CallVirtual(const Method& method, std::span<const Value> arguments) {
+  RecallAll();
+  return JavaHost::CallVirtual(method, arguments);
+}
+
+Completion ResidentHost::Initialize(const Class& type) {
+  RecallAll();
+  return JavaHost::Initialize(type);
+}
+
+}  // namespace sunda::offload
