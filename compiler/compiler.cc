@@ -28,6 +28,21 @@ namespace {
 
 constexpr std::string_view kInline = "inline";
 
+// What follows the last phase must have only the ops that the target has.
+absl::Status CheckSuite(const Suite& suite) {
+  const std::span<const Phase> phases = std::span(kPhases).first(std::size(kPhases) - 1);
+  for (const auto& added : suite.added()) {
+    if (!added->run) return absl::InvalidArgumentError("the phase " + added->name + " has no code");
+    if (added->after == "inline" || std::ranges::count(phases, added->after, &Phase::name) > 0)
+      continue;
+    std::string message =
+        "the phase " + added->name + " cannot follow " + added->after + "; it may follow inline";
+    for (const Phase& phase : phases) message += ", " + std::string(phase.name);
+    return absl::InvalidArgumentError(message);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
   SUNDA_RETURN_IF_ERROR(CheckDimensions(method, options.dimensions));
   const auto arguments = static_cast<int64_t>(method.parameters.size()) - options.dimensions;
@@ -44,7 +59,7 @@ absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
                                         " is not an integer of the sample launch");
     }
   }
-  return absl::OkStatus();
+  return CheckSuite(options.suite);
 }
 
 absl::Status Refuse(const StructuredGraph& graph, const Compilation::Refusal& refusal) {
@@ -121,6 +136,7 @@ class Pipeline {
       if (trace_ != nullptr) trace_->Restart();
       SUNDA_ASSIGN_OR_RETURN(graph, Inline(method_, compilation_));
       SUNDA_RETURN_IF_ERROR(Finished(kInline, graph));
+      SUNDA_RETURN_IF_ERROR(RunAddedAfter(kInline, graph));
       SUNDA_RETURN_IF_ERROR(Apply(phases, graph));
     } while (compilation_.lessons.graph_is_wrong);
     return graph;
@@ -148,6 +164,26 @@ class Pipeline {
       if (compilation_.refusal) return Refuse(graph, *compilation_.refusal);
       if (next) graph = *std::move(next);
       SUNDA_RETURN_IF_ERROR(Finished(phase.name, graph));
+      SUNDA_RETURN_IF_ERROR(RunAddedAfter(phase.name, graph));
+    }
+    return absl::OkStatus();
+  }
+
+  // A client's mistake must be an error and not a crash, so what it gives is always verified.
+  absl::Status RunAddedAfter(std::string_view phase, StructuredGraph& graph) {
+    for (const auto& added : options_.suite.added()) {
+      if (added->after != phase) continue;
+      StructuredGraph next = added->run(graph);
+      const absl::Status status =
+          next.shared_origins() == graph.shared_origins() && next.block_count() > 0
+              ? Verify(next)
+              : absl::InvalidArgumentError("the graph is not a copy: see CopyWith");
+      if (!status.ok()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("after ", added->name, ": ", status.message()));
+      }
+      graph = std::move(next);
+      SUNDA_RETURN_IF_ERROR(Finished(added->name, graph));
     }
     return absl::OkStatus();
   }

@@ -15,6 +15,7 @@
 #include "graph/program.h"
 #include "phases/policy.h"
 #include "phases/prologue.h"
+#include "phases/suite.h"
 
 namespace sunda {
 
@@ -44,6 +45,7 @@ struct CompileOptions {
   bool speculate = true;
 
   Policy policy;
+  Suite suite;
 
   bool verify = false;       // Runs the verifier after each phase.
   bool time_phases = false;  // Fills CompilationResult::phase_times.

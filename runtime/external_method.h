@@ -29,6 +29,7 @@
 #include "graph/program.h"
 #include "phases/policy.h"
 #include "phases/prologue.h"
+#include "phases/suite.h"
 #include "runtime/device.h"
 #include "runtime/host.h"
 
@@ -43,6 +44,7 @@ struct InstallOptions {
   Observer observer;    // Sees the compilation of each variant.
 
   Policy policy;  // For every compilation, but that its `profile` is replaced by the one below.
+  Suite suite;    // For every compilation.
   // What the interpreter adds to and the compiler reads. It may have been filled, may be shared,
   // and must outlive the method. If null, the method has one of its own.
   Profile* profile = nullptr;

@@ -49,6 +49,7 @@ InstalledMethod::InstalledMethod(Program& program, const Method& method,
   if (!target) return;
   CompileOptions shared = {.dimensions = dimensions,
                            .policy = options.policy,
+                           .suite = options.suite,
                            .verify = options.verify,
                            .observer = options.observer};
   shared.policy.profile = &profile;
