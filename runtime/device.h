@@ -41,9 +41,12 @@ class DeviceMemory {
   virtual ~DeviceMemory() = default;
 
   virtual uint64_t address() const = 0;
-  // Of its first bytes. Each has finished when it returns.
-  virtual absl::Status Write(std::span<const std::byte> from) = 0;
-  virtual absl::Status Read(std::span<std::byte> to) = 0;
+  // Of its bytes from `offset` on. Each has finished when it returns.
+  virtual absl::Status Write(std::span<const std::byte> from, size_t offset = 0) = 0;
+  virtual absl::Status Read(std::span<std::byte> to, size_t offset = 0) = 0;
+  virtual absl::Status Clear() = 0;
+  // Waits for the work that whoever lent the memory has queued. The three above do so first.
+  virtual absl::Status WaitForOwner() = 0;
 };
 
 // Several threads may use a device at once.
@@ -62,6 +65,11 @@ class Device {
 
   // Null if the device uses the host's memory in place. `bytes` is not zero.
   virtual absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(size_t /*bytes*/) {
+    return nullptr;
+  }
+  // Memory that another CUDA library owns, and uses on `stream`. Null unless this is a CUDA device.
+  virtual std::unique_ptr<DeviceMemory> Borrow(uint64_t /*address*/, size_t /*bytes*/,
+                                               void* /*stream*/) {
     return nullptr;
   }
 };

@@ -22,9 +22,9 @@ def sunda_devices(name, **kwargs):
     copies = [simulator.split(":")[1] for simulator in SIMULATORS]
     native.genrule(
         name = name + "_simulators",
-        srcs = SIMULATORS,
+        srcs = [Label(simulator) for simulator in SIMULATORS],
         outs = copies,
         cmd = "cp $(SRCS) $(RULEDIR)",
         **kwargs
     )
-    cc_library(name = name, data = copies, deps = ["//runtime:discovery"], **kwargs)
+    cc_library(name = name, data = copies, deps = [Label("//runtime:discovery")], **kwargs)

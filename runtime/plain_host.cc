@@ -186,6 +186,7 @@ void PlainHost::Release(Value reference) {
   for (drop(reference); !dead.empty();) {
     const Object& object = *dead.back();
     dead.pop_back();
+    Forget({std::bit_cast<uint64_t>(&object)});
     for (const Value element : object.references()) drop(element);
     for (const auto& [field, value] : object.fields) {
       if (field->type.kind == Kind::kRef) drop(value);
@@ -216,9 +217,13 @@ void PlainHost::Assign(Kind kind, Value& place, Value value) {
   if (kind == Kind::kRef && old.bits != 0) Release(old);
 }
 
+void* PlainHost::ElementAt(Value array, int32_t index, Kind kind, bool /*writes*/) {
+  return ObjectOf(array).ElementAt(index, kind);
+}
+
 Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
   Value value;
-  const std::byte* element = ObjectOf(array).ElementAt(index, kind);
+  const void* element = ElementAt(array, index, kind, false);
   WithElementType(StorageSize(kind), [&]<typename T>(T bits) {
     std::memcpy(&bits, element, sizeof(T));
     value.bits = bits;
@@ -227,7 +232,7 @@ Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
 }
 
 Completion PlainHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
-  std::byte* element = ObjectOf(array).ElementAt(index, kind);
+  void* element = ElementAt(array, index, kind, true);
   if (kind == Kind::kRef) {
     Assign(kind, ObjectOf(array).references()[index], value);
   } else {
@@ -275,7 +280,7 @@ Value PlainHost::Update(Kind kind, void* place, AtomicUpdate update) {
 }
 
 Value PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  return Update(kind, ObjectOf(array).ElementAt(index, kind), update);
+  return Update(kind, ElementAt(array, index, kind, true), update);
 }
 
 Value PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {

@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "runtime/cuda/array_copies.h"
 #include "runtime/cuda/context.h"
+#include "runtime/cuda/memory.h"
 #include "runtime/grids.h"
 
 namespace sunda {
@@ -144,38 +145,6 @@ class CudaKernel final : public Kernel {
   int block_size_ = 0;
 };
 
-class CudaMemory final : public DeviceMemory {
- public:
-  CudaMemory(Context& context, Buffer buffer) : context_(context), buffer_(buffer) {}
-
-  ~CudaMemory() override {
-    const Context::Scope scope(context_);
-    context_.Recycle(buffer_);
-  }
-
-  uint64_t address() const override { return buffer_.address; }
-
-  absl::Status Write(std::span<const std::byte> from) override {
-    const Context::Scope scope(context_);
-    SUNDA_RETURN_IF_ERROR(scope.status());
-    const Driver& driver = context_.driver();
-    return driver.Check(driver.copy_to_device(address(), from.data(), from.size()),
-                        "copying to the GPU");
-  }
-
-  absl::Status Read(std::span<std::byte> to) override {
-    const Context::Scope scope(context_);
-    SUNDA_RETURN_IF_ERROR(scope.status());
-    const Driver& driver = context_.driver();
-    return driver.Check(driver.copy_to_host(to.data(), address(), to.size()),
-                        "copying from the GPU");
-  }
-
- private:
-  Context& context_;
-  Buffer buffer_;
-};
-
 class CudaDevice final : public Device {
  public:
   CudaDevice(std::string name, std::unique_ptr<Context> context)
@@ -197,10 +166,11 @@ class CudaDevice final : public Device {
   }
 
   absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(size_t bytes) override {
-    const Context::Scope scope(*context_);
-    SUNDA_RETURN_IF_ERROR(scope.status());
-    SUNDA_ASSIGN_OR_RETURN(const Buffer buffer, context_->Allocate(bytes));
-    return std::make_unique<CudaMemory>(*context_, buffer);
+    return AllocateMemory(*context_, bytes);
+  }
+
+  std::unique_ptr<DeviceMemory> Borrow(uint64_t address, size_t bytes, void* stream) override {
+    return BorrowMemory(*context_, {address, bytes}, stream);
   }
 
  private:

@@ -47,10 +47,12 @@ using Address = uint64_t;
   X(push_context, cuCtxPushCurrent_v2, (Handle))                                           \
   X(pop_context, cuCtxPopCurrent_v2, (Handle*))                                            \
   X(synchronize, cuCtxSynchronize, ())                                                     \
+  X(synchronize_stream, cuStreamSynchronize, (Handle))                                     \
   X(allocate, cuMemAlloc_v2, (Address*, size_t))                                           \
   X(free, cuMemFree_v2, (Address))                                                         \
   X(copy_to_device, cuMemcpyHtoD_v2, (Address, const void*, size_t))                       \
   X(copy_to_host, cuMemcpyDtoH_v2, (void*, Address, size_t))                               \
+  X(fill, cuMemsetD8_v2, (Address, unsigned char, size_t))                                 \
   X(load_module, cuModuleLoadDataEx,                                                       \
     (Handle*, const void* image, unsigned count, int* options, void** values))             \
   X(get_function, cuModuleGetFunction, (Handle*, Handle module, const char* name))         \

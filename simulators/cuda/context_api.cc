@@ -45,7 +45,7 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     // After a fault the client has no way to free anything.
     if (context.fault == CUDA_SUCCESS) {
       driver.abandoned += std::ssize(context.allocations) + std::ssize(context.modules) +
-                          std::ssize(context.events);
+                          std::ssize(context.events) + std::ssize(context.streams);
     }
     context = {};
     return CUDA_SUCCESS;
@@ -83,9 +83,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext* context) {
   });
 }
 
-CUresult cuCtxSynchronize() {
-  return WithContext([](Driver&) { return CUDA_SUCCESS; });
-}
+CUresult cuCtxSynchronize() { return WithContext(DrainStreams); }
 
 void sunda_cuda_sim_inspect(SundaCudaSimUsage* usage) {
   Driver& driver = Driver::Get();

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "simulators/cuda/device_memory.h"
 #include "simulators/cuda/driver_api.h"
@@ -21,6 +22,13 @@ namespace sunda::cuda_sim {
 struct Event {
   bool is_timed = false;
   std::optional<std::chrono::steady_clock::time_point> recorded;
+};
+
+// What waits on a stream.
+struct QueuedFill {
+  CUdeviceptr address;
+  uint32_t value;
+  size_t bytes;
 };
 
 struct Kernel {
@@ -40,6 +48,7 @@ struct Context {
   std::map<CUmodule, LoadedModule> modules;
   std::map<CUfunction, Kernel> kernels;
   std::map<CUevent, Event> events;
+  std::map<CUstream, std::vector<QueuedFill>> streams;
 };
 
 struct Driver {
@@ -63,7 +72,10 @@ struct Driver {
 // Whether the calling thread has a current context that is alive and has not faulted.
 CUresult CheckContext(const Driver& driver);
 
-// The null, legacy and per-thread streams, which are the only ones.
+// Runs what is queued on every stream.
+CUresult DrainStreams(Driver& driver);
+
+// The null, legacy and per-thread streams, which are the only ones that take launches and events.
 constexpr bool IsDefaultStream(CUstream stream) { return stream <= CUstream{2}; }
 
 // Runs a call that needs cuInit.

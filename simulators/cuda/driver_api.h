@@ -70,6 +70,10 @@ enum CUevent_flags : unsigned {
   CU_EVENT_DISABLE_TIMING = 2,
 };
 
+enum CUstream_flags : unsigned {
+  CU_STREAM_NON_BLOCKING = 1,
+};
+
 // The keys of cuLaunchKernel's `extra` list.
 enum : uintptr_t {
   CU_LAUNCH_PARAM_END_AS_INT = 0,
@@ -126,6 +130,11 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, CUfun
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void** arguments, void** extra);
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags);
+CUresult cuStreamSynchronize(CUstream stream);
+CUresult cuStreamDestroy_v2(CUstream stream);
+CUresult cuMemsetD32Async(CUdeviceptr address, uint32_t value, size_t count, CUstream stream);
 
 CUresult cuEventCreate(CUevent* event, unsigned flags);
 CUresult cuEventRecord(CUevent event, CUstream stream);

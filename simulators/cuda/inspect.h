@@ -14,9 +14,9 @@ struct SundaCudaSimUsage {
   int64_t allocated_bytes;
   int64_t modules;
   int64_t events;
-  // Allocations, modules and events that were still live when the context's last retain was
-  // released, since the library was loaded. The release reclaims them, as NVIDIA's driver does, but
-  // they would have leaked had another library in the process shared the context.
+  // Allocations, modules, events and streams that were still live when the context's last retain
+  // was released, since the library was loaded. The release reclaims them, as NVIDIA's driver does,
+  // but they would have leaked had another library in the process shared the context.
   int64_t abandoned;
   int64_t launches;  // Since the library was loaded.
 };
