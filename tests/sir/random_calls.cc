@@ -10,6 +10,7 @@ using enum Op;
 using enum Type;
 
 void FunctionMaker::Call() {
+  has_called_ = true;
   const NodeId small = parameters_[ProgramShape::kSmall];
   const size_t earlier = method_.owner != nullptr ? 0 : &method_ - functions_.data();
   const bool may_recurse = shape_.may_recurse && !is_kernel() && recursive_calls_ < 2;
@@ -51,12 +52,13 @@ void FunctionMaker::CallWith(const Method& callee, NodeId small) {
 }
 
 void FunctionMaker::Fail() {
+  const NodeId fails = Chance(50) ? Condition() : RareCondition();
   if (is_kernel() || !shape_.may_throw || Chance(30)) {
-    Handle(Check(Trap::kDivisionByZero, {Condition()}));
+    Handle(Check(Trap::kDivisionByZero, {b_.Unary(kNot, fails)}));
   } else if (shape_.objects == nullptr || Chance(40)) {
-    Check(Trap::kDivisionByZero, {Condition()});
+    Check(Trap::kDivisionByZero, {b_.Unary(kNot, fails)});
   } else {
-    When(Condition(), [&] { b_.Throw(NewNode(1)); });
+    When(fails, [&] { b_.Throw(NewNode(1)); });
   }
 }
 
@@ -70,7 +72,10 @@ void FunctionMaker::Handle(NodeId thrower) {
   Keep(thrower, Sort::kNode, true);
   Goto(done);
   Bind(handler);
-  Chance(70) ? Assign() : Store();
+  is_pure_ || Chance(70) ? Assign() : Store();
+  if (Chance(30) && std::ranges::count(shape_.actions, Action::kLeaveDevice) != 0) {
+    When(RareCondition(), [&] { b_.Fixed(kLeaveDevice, kVoid, {}); });
+  }
   if (shape_.objects != nullptr && Chance(40)) {
     When(TestClass(caught, Any(model().classes)),
          [&] { Chance(50) ? Keep(caught, Sort::kNode, true) : Assign(); });
@@ -81,26 +86,22 @@ void FunctionMaker::Handle(NodeId thrower) {
 }
 
 void FunctionMaker::Return() {
-  const size_t sink = shape_.first_index - 1 - ProgramShape::kFirstScalar;
-  // Without that store, a call of it is no effect.
-  if (is_kernel() || Chance(60)) {
-    NodeId hash = Access(sink, kNoNode, 0);
-    const auto mix = [&](NodeId value) {
-      const NodeId mixed = b_.Binary(kAdd, hash, b_.Binary(kShl, hash, b_.I32(5)));
-      hash = b_.Binary(kXor, mixed, AsInteger(b_.type(hash), value));
-    };
-    for (size_t i = 0; i < variables_.size(); ++i) {
-      if (!Chance(85)) continue;
-      if (variables_[i].type != kRef) mix(values_[i]);
-      if (variables_[i].sort == Sort::kNode) mix(LoadField(model().values[0], values_[i]));
-      if (variables_[i].is_object()) mix(ReadObject(Any(shape_.overloads).result, 1));
-    }
-    Access(sink, hash, 0);
+  NodeId hash = b_.Integer(TypeOf(shape_.parameters[shape_.first_index - 1].element), 1);
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    if (variables_[i].is_argument_array() || Chance(15)) continue;
+    hash = variables_[i].is_object() ? MixObject(hash, values_[i], variables_[i].sort, UpTo(1))
+                                     : Mixed(hash, values_[i]);
+  }
+  if (is_kernel() || (!is_pure_ && Chance(70))) {
+    const size_t sink = shape_.first_index - 1 - ProgramShape::kFirstScalar;
+    Access(sink, Mixed(Access(sink, kNoNode, 0), hash), 0);
   }
   const Type type = TypeOf(method_.result.kind);
-  b_.Return(type == kVoid  ? kNoNode
-            : type == kRef ? Reference(Sort::kNode, true, 1)
-                           : Expression(type, UpTo(2)));
+  if (type == kVoid || type == kRef) {
+    b_.Return(type == kVoid ? kNoNode : Reference(Sort::kNode, true, 1));
+  } else {
+    b_.Return(IsInteger(type) ? Mixed(Leaf(type), hash) : Expression(type, UpTo(2)));
+  }
 }
 
 }  // namespace sunda

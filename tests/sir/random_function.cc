@@ -29,10 +29,16 @@ StructuredGraph FunctionMaker::Make() {
     item_ = b_.Binary(kAdd, b_.Binary(kMul, item_, size), parameters_[i]);
   }
   if (shape_.objects != nullptr) DeclareObjects();
-  for (int count = 1 + UpTo(std::min(budget_, Chance(25) ? 40 : 8)); count > 0; --count) {
+  Declare(Expression(kI32, 1), 0);
+  const int most = shape_.is_dense ? 1 : Chance(25) ? 40 : 8;
+  for (int count = UpTo(std::min(budget_, most)); count > 0; --count) {
     Declare(Expression(Pick(shape_.overloads, random_).result, 2), 0);
   }
-  while (budget_ > 0 && b_.is_open()) Statement(0);
+  is_pure_ = Chance(is_kernel() ? 10 : 35);
+  while (budget_ > 0 && b_.is_open()) {
+    Statement(0);
+    if (b_.is_open() && is_kernel() && !has_called_ && UpTo(std::max(budget_, 0)) == 0) Call();
+  }
   if (b_.is_open()) Return();
   return b_.Finish();
 }
@@ -136,6 +142,20 @@ NodeId FunctionMaker::Condition() {
   return b_.Compare(comparison, left, Chance(30) ? Counter() : b_.I32(UpTo(3)));
 }
 
+// Most items get past it, and in a loop it often holds only in a later iteration.
+NodeId FunctionMaker::RareCondition() {
+  if (Chance(15)) return Condition();
+  NodeId mix = b_.Binary(kAdd, item_, parameters_[ProgramShape::kSmall]);
+  if (!loops_.empty()) mix = b_.Binary(kAdd, mix, loops_.back().counter);
+  const int mask = shape_.is_plain_call() ? 3 : 7;
+  return b_.Compare(kEq, Masked(mix, mask), b_.I32(UpTo(mask)));
+}
+
+NodeId FunctionMaker::Mixed(NodeId hash, NodeId value) {
+  const NodeId shifted = b_.Binary(kAdd, hash, b_.Binary(kShl, hash, b_.I32(5)));
+  return b_.Binary(kXor, shifted, AsInteger(b_.type(hash), value));
+}
+
 // Arrays.
 
 NodeId FunctionMaker::ArrayLike(uint32_t array) {
@@ -215,35 +235,33 @@ void FunctionMaker::Statements(int nesting) {
 
 void FunctionMaker::Statement(int nesting) {
   const bool may_nest = --budget_ > 0 && nesting < kMaxNesting;
-  const int choice = UpTo(99);
-  const bool may_call = functions_.size() > 1 && loops_.size() < 2;
-  if (shape_.objects != nullptr && choice >= 38 && Chance(55)) {
-    ObjectStatement();
-  } else if (!shape_.atomics.empty() && Chance(12)) {
-    Update();
-  } else if (shape_.may_leave && Chance(6)) {
-    When(Condition(), [&] { b_.Fixed(kLeaveDevice, kVoid, {}); });
-  } else if (Chance(shape_.may_throw ? 12 : shape_.may_trap ? 2 : 0)) {
-    Fail();
-  } else if (may_call && Chance(shape_.may_recurse || shape_.may_throw ? 20 : 7)) {
-    Call();
-  } else if (choice < 18 && may_nest) {
-    Branch(nesting);
-  } else if (choice < 30 && may_nest && loops_.size() < kMaxLoopNesting) {
-    Repeat(nesting);
-  } else if (choice < 38 && (!loops_.empty() || choice >= 36)) {
-    const Label leave = b_.NewLabel();
-    const Label stay = b_.NewLabel();
-    Decide(leave, stay);
-    Bind(leave);
-    if (Chance(50)) Assign();
-    Leave();
-    Bind(stay);
-  } else if (choice >= 80) {
-    Store();
-  } else {
-    Assign();
+  Action action = Any(shape_.actions);
+  const bool nests = action == Action::kBranch || action == Action::kLoop;
+  if ((nests && !may_nest) || (is_pure_ && action >= Action::kStore)) action = Action::kAssign;
+  switch (action) {
+    case Action::kAssign: Assign(); break;
+    case Action::kBranch: Branch(nesting); break;
+    case Action::kLoop: loops_.size() < kMaxLoopNesting ? Repeat(nesting) : Assign(); break;
+    case Action::kBreak: !loops_.empty() || Chance(25) ? LeaveIf() : Assign(); break;
+    case Action::kCall: loops_.size() < 2 ? Call() : Assign(); break;
+    case Action::kFail: Fail(); break;
+    case Action::kLeaveDevice:
+      When(RareCondition(), [&] { b_.Fixed(kLeaveDevice, kVoid, {}); });
+      break;
+    case Action::kStore: Store(); break;
+    case Action::kUpdate: Update(); break;
+    default: ObjectStatement(action);
   }
+}
+
+void FunctionMaker::LeaveIf() {
+  const Label leave = b_.NewLabel();
+  const Label stay = b_.NewLabel();
+  Decide(leave, stay);
+  Bind(leave);
+  if (Chance(50)) Assign();
+  Leave();
+  Bind(stay);
 }
 
 void FunctionMaker::Assign() {
@@ -272,7 +290,9 @@ void FunctionMaker::Store() {
   const size_t array =
       Pick(Variables([&](Variable v) { return v.is_argument_array() && shape_.is_owned[v.array]; }),
            random_);
-  Access(array, Expression(TypeOf(ElementOf(variables_[array])), UpTo(2)), 1);
+  NodeId value = Expression(TypeOf(ElementOf(variables_[array])), UpTo(2));
+  if (Chance(50)) value = b_.Binary(kAdd, Access(array, kNoNode, 0), value);
+  Access(array, value, 1);
 }
 
 NodeId FunctionMaker::UpdateElement(Op op, Kind kind, NodeId array, NodeId index, NodeId value) {
@@ -356,6 +376,7 @@ void FunctionMaker::Branch(int nesting) {
 }
 
 NodeId FunctionMaker::TripCount() {
+  if (shape_.is_dense && Chance(50)) return b_.Binary(kAdd, Masked(Leaf(kI32), 1), b_.I32(2));
   if (Chance(50)) return Masked(Expression(kI32, 1), loops_.empty() ? 7 : 3);
   return Chance(50) ? b_.I32(UpTo(5)) : Chance(50) ? Counter() : parameters_[ProgramShape::kSmall];
 }
@@ -388,7 +409,8 @@ void FunctionMaker::Repeat(int nesting) {
   };
   if (tests_first) test(loop.counter);
   loops_.push_back(loop);
-  if (Chance(25)) LoadIfInBounds();  // First, where it looks most like something to hoist.
+  if (!shape_.is_dense && Chance(25))
+    LoadIfInBounds();  // First, where it looks most like something to hoist.
   Statements(nesting);
   loops_.pop_back();
   Goto(loop.next);

@@ -90,6 +90,8 @@ class FunctionMaker {
   NodeId AsInteger(Type type, NodeId value);
   NodeId Masked(NodeId value, int mask);
   NodeId Condition();
+  NodeId RareCondition();
+  NodeId Mixed(NodeId hash, NodeId value);
 
   // Arrays. A `value` of kNoNode loads.
   Kind ElementOf(Variable v) const { return shape_.parameters[v.array].element; }
@@ -115,6 +117,7 @@ class FunctionMaker {
   NodeId TripCount();
   void Repeat(int nesting);
   void Leave();
+  void LeaveIf();
 
   // random_calls.cc
   void Call();
@@ -136,7 +139,10 @@ class FunctionMaker {
   void StoreField(const Field& field, NodeId object, NodeId value);
   NodeId ReadObject(Type type, int depth);
   NodeId TestClass(NodeId object, const Class& type);
-  void ObjectStatement();
+  NodeId MixObject(NodeId hash, NodeId object, Sort sort, int depth);
+  void ObjectStatement(Action action);
+  void StoreValue();
+  void Escape();
   void UseSubclass();
   void StoreReference();
   void UpdateObject();
@@ -146,6 +152,8 @@ class FunctionMaker {
   std::span<const Method> functions_;
   int budget_;
   int recursive_calls_ = 0;
+  bool has_called_ = false;
+  bool is_pure_ = false;  // It changes no argument array, and lets nothing escape.
   Random& random_;
   Builder b_;
   std::vector<NodeId> parameters_;

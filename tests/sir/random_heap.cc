@@ -78,13 +78,13 @@ std::unique_ptr<ObjectModel> RandomObjectModel(const ProgramShape& shape, bool o
   }
   model->has_nulls = Chance(40, random);
   model->large_arrays = !shape.may_trap && Chance(20, random) ? 50 : 0;
-  model->escapes = Pick(std::array{0, 0, 5, 15, 40}, random);
+  model->old_nodes = Pick(std::array{0, 0, 15, 50}, random);
 
   const auto integer = [&] {
     return Declared{only_32_bits || Chance(50, random) ? Kind::kI32 : Kind::kI64};
   };
   model->values.push_back({.name = "count", .type = integer(), .owner = node});
-  for (uint64_t count = random() % 5; count > 0; --count) {
+  for (uint64_t count = random() % (shape.is_dense ? 3 : 5); count > 0; --count) {
     model->values.push_back({.name = "value" + std::to_string(count),
                              .type = {RandomKind(only_32_bits, random)},
                              .is_volatile = Chance(3, random),

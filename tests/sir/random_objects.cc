@@ -56,7 +56,7 @@ NodeId FunctionMaker::Reference(Sort sort, bool is_own, int depth) {
     return OrElse(Element(Kind::kRef, array, IndexInto(array), kNoNode), sort, is_own);
   }
   if (depth > 0 && is_alone && Chance(40)) return Root(/*is_own=*/false);
-  if (depth > 0 && Chance(is_own ? model().escapes : 50)) return Root(is_own);
+  if (depth > 0 && Chance(is_own ? model().old_nodes : 50)) return Root(is_own);
   return NewNode(depth == 0 ? 0 : depth - 1);
 }
 
@@ -160,37 +160,73 @@ NodeId FunctionMaker::ReadObject(Type type, int depth) {
   return b_.type(value) == type ? value : b_.Floating(kConvert, type, value);
 }
 
-void FunctionMaker::ObjectStatement() {
-  const int choice = UpTo(99);
+NodeId FunctionMaker::MixObject(NodeId hash, NodeId object, Sort sort, int depth) {
+  if (sort == Sort::kNumbers) {
+    return Mixed(hash, Element(model().numbers.element, object, IndexInto(object), kNoNode));
+  }
+  if (sort == Sort::kNodes) {
+    const NodeId node = Element(Kind::kRef, object, IndexInto(object), kNoNode);
+    return MixObject(hash, OrElse(node, Sort::kNode, false), Sort::kNode, 0);
+  }
+  for (const Field& field : model().values) {
+    if (model().classes[0].HasFieldsOf(field.owner)) hash = Mixed(hash, LoadField(field, object));
+  }
+  if (depth == 0 || model().links.empty()) return hash;
+  const ObjectModel::Link& link = Any(model().links);
+  const NodeId target = LoadField(link.field, object);
+  return MixObject(hash, model().has_nulls ? OrElse(target, link.sort, false) : target, link.sort,
+                   depth - 1);
+}
+
+void FunctionMaker::ObjectStatement(Action action) {
   const Sort sort = Chance(50) ? Sort::kNode : Any(model().sorts);
-  if (Chance(model().escapes)) {
-    const NodeId object = Reference(Sort::kNode, true, 1);
-    if (shape_.is_plain_call() && Chance(30)) {
-      StoreField(model().root, kNoNode, object);
-      StoreField(model().setting, kNoNode, Expression(TypeOf(model().setting.type.kind), 1));
-    } else {
-      Element(Kind::kRef, parameters_[ProgramShape::kOwned], OwnIndex(0), object);
+  switch (action) {
+    case Action::kFollow: {
+      const bool is_own = Chance(70);
+      Keep(Reference(sort, is_own, 1 + UpTo(1)), sort, is_own);
+      break;
     }
-  } else if (choice < 35) {
-    const bool is_own = Chance(70);
-    Keep(Reference(sort, is_own, 1 + UpTo(1)), sort, is_own);
-  } else if (choice < 45) {
-    Keep(sort == Sort::kNode ? NewNode(1) : NewArray(sort), sort, true);
-  } else if (choice < 55) {
-    UseSubclass();
-  } else if (choice < 72 || sort == Sort::kNodes) {
-    StoreReference();
-  } else if (sort == Sort::kNumbers) {
-    const NodeId array = Reference(sort, true, 1);
+    case Action::kAllocate:
+      Keep(sort == Sort::kNode ? NewNode(UpTo(1)) : NewArray(sort), sort, true);
+      break;
+    case Action::kObserve:
+      Keep(MixObject(Leaf(kI32), Reference(sort, false, 1), sort, UpTo(2)));
+      break;
+    case Action::kUseSubclass: UseSubclass(); break;
+    case Action::kStoreReference: StoreReference(); break;
+    case Action::kStoreValue: StoreValue(); break;
+    case Action::kEscape: Escape(); break;
+    default: {
+      const Field& count = model().values[0];
+      const NodeId object = Reference(Sort::kNode, true, UpTo(1));
+      StoreField(count, object, Mixed(LoadField(count, object), b_.I32(1 + UpTo(100))));
+    }
+  }
+}
+
+void FunctionMaker::StoreValue() {
+  if (Any(model().sorts) == Sort::kNumbers) {
+    const NodeId array = Reference(Sort::kNumbers, true, 1);
+    const NodeId index = IndexInto(array);
     const Kind kind = model().numbers.element;
-    Element(kind, array, IndexInto(array), Expression(TypeOf(kind), 2));
+    const NodeId value = Expression(TypeOf(kind), 1);
+    Element(kind, array, index,
+            Chance(50) ? value : b_.Binary(kAdd, Element(kind, array, index, kNoNode), value));
+    return;
+  }
+  const Field& any = Any(model().values);
+  const Field& field = any.owner == &model().classes.front() ? any : model().values[0];
+  const NodeId object = Reference(Sort::kNode, true, 1);
+  StoreField(field, object, Expression(TypeOf(field.type.kind), UpTo(2)));
+}
+
+void FunctionMaker::Escape() {
+  const NodeId object = Reference(Sort::kNode, true, UpTo(1));
+  if (shape_.is_plain_call() && Chance(30)) {
+    StoreField(model().root, kNoNode, object);
+    StoreField(model().setting, kNoNode, Expression(TypeOf(model().setting.type.kind), 1));
   } else {
-    const Field& any = Any(model().values);
-    const Field& field = any.owner == &model().classes.front() ? any : model().values[0];
-    const NodeId object = Reference(sort, true, 1);
-    NodeId value = Expression(TypeOf(field.type.kind), UpTo(2));
-    if (Chance(50)) value = b_.Binary(kAdd, LoadField(field, object), value);
-    StoreField(field, object, value);
+    Element(Kind::kRef, parameters_[ProgramShape::kOwned], OwnIndex(0), object);
   }
 }
 

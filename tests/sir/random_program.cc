@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <string>
@@ -34,15 +35,37 @@ std::vector<Overload> RandomOverloads(bool only_32_bits, Random& random) {
   return overloads;
 }
 
+// Each program leaves some out and favours others, so that rare runs of them occur.
+std::vector<Action> RandomActions(const ProgramShape& shape, Random& random) {
+  using enum Action;
+  std::vector<Action> actions = {kAssign};
+  const auto add = [&](std::initializer_list<Action> some, int percent, int weight) {
+    for (const Action action : some) {
+      if (Chance(percent, random)) actions.insert(actions.end(), 1 + random() % weight, action);
+    }
+  };
+  add({kAssign, kStore}, shape.is_dense ? 60 : 100, shape.is_dense ? 3 : 12);
+  add({kBranch, kLoop, kCall}, 85, 5);
+  add({kBreak}, 70, 3);
+  add({kLeaveDevice}, shape.is_dense ? 80 : 25, 4);
+  add({kFail}, shape.may_throw ? 100 : 25, 4);
+  add({kUpdate}, shape.atomics.empty() ? 0 : 100, 4);
+  if (shape.objects == nullptr) return actions;
+  add({kFollow, kAllocate, kObserve}, 85, 4);
+  add({kUseSubclass, kStoreReference, kStoreValue, kCount, kEscape}, 55, 4);
+  return actions;
+}
+
 ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
   ProgramShape shape{.stride = Pick(std::array{1, 1, 1, 2, 3, 4}, random),
                      .overloads = RandomOverloads(only_32_bits, random),
-                     .may_trap = Chance(25, random),
-                     .may_throw = Chance(20, random),
-                     .may_leave = Chance(25, random),
-                     .may_recurse = Chance(25, random)};
-  if (Chance(30, random)) shape.atomics = {Op::kFetchAdd};
+                     .may_throw = Chance(25, random),
+                     .is_dense = Chance(60, random),
+                     .may_recurse = Chance(35, random)};
+  shape.may_trap = Chance(shape.is_dense ? 10 : 30, random);
+  if (Chance(25, random)) shape.atomics = {Op::kFetchAdd};
   if (Chance(8, random)) shape.atomics = {Op::kFetchAdd, Op::kExchange, Op::kCompareExchange};
+  const int most = shape.is_dense ? 1 : 4;  // Of scalars, and of arrays.
   const auto add = [&](Declared type, bool is_owned) {
     shape.parameters.push_back(type);
     shape.is_owned.push_back(is_owned);
@@ -50,11 +73,11 @@ ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
   for (const Kind element : {kVoid, kVoid, kRef, kRef}) add({kRef, element}, false);
   add({kRef, only_32_bits ? kI32 : kI64}, false);
   while (shape.parameters.size() < ProgramShape::kFirstScalar) add({kI32}, false);
-  for (uint64_t count = random() % 4; count > 0; --count) {
+  for (uint64_t count = random() % most; count > 0; --count) {
     add({RandomKind(only_32_bits, random)}, false);
   }
   shape.first_array = shape.parameters.size();
-  for (uint64_t count = 1 + random() % 4; count > 0; --count) {
+  for (uint64_t count = 1 + random() % most; count > 0; --count) {
     const Declared array{kRef, RandomKind(only_32_bits, random)};
     const bool is_owned = Chance(50, random);
     add(array, is_owned);
@@ -100,12 +123,14 @@ void VaryObjects(Invocation& invocation, const ProgramShape& shape, const HeapMa
                     .inputs = {{.same_as = 0}, seed(), classes(), Number(count), Number(group)}};
   };
   const auto [width, height, depth] = invocation.extent;
-  const uint64_t shared = 1 + random() % 12;
+  const bool uses_owned =
+      shape.objects->old_nodes > 0 || std::ranges::count(shape.actions, Action::kEscape) > 0;
+  const uint64_t shared = 1 + random() % 6;
   invocation.arguments[ProgramShape::kSelf] = {.maker = &makers.self,
                                                .inputs = {seed(), classes()}};
   invocation.arguments[ProgramShape::kShared] = nodes(shared, shared);
   invocation.arguments[ProgramShape::kOwned] =
-      nodes(shape.objects->escapes == 0 ? 0 : width * height * depth * shape.stride, shape.stride);
+      nodes(uses_owned ? width * height * depth * shape.stride : 0, shape.stride);
 }
 
 // Launches of one method often keep their sizes, which the runtime may then take as constants.
@@ -113,7 +138,7 @@ void Vary(Invocation& invocation, const ProgramShape& shape, Random& random) {
   std::vector<Argument>& arguments = invocation.arguments;
   if (arguments.empty() || Chance(40, random)) {
     constexpr std::array kWidths = {1, 3, 8, 13, 16, 17, 31, 37, 67, 101};
-    const bool is_slow = shape.objects != nullptr && invocation.dimensions > 1;
+    const bool is_slow = shape.objects != nullptr && (shape.is_dense || invocation.dimensions > 1);
     for (int i = 0; i < invocation.dimensions; ++i) {
       invocation.extent[i] = i > 0 ? Pick(std::array{1, 2, 3}, random)
                                    : kWidths[random() % (is_slow ? 6 : kWidths.size())];
@@ -193,16 +218,18 @@ RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
   const int dimensions = Pick(std::array{0, 0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
   const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
   ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
-  const std::unique_ptr<ObjectModel> model =
-      Chance(65, random) ? RandomObjectModel(shape, only_32_bits, random) : nullptr;
+  const std::unique_ptr<ObjectModel> model = Chance(shape.is_dense ? 95 : 30, random)
+                                                 ? RandomObjectModel(shape, only_32_bits, random)
+                                                 : nullptr;
   shape.objects = model.get();
+  shape.actions = RandomActions(shape, random);
   const int statements = 1 + static_cast<int>(random() % max_statements);
 
   Functions functions;
   functions.methods = RandomMethods(shape, only_32_bits, random);
   const Method& kernel = functions.methods.back();
   for (const Method& method : functions.methods) {
-    const int share = &method == &kernel ? statements : statements / 4 + 1;
+    const int share = &method == &kernel ? statements : statements / 3 + 1;
     functions.Add(FunctionMaker(method, shape, functions.methods, share, random).Make());
   }
   const HeapMakers makers;

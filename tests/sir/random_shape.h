@@ -25,6 +25,27 @@ enum class Sort : uint8_t {
   kNodes,    // Likewise. Its nodes may be null, and are own if it is.
 };
 
+enum class Action : uint8_t {
+  kAssign,
+  kBranch,
+  kLoop,
+  kBreak,  // Or continue, or return.
+  kCall,
+  kFail,
+  kLeaveDevice,
+  kFollow,  // Gives a variable another object.
+  kAllocate,
+  kObserve,  // Mixes an object into a variable.
+  kUseSubclass,
+  kStoreReference,
+  kStoreValue,
+  kCount,  // In an object: it shows if this is done twice.
+  // These are always effects.
+  kStore,
+  kUpdate,
+  kEscape,
+};
+
 struct ObjectModel {
   struct Link {
     Field field;
@@ -38,7 +59,7 @@ struct ObjectModel {
   std::vector<Sort> sorts;  // Those in use.
   bool has_nulls = false;   // If not, every link is set.
   int large_arrays = 0;     // The percentage of arrays that may not fit the memory at first.
-  int escapes = 0;          // The percentage of stores that go to an argument.
+  int old_nodes = 0;        // The percentage of own nodes that come from an argument.
 
   std::deque<Field> values;  // The first is an integer of every node.
   std::deque<Link> links;
@@ -79,14 +100,16 @@ struct ProgramShape {
   std::vector<bool> is_owned;  // By parameter.
   uint32_t first_array = 0;
   uint32_t first_index = 0;
-  int stride = 1;  // Item n owns that many elements, from n * stride.
+  int stride = 1;               // Item n owns that many elements, from n * stride.
+  std::vector<Action> actions;  // Each as often as it is likely.
   std::vector<Overload> overloads;
   std::vector<Op> atomics;  // On elements.
   const ObjectModel* objects = nullptr;
 
   bool may_trap = false;
   bool may_throw = false;  // Often, and mostly to a handler.
-  bool may_leave = false;
+  // It has few numbers and small launches, so that its objects, effects and exits meet more often.
+  bool is_dense = false;
   bool may_recurse = false;
 
   bool is_plain_call() const { return first_index == parameters.size(); }

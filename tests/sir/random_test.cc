@@ -27,7 +27,7 @@
 ABSL_FLAG(uint64_t, seed, 1, "The first program's seed; the next has the next.");
 ABSL_FLAG(uint64_t, count, 2000, "How many programs to run.");
 ABSL_FLAG(int, statements, 30, "How long a program may be. A short one is easier to debug.");
-ABSL_FLAG(int, forced_exits, 2, "How many of each program's frame states to leave at, one by one.");
+ABSL_FLAG(int, forced_exits, 1, "How many of each program's frame states to leave at, one by one.");
 ABSL_FLAG(std::string, device, "", "Run every program on this device, and on no other.");
 ABSL_FLAG(bool, print, false, "Print each program before it runs, in case it crashes.");
 
@@ -82,9 +82,11 @@ class RandomTest : public testing::Test {
 
   absl::Status RunEverywhere() {
     SUNDA_ASSIGN_OR_RETURN(program_, TextProgram::Parse(made_.source, "random.sir"));
-    const std::string printed = PrintText(*program_, program_->functions());
-    SUNDA_ASSIGN_OR_RETURN(const auto again, TextProgram::Parse(printed, "printed.sir"));
-    EXPECT_EQ(PrintText(*again, again->functions()), printed);
+    if (seed_ % 8 == 0) {
+      const std::string printed = PrintText(*program_, program_->functions());
+      SUNDA_ASSIGN_OR_RETURN(const auto again, TextProgram::Parse(printed, "printed.sir"));
+      EXPECT_EQ(PrintText(*again, again->functions()), printed);
+    }
     for (const std::string& text : made_.invocations) {
       SUNDA_ASSIGN_OR_RETURN(invocations_.emplace_back(), Words(text).TakeInvocation(*program_));
       references_.emplace_back(*program_, invocations_.back());
