@@ -143,6 +143,11 @@ void Vary(Invocation& invocation, const ProgramShape& shape, Random& random) {
       invocation.extent[i] = i > 0 ? Pick(std::array{1, 2, 3}, random)
                                    : kWidths[random() % (is_slow ? 6 : kWidths.size())];
     }
+    // Enough for several threads, constant arguments and a full arena. What follows a throw is slow
+    // to check.
+    if (invocation.dimensions == 1 && !shape.may_trap && !shape.may_throw && Chance(1, random)) {
+      invocation.extent[0] = 1100;
+    }
     const int width = invocation.dimensions == 1 && Chance(70, random)
                           ? Pick(std::array{1, 5, 16, 19}, random)  // Any will do as a divisor.
                           : invocation.extent[0];
