@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -16,33 +17,43 @@ HandleTable::~HandleTable() {
   for (const Value handle : std::span(handles_).subspan(1)) host_.Release(handle);
 }
 
-void HandleTable::Grow() {
+uint32_t HandleTable::HashOf(Value reference) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // A host's hash may be an address.
+  return static_cast<uint32_t>(host_.IdentityHash(reference) * kGoldenRatio >> 32);
+}
+
+// By the hash's high bits, so that growing walks both tables in order.
+size_t HandleTable::HomeOf(uint32_t hash) const { return hash * buckets_.size() >> 32; }
+
+void HandleTable::Insert(Bucket bucket) {
+  size_t at = HomeOf(bucket.hash);
+  while (buckets_[at].object != 0) at = (at + 1) & (buckets_.size() - 1);
+  buckets_[at] = bucket;
+}
+
+void HandleTable::UpdateBuckets() {
   constexpr size_t kMinBuckets = 64;
-  const std::vector<Bucket> old =
-      std::exchange(buckets_, std::vector<Bucket>(std::max(kMinBuckets, 2 * buckets_.size())));
-  const size_t mask = buckets_.size() - 1;
-  for (const Bucket bucket : old) {
-    if (bucket.object == 0) continue;
-    size_t at = bucket.hash & mask;
-    while (buckets_[at].object != 0) at = (at + 1) & mask;
-    buckets_[at] = bucket;
+  if (2 * handles_.size() > buckets_.size()) {
+    const size_t count = std::max(kMinBuckets, std::bit_ceil(2 * handles_.size()));
+    for (const Bucket bucket : std::exchange(buckets_, std::vector<Bucket>(count))) {
+      if (bucket.object != 0) Insert(bucket);
+    }
   }
+  for (; hashed_ < size(); ++hashed_) Insert({HashOf(handles_[hashed_]), hashed_});
 }
 
 ObjectId HandleTable::Adopt(Value reference) {
-  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // A host's hash may be an address.
-  if (2 * handles_.size() > buckets_.size()) Grow();
-  const auto hash = static_cast<uint32_t>(host_.IdentityHash(reference) * kGoldenRatio >> 32);
-  const size_t mask = buckets_.size() - 1;
-  size_t at = hash & mask;
-  for (; buckets_[at].object != 0; at = (at + 1) & mask) {
+  UpdateBuckets();
+  const uint32_t hash = HashOf(reference);
+  size_t at = HomeOf(hash);
+  for (; buckets_[at].object != 0; at = (at + 1) & (buckets_.size() - 1)) {
     const Bucket known = buckets_[at];
     if (known.hash == hash && host_.SameObject(handles_[known.object], reference)) {
       host_.Release(reference);
       return known.object;
     }
   }
-  buckets_[at] = {hash, size()};
+  buckets_[at] = {hash, hashed_++};
   handles_.push_back(reference);
   return buckets_[at].object;
 }
@@ -133,7 +144,7 @@ absl::Status HandleTable::Allocate(std::span<const ObjectShape> shapes) {
       host_.Release(made.exception);
       return absl::ResourceExhaustedError(absl::StrCat("the host cannot allocate a ", type->name));
     }
-    Adopt(made.value);
+    handles_.push_back(made.value);
   }
   return absl::OkStatus();
 }

@@ -43,7 +43,10 @@ class HandleTable final : public ObjectTable {
 
   // Takes over the handle.
   ObjectId Adopt(Value reference);
-  void Grow();
+  uint32_t HashOf(Value reference);
+  size_t HomeOf(uint32_t hash) const;
+  void Insert(Bucket bucket);
+  void UpdateBuckets();
   uint64_t Import(Kind kind, Value loaded);
   Value Export(Kind kind, uint64_t raw) const;
 
@@ -51,6 +54,8 @@ class HandleTable final : public ObjectTable {
   const size_t max_copied_bytes_;
   std::vector<Value> handles_ = {Value()};  // By id.
   std::vector<Bucket> buckets_;             // Open addressing, at most half full.
+  // The objects from this one on were allocated, and get buckets only if something is looked up.
+  ObjectId hashed_ = 1;
 };
 
 }  // namespace sunda
