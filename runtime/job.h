@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "lir/kernel_interface.h"
 #include "phases/prologue.h"
@@ -21,7 +22,7 @@ inline uint64_t ItemAt(const Extent& extent, const Extent& index) {
 }
 
 inline Extent IndexOf(const Extent& extent, uint64_t item) {
-  if (item < static_cast<uint64_t>(extent[0])) return {static_cast<int32_t>(item), 0, 0};
+  if (std::cmp_less(item, extent[0])) return {static_cast<int32_t>(item), 0, 0};
   const uint64_t row = item / extent[0];
   return {static_cast<int32_t>(item % extent[0]), static_cast<int32_t>(row % extent[1]),
           static_cast<int32_t>(row / extent[1])};

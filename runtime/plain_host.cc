@@ -153,8 +153,9 @@ void* PlainHost::ElementsOf(Value array, Kind kind) {
   return ObjectOf(array).elements;
 }
 
-PlainException& PlainHost::DetailsOf(Value exception) {
+PlainException& PlainHost::DetailsOf(Value exception) const {
   Object& object = ObjectOf(exception);
+  SUNDA_CHECK(object.rank < objects_.size() && objects_[object.rank].get() == &object);
   if (object.exception == nullptr) {
     object.exception =
         std::make_unique<PlainException>(PlainException{.message = object.type->name});

@@ -138,7 +138,7 @@ class PlainHost : public Host {
   struct Object;
 
   static Object& ObjectOf(Value reference);
-  static PlainException& DetailsOf(Value exception);
+  PlainException& DetailsOf(Value exception) const;
   static void* ElementsOf(Value array, Kind kind);
   Value NewObject(const Class& type);
   Value Copy(Kind kind, Value value);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <iterator>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
@@ -76,7 +77,7 @@ void ArrayCopies::FindRegions() {
       region.written_element_bytes = std::min(size, others);
     }
     region.is_all_written = region.array_count == 1 && use.writes_every_item && job_.next == 0 &&
-                            job_.end == static_cast<uint64_t>(array.length);
+                            std::cmp_equal(job_.end, array.length);
   }
 }
 
