@@ -1,9 +1,5 @@
 workspace(name = "sunda")
 
-load("//bazel:offline.bzl", "offline_rule_sets")
+load("//bazel:dependencies.bzl", "sunda_dependencies")
 
-offline_rule_sets()
-
-load("//bazel:system.bzl", "system_libraries")
-
-system_libraries()
+sunda_dependencies()

@@ -10,7 +10,7 @@ each_file() {
 }
 
 failed=()
-each_file -name '*.cc' -o -name '*.h' -o -name '*.js' -- clang-format-19 --dry-run --Werror ||
+each_file -name '*.cc' -o -name '*.[ch]' -o -name '*.js' -- clang-format-19 --dry-run --Werror ||
   failed+=(clang-format)
 each_file -name '*.sh' -o -path ./dev -o -path ./.ci/run -- shellcheck --external-sources || failed+=(shellcheck)
 # Only Debian's own Node.js knows where Debian keeps eslint's modules.
