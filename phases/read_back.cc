@@ -41,10 +41,13 @@ bool HasLoweredObjects(const StructuredGraph& graph) {
   return std::ranges::any_of(kLoweredOps, [&](Op op) { return Contains(graph, op); });
 }
 
+// Only a guard needs the state. The loop that clears a new array has neither.
 bool HasLoopWithNoState(const StructuredGraph& graph) {
-  for (BlockId block = 0; block < graph.block_count(); ++block) {
-    if (!graph.block(block).is_loop_header()) continue;
-    if (graph.terminator(graph.preheader(block)).input_count == 0) return true;
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (graph[id].op != Op::kGuard) continue;
+    const BlockId header = graph.block(graph[id].block).loop;
+    if (header != kNoBlock && graph.terminator(graph.preheader(header)).input_count == 0)
+      return true;
   }
   return false;
 }
