@@ -9,8 +9,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -31,7 +29,7 @@ std::vector<Line> ReadLines(const std::string& listing, const Trace& trace,
                             const ItemMaker& make_item) {
   const bool is_x86 = trace.target.architecture == Architecture::kAmd64;
   std::vector<Line> lines;
-  for (const absl::string_view text : absl::StrSplit(listing, '\n', absl::SkipEmpty())) {
+  for (const absl::string_view text : absl::StrSplit(listing, '\n', absl::SkipWhitespace())) {
     std::vector<std::string> words =
         absl::StrSplit(text, absl::ByAnyChar(" \t,;"), absl::SkipEmpty());
     Line& line = lines.emplace_back();

@@ -42,6 +42,13 @@ class TimeTable {
       if (so_far > attributed_) waits_.push_back({phase, so_far - attributed_});
       attributed_ = so_far;
     };
+    if (!options.observer) return;
+    options.observer = [this, dump = options.observer](const Trace& trace) {
+      const steady_clock::time_point before = steady_clock::now();
+      absl::Status status = dump(trace);
+      start_ += steady_clock::now() - before;  // Writing a dump is no part of compiling.
+      return status;
+    };
   }
 
   std::string Finish(std::vector<PhaseTime> rows) const {

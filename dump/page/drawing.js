@@ -50,10 +50,11 @@ function jumpElements({from, to, isBack, label, points}) {
   const route = points && (isBack ? [...points].reverse() : points);
   const path = edgeElement(
       `control ${isBack ? 'back' : ''}`, route ? along(route) : between(source, target));
-  const start = route ? route[0] : bottomOf(source);
-  return label && (route || !isBack) ?
-      [path, svg('text', {class: 'way', x: start.x + 5, y: start.y + (isBack ? -4 : 13)}, label)] :
-      [path];
+  if (!label || (isBack && !route)) return [path];
+  // The label goes on the side that the edge heads for, which is away from its neighbour.
+  const [start, next] = route || [bottomOf(source), topOf(target)];
+  const place = {x: start.x + (next.x < start.x ? -15 : 8), y: start.y + (isBack ? -4 : 15)};
+  return [path, svg('text', {class: 'way', ...place}, label)];
 }
 
 function nodeElement({item, x, y, width, height}, style) {
@@ -75,13 +76,13 @@ class Drawing {
   constructor(view, options) {
     const {frames, jumps, boxes, width, height} = layOutView(view, options);
     Object.assign(this, {boxes, width, height, style: options.style, marks: new Marks()});
-    this.routes =
-        new Map([...boxes.keys()].map(item => [item, new Map()]));  // By user, then input.
+    // By user, and then by input.
+    this.routes = new Map([...boxes.keys()].map(item => [item, new Map()]));
     const edges = [];
     for (const {from, to, kind, points} of frames.flatMap(frame => frame.edges)) {
-      if (kind === 'control')
-        edges.push(edgeElement(kind, points ? along(points) : between(from, to)));
-      if (kind === 'data' && points) this.routes.get(to.item).set(from.item, along(points));
+      const path = points ? along(points) : between(from, to);
+      if (kind === 'control') edges.push(edgeElement(kind, path));
+      if (kind === 'data' && points) this.routes.get(to.item).set(from.item, path);
     }
     for (const [item, box] of this.style === 'graph' ? boxes : []) {
       for (const input of item.inputs.filter(other => boxes.has(other))) {

@@ -68,6 +68,9 @@ function layOutRun(sizes, edges, spacing) {
     graph.setEdge(String(from), String(to), routes[index], String(index));
   }
   dagre.layout(graph);
+  for (const {from, to, index} of edges) {
+    if (routes[index].points) attach(routes[index].points, centres[from], centres[to]);
+  }
   // Edges may reach past the boxes, which are all that dagre measures.
   const xs = [
     ...centres.flatMap(box => [box.x - box.width / 2, box.x + box.width / 2]),
@@ -75,6 +78,17 @@ function layOutRun(sizes, edges, spacing) {
   ];
   const left = Math.min(...xs);
   return {centres, routes, left, width: Math.max(...xs) - left, height: graph.graph().height};
+}
+
+// Dagre aims an edge at the centres, so it often ends on a side. Edges read better if they all
+// leave by the bottom and enter by the top.
+function attach(points, from, to) {
+  const onEdge = (box, y, toward) => {
+    const reach = Math.max(box.width / 2 - 14, 0);
+    return {x: box.x + reach * Math.tanh((toward.x - box.x) / box.width), y};
+  };
+  points[0] = onEdge(from, from.y + from.height / 2, points[1]);
+  points[points.length - 1] = onEdge(to, to.y - to.height / 2, points.at(-2));
 }
 
 // Most blocks keep their shape from phase to phase, and many have the shape of another.

@@ -59,63 +59,68 @@ function showChanges(view, page) {
   byId('changes').replaceChildren(html('div', {}, rows));
 }
 
+// A button such as "v12 Add".
+function chip(item, attributes) {
+  const [name] = item.text.match(/^\w+(?=(: [\w -]+)? = )/) || [''];
+  return html('button', {title: item.text, ...attributes}, `${name} ${item.op}`.trim());
+}
+
 function chips(items, name, page) {
-  const chip = item => html(
-      'button', {class: name, title: item.text, click: () => page.goTo(item)},
-      [item.text.match(/^\w+(?=(: [\w -]+)? = )|/)[0], item.op].join(' ').trim());
-  const rest = items.length > MAX_CHIPS ? `and ${items.length - MAX_CHIPS} more` : '';
-  return items.length > 0 ? [...items.slice(0, MAX_CHIPS).map(chip), rest] : ['none'];
+  const shown = items.slice(0, MAX_CHIPS);
+  const buttons = shown.map(item => chip(item, {class: name, click: () => page.goTo(item)}));
+  if (items.length > MAX_CHIPS) buttons.push(`and ${items.length - MAX_CHIPS} more`);
+  return items.length > 0 ? buttons : ['none'];
 }
 
 function historyOf(item, compilation, page) {
-  const link = view => html(
-      'a', {
-        href: '#',
-        click: event => {
-          event.preventDefault();
-          page.showView(view);
-        }
-      },
-      view.name);
+  const link = view => {
+    const click = event => {
+      event.preventDefault();
+      page.showView(view);
+    };
+    return html('a', {href: '#', click}, view.name);
+  };
   const {first, end} = compilation.lifeOf(item);
-  return [
-    first.previous ? 'made by ' : 'in the ', link(first), ...end ? [', removed by ', link(end)] : []
-  ];
+  const parts = [first.previous ? 'made by ' : 'in the ', link(first)];
+  const before = compilation.views.findLast(view => view.items.has(item.parent));
+  if (before) {
+    const parent = before.items.get(item.parent);
+    const click = () => {
+      page.showView(before);
+      page.goTo(parent);
+    };
+    parts.push(' from ', chip(parent, {click}));
+  }
+  return end ? [...parts, ', removed by ', link(end)] : parts;
 }
 
-// `code` is the lines of final code that are lit.
+const HINT = 'Click a node, or a line of source or code. Drag to pan, scroll to zoom.';
+
+// `lit` are the items that stand for the selection, and `code` its lines of final code.
 function showSelection({item, line}, lit, code, page) {
   const {compilation} = page;
-  const whole = (...children) => html('div', {class: 'whole'}, ...children);
-  const field =
-      (name, children) => [html('span', {class: 'faint'}, name), html('div', {}, children)];
+  const faint = text => html('span', {class: 'faint'}, text);
+  const heading = (title, note) =>
+      html('div', {class: 'whole'}, html('code', {class: 'title'}, title), ' ', faint(note));
+  const field = (name, children) => [faint(name), html('div', {}, children)];
   const amount = `${counted(code.length, 'line')} of final code`;
-  let parts = [
-    whole(html(
-        'span', {class: 'faint'},
-        'Click a node, a line of source or a line of code. Drag to pan, scroll to zoom, ↑ ↓ for phases.'))
-  ];
+  const parts = [];
   if (line) {
-    parts = [
-      whole(
-          html('code', {class: 'title'}, compilation.describe(line)),
-          html('span', {class: 'faint'}, `  ${amount}`)),
-      ...field('Nodes', chips(lit, '', page))
-    ];
+    parts.push(heading(compilation.describe(line), amount), field('Nodes', chips(lit, '', page)));
   } else if (item) {
-    const places = compilation.placesOf(item).map(
-        place => `${compilation.describe(place)} in ${place.method}`);
-    parts = [
-      whole(
-          html('code', {class: 'title'}, item.text.trim()),
-          html('code', {class: 'faint'}, item.stamp && ` ∈ ${item.stamp}`)),
-      ...field('Inputs', chips(item.inputs, 'input', page)),
-      ...field('Uses', chips(item.uses, 'use', page)),
-      ...field('Source', [places.join(', inlined at ') || 'none']),
-      ...field('History', [...historyOf(item, compilation, page), `; ${amount}`]),
-    ];
+    const describe = place => `${compilation.describe(place)} in ${place.method}`;
+    const places = compilation.placesOf(item).map(describe).join(', inlined at ');
+    parts.push(heading(item.text.trim(), [item.stamp, amount].filter(Boolean).join(' · ')));
+    if (page.shown.form !== 'code') {
+      parts.push(field('Inputs', chips(item.inputs, 'input', page)));
+      parts.push(field('Uses', chips(item.uses, 'use', page)));
+    }
+    parts.push(field('Source', [places || 'none']));
+    parts.push(field('History', historyOf(item, compilation, page)));
+  } else {
+    parts.push(heading('', HINT));
   }
-  byId('selection').replaceChildren(...parts);
+  byId('selection').replaceChildren(...parts.flat());
 }
 
 // The source and the final code.

@@ -48,8 +48,11 @@ test('a dump has the final code, and does not change it', () => {
 });
 
 test('each phase, run alone on the file before, does what it did in the compilation', () => {
-  // Reading a graph back may put its blocks and floating nodes in another order.
-  const statements = text => text.replace(/\b([vb])\d+/g, '$1').split('\n').sort();
+  // Reading a graph back may reorder its floating nodes and its blocks, and so join blocks.
+  const statements = text => text.replace(/\b([vb])\d+/g, '$1')
+                                 .split('\n')
+                                 .filter(line => !/^(b:| +Goto b)$/.test(line))
+                                 .sort();
   for (const [name, target] of [['norm', 'amd64'], ['triangle', 'ptx']]) {
     const files = filesOf(dump(KERNELS, name, target), '.sir');
     assert.ok(files.length > 10);
@@ -167,7 +170,17 @@ test('run dumps the variant that it compiles, with the source from its package f
       'run', '-cp', 'dump/tests/blur.jar', 'demo.Blur.run', '--device', 'cpu', '--range', '1',
       '--dump', directory, '--source-path', 'nowhere:dump/tests', '--', '[1, 3]', '[0]');
   assert.deepEqual(groupsOf(directory).map(group => group.properties.target), ['amd64']);
-  assert.match(read(path.join(directory, 'index.html')), /\[8," {4}out\[i\] = \(in\[i\]/);
+  assert.match(read(path.join(directory, 'index.html')), /\[10," {4}out\[i\] = \(in\[i\]/);
+});
+
+test('java dumps the loops that it offloads', () => {
+  const directory = newFolder();
+  const output = succeed(
+      'java', '--device', 'cpu', '--require', '--dump', directory, '--dump-filter', 'Blur.run',
+      '-cp', 'dump/tests/blur.jar', 'demo.Blur');
+  assert.equal(output, '2.0\n');
+  const labels = groupsOf(directory)[0].graphs[1].nodes.map(node => `${node.source} ${node.label}`);
+  assert.match(labels.join('\n'), /^Blur.java:10 .* Mul v\d+, 0.5/m);
 });
 
 test('no file outside the source path is shown', () => {
