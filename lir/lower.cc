@@ -103,6 +103,7 @@ class Lowering {
       }
       if (IsAtomic(node.op)) is_used_.resize(graph_.node_count());
       allocates_ |= node.op == Op::kObjectAt;
+      tests_classes_ |= node.op == Op::kClassNumber;
       if (node.op == Op::kReturn) return_block_ = node.block;
       if (node.op == Op::kParam && node.index() >= first_index_) {
         index_nodes_[node.index() - first_index_] = id;
@@ -292,13 +293,15 @@ class Lowering {
   }
 
   Reg ReadRecord(NodeId array, Kind kind, int32_t offset) {
+    // Above the test of its class, what is taken for an array's header may be anything.
+    const bool may_be_written = allocates_ || (tests_classes_ && offset != 0);
     const Reg shift =
         out_.Constant(Type::kI32, std::countr_zero(static_cast<unsigned>(SizeOf(kind))));
     const Reg index = out_.Compute(Opcode::kUShr, Type::kI32, Use(array), shift);
     return out_.Define(sunda::TypeOf(kind),
                        {Opcode::kLoad,
                         kind,
-                        static_cast<uint8_t>(allocates_ ? 0 : kReadOnly),
+                        static_cast<uint8_t>(may_be_written ? 0 : kReadOnly),
                         kNoReg,
                         {parameters_.Read(kHeapParameter), index, kNoReg, kNoReg},
                         offset});
@@ -438,6 +441,7 @@ class Lowering {
   std::vector<uint32_t> written_classes_;
   std::vector<bool> is_used_;  // By node, if there is an atomic op.
   bool allocates_ = false;
+  bool tests_classes_ = false;
   BlockId return_block_ = kNoBlock;
   std::vector<std::pair<Reg, Reg>> moves_;
   std::vector<PendingExit> exits_;

@@ -146,10 +146,9 @@ class AllocationDelayer final : public Copier {
       case Op::kConfine:
         if (VirtualHeap::Object* object = VirtualObject(node.in[0])) {
           object->is_confined = true;
-        } else {
-          analysis_.confinement_failed = true;
+          return kNoNode;
         }
-        return kNoNode;
+        return Copier::CopyFixed(id);
       case Op::kGuard:
         if (IntegerConstant(b_.graph(), Map(node.in[0])) != 1) UseState(node.in[1]);
         return Copier::CopyFixed(id);
@@ -251,7 +250,7 @@ class AllocationDelayer final : public Copier {
     const NodeId state = has_state() ? state_.node : b_.FrameState(0, {});
     for (const uint32_t index : closure) {
       VirtualHeap::Object& object = heap_.objects[index];
-      analysis_.confinement_failed |= object.is_confined || state_.has_confined_object;
+      analysis_.confinement_failed |= state_.has_confined_object;
       if (!has_state()) {
         // There is no way out from here if memory is short.
         analysis_.never_virtual.insert(object.origin);
@@ -266,10 +265,13 @@ class AllocationDelayer final : public Copier {
     MapReferences();
   }
 
+  // A confined object stays so, since SplitPhis may yet remove what needs it.
   void Fill(const VirtualHeap::Object& object) {
+    if (object.is_confined) b_.Fixed(Op::kConfine, Type::kVoid, {{object.allocated}});
     for (size_t i = 0; i < object.slots.size(); ++i) {
       const NodeId value = heap_.Resolve(object.slots[i]).node;
-      if (value == kNoNode || IntegerConstant(b_.graph(), value) == 0) continue;
+      if (value == kNoNode || (!object.is_confined && IntegerConstant(b_.graph(), value) == 0))
+        continue;
       if (object.fields != nullptr) {
         b_.Fixed(Op::kStoreField, Type::kVoid, {{object.allocated, value}},
                  ToPayload(*(*object.fields)[i]));
@@ -495,7 +497,7 @@ std::optional<StructuredGraph> DelayAllocations(const StructuredGraph& graph,
     copy = CopyWith<AllocationDelayer>(graph, analysis, compilation);
     if (analysis.copy_is_wrong) copy.reset();
   }
-  if (copy ? analysis.confinement_failed : Contains(graph, Op::kConfine)) {
+  if (copy && analysis.confinement_failed) {
     compilation.lessons.needs_exception_objects = compilation.lessons.graph_is_wrong = true;
   }
   return copy;

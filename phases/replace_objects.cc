@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "phases/copier.h"
 #include "phases/escape_analysis.h"
 #include "phases/phases.h"
 
@@ -21,7 +22,10 @@ std::optional<StructuredGraph> ReplaceObjects(const StructuredGraph& graph,
     std::optional<StructuredGraph> split = SplitPhis(*result, compilation);
     if (!split) break;
     result = DelayAllocations(*split, compilation);
-    if (!result) return split;
+    if (!result) result = std::move(split);
+  }
+  if (Contains(result ? *result : graph, Op::kConfine)) {
+    compilation.lessons.needs_exception_objects = compilation.lessons.graph_is_wrong = true;
   }
   return result;
 }

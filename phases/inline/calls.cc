@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/fold.h"
+#include "graph/signature.h"
 #include "phases/inline.h"
 #include "phases/inline/frame.h"
 
@@ -28,7 +29,8 @@ void AddNew(std::vector<const Class*>& classes, std::span<const Class* const> mo
 
 }  // namespace
 
-absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method, Compilation& compilation) {
+absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
+                                                     Compilation& compilation) {
   std::vector<const Assumption*>& assumptions = compilation.assumptions;
   const Assumption* assumption = compilation.program.AssumptionAbout(method);
   if (assumption != nullptr && std::ranges::count(assumptions, assumption) == 0) {
@@ -53,8 +55,8 @@ NodeId Frame::CopyVirtualCall(NodeId call, const std::vector<NodeId>& arguments)
   const Method& method = source_[call].method();
   const NodeId receiver = arguments[0];
   std::vector<const Class*> classes = LikelyClasses(call, receiver);
-  if (compilation_.prologue.sample_heap() == nullptr && classes.empty() && method.owner != nullptr &&
-      program.Dispatch(method, *method.owner) != nullptr) {
+  if (compilation_.prologue.sample_heap() == nullptr && classes.empty() &&
+      method.owner != nullptr && program.Dispatch(method, *method.owner) != nullptr) {
     classes.push_back(method.owner);
   }
   std::vector<Target> targets;
@@ -222,6 +224,11 @@ NodeId Frame::TestClass(Op op, NodeId object, const Class& type) {
     return op == Op::kHasClass ? &actual == &type : compilation_.program.IsSubtype(actual, type);
   };
   if (const Class* actual = KnownClass(object)) return b_.Bool(passes(*actual));
+  const Kind declared = DeclaredElement(graph.method(), graph[object]);
+  if (declared != Kind::kVoid && type.element != Kind::kVoid &&
+      (TypeOf(declared) != TypeOf(type.element) || SizeOf(declared) != SizeOf(type.element))) {
+    return b_.Bool(false);
+  }
   // The exceptions of several checks meet in one handler. A Phi of one input is an open loop's.
   if (graph[object].op == Op::kPhi && graph[object].input_count > 1) {
     const std::span<const NodeId> inputs = graph.inputs(object);
