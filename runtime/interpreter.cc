@@ -285,8 +285,10 @@ void Interpreter::Call(const Node& node) {
   const StructuredGraph* body =
       callee == nullptr || host_.PrefersToRun(*callee) ? nullptr : BodyOf(*callee);
   if (body == nullptr) {
-    Complete(node, is_virtual ? host_.CallVirtual(node.method(), operands_)
-                              : host_.Call(node.method(), operands_));
+    const Completion completion = is_virtual ? host_.CallVirtual(node.method(), operands_)
+                                             : host_.Call(node.method(), operands_);
+    if (callee != nullptr && callee->records_stack_trace) host_.AttachFrames(operands_[0], Trace());
+    Complete(node, completion);
   } else if (frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues) {
     RaiseTrap({Trap::kStackOverflow}, {});
   } else {
@@ -378,13 +380,17 @@ void Interpreter::Raise(Value exception) {
   Unwind(exception);
 }
 
-void Interpreter::AttachFrames(Value exception) {
+std::vector<StackFrame> Interpreter::Trace() const {
   std::vector<StackFrame> trace;
   for (auto frame = frames_.rbegin(); frame != frames_.rend() && trace.size() < kMaxReportedFrames;
        ++frame) {
     trace.push_back({&frame->graph->method(), LineOf(*frame->graph, frame->node)});
   }
-  host_.AttachFrames(exception, trace);
+  return trace;
+}
+
+void Interpreter::AttachFrames(Value exception) {
+  host_.AttachFrames(exception, Trace());
   raised_.push_back(exception);
 }
 

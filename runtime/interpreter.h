@@ -104,6 +104,7 @@ class Interpreter {
   void Return(Value value);
   void RaiseTrap(TrapInfo trap, std::span<const Value> details);
   void Raise(Value exception);
+  std::vector<StackFrame> Trace() const;
   void AttachFrames(Value exception);
   void Unwind(Value exception);
   void ReleaseUnusedHandles();

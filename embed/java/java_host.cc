@@ -175,7 +175,11 @@ Completion JavaHost::Using(const JavaClass& type, Use use) {
 // are met in those that kernels are made of, which is worth anything but a loop of plain
 // arithmetic.
 bool JavaHost::PrefersToRun(const Method& callee) {
-  if (!AsJava(callee).holder->is_jdk) return false;
+  const JavaMethod& java = AsJava(callee);
+  if (!java.holder->is_jdk) return false;
+  // It gets to fillInStackTrace, and there learns the frames that made the exception.
+  if (java.simple_name == "<init>" && java.holder->IsSubclassOf(symbols_.ThrowableClass()))
+    return false;
   const StructuredGraph* body = program_.BodyIfTranslated(callee);
   if (body == nullptr) return true;
   bool has_loop = false;
@@ -184,7 +188,7 @@ bool JavaHost::PrefersToRun(const Method& callee) {
     if (node.op == Op::kCallVirtual) return false;
     has_loop |= body->block(node.block).is_loop_header();
   }
-  return has_loop || IsSubstituted(AsJava(callee));
+  return has_loop || IsSubstituted(java);
 }
 
 Completion JavaHost::Call(const Method& method, std::span<const Value> arguments) {
@@ -284,31 +288,53 @@ Value JavaHost::MakeException(const Method& method, TrapInfo trap, std::span<con
   return HandleOf(frame.env(), exception != nullptr ? exception : TakeException(frame.env()));
 }
 
-void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> all_frames) {
-  const LocalFrame frame(jvm_.env());
-  // A trace tells where the exception first arose, however often it is thrown. So its tag keeps
-  // the JVM's depth, plus one, at the last attachment: only an outer call of Sunda adds more.
+// A trace tells where the exception first arose, however often it is thrown. So its tag keeps the
+// JVM's depth, plus one, at the last attachment: only an outer call of Sunda adds more.
+bool JavaHost::MarkAsAttached(jobject exception) {
   jint depth = 0;
   jlong tag = 0;
   jvm_.jvmti()->GetFrameCount(nullptr, &depth);
-  jvm_.jvmti()->GetTag(ObjectOf(exception), &tag);
-  if (tag != 0 && tag <= depth + 1) return;
-  jvm_.jvmti()->SetTag(ObjectOf(exception), depth + 1);
+  jvm_.jvmti()->GetTag(exception, &tag);
+  if (tag != 0 && tag <= depth + 1) return false;
+  jvm_.jvmti()->SetTag(exception, depth + 1);
+  return true;
+}
 
+jobjectArray JavaHost::NewTrace(const JavaClass& thrown, std::span<const StackFrame> all_frames) {
+  const auto is_making_it = [&](const StackFrame& frame) {
+    const JavaMethod& method = AsJava(*frame.method);
+    return (method.simple_name == "<init>" || method.simple_name == "fillInStackTrace") &&
+           thrown.IsSubclassOf(*method.holder);
+  };
   std::vector<StackFrame> frames;
-  std::ranges::copy_if(all_frames, std::back_inserter(frames), ShowsInTraces);
+  std::copy_if(std::ranges::find_if_not(all_frames, is_making_it), all_frames.end(),
+               std::back_inserter(frames), ShowsInTraces);
+
+  JNIEnv* const env = jvm_.env();
   const auto count = static_cast<jsize>(std::min(frames.size(), kMaxTraceFrames));
-  jobjectArray elements = frame->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
-  for (jsize i = 0; i < count && !frame->ExceptionCheck(); ++i) {
-    const LocalFrame inner(frame.env());
+  jobjectArray elements = env->NewObjectArray(count, symbols_.ObjectClass().ref, nullptr);
+  for (jsize i = 0; i < count && !env->ExceptionCheck(); ++i) {
+    const LocalFrame frame(env);
     const JavaMethod& method = AsJava(*frames[i].method);
     jstring file = method.source_file.empty() ? nullptr : jvm_.Decode(method.source_file);
     jobject element =
         jvm_.Call("Throwables.frame", method.holder->ref, jvm_.NewString(method.simple_name), file,
                   frames[i].line > 0 ? frames[i].line : -1);
-    if (element != nullptr) frame->SetObjectArrayElement(elements, i, element);
+    if (element != nullptr) env->SetObjectArrayElement(elements, i, element);
   }
-  jvm_.Call("Throwables.attach", ObjectOf(exception), elements);
+  return elements;
+}
+
+// A cause that has no frames yet arose in the same call of the JVM.
+void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> frames) {
+  const LocalFrame frame(jvm_.env());
+  if (!MarkAsAttached(ObjectOf(exception))) return;
+  jobjectArray trace = NewTrace(symbols_.ClassOfObject(ObjectOf(exception)), frames);
+  jobject next = jvm_.Call("Throwables.attach", ObjectOf(exception), trace);
+  while (next != nullptr && MarkAsAttached(next)) {
+    jobject attached = std::exchange(next, jvm_.Call("Throwables.attach", next, trace));
+    frame->DeleteLocalRef(attached);
+  }
   // With no memory or stack to spare, the exception matters more than its trace.
   frame->ExceptionClear();
 }
@@ -318,7 +344,7 @@ absl::Status JavaHost::Pin(std::span<PinnedArray> arrays) {
 }
 
 void JavaHost::Unpin(std::span<const PinnedArray> arrays) {
-  pins_in_place_ ? UnpinInPlace(jvm_.env(), arrays) : UnpinCopies(jvm_.env(), arrays);
+  pins_in_place_ ? UnpinInPlace(jvm_.env(), arrays) : UnpinCopies(jvm_.env(), *this, arrays);
 }
 
 }  // namespace sunda::java

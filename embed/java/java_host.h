@@ -68,6 +68,8 @@ class JavaHost : public Host {
   template <typename Use>
   Completion Using(const JavaClass& type, Use use);
   Value CallStandIn(const JavaMethod& method, std::span<const Value> arguments);
+  bool MarkAsAttached(jobject exception);
+  jobjectArray NewTrace(const JavaClass& thrown, std::span<const StackFrame> frames);
   jobject NewException(const JavaMethod& method, TrapInfo trap, std::span<const Value> details);
 
   JavaProgram& program_;

@@ -28,6 +28,19 @@ void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
   }
 }
 
+void AddBackChanges(Host& host, const PinnedArray& pinned) {
+  const size_t size = SizeOf(pinned.element);
+  const auto* copies = static_cast<const std::byte*>(pinned.elements);
+  for (int32_t i = 0; i < pinned.length; ++i) {
+    uint64_t now = 0, before = 0;
+    std::memcpy(&now, copies + i * size, size);
+    std::memcpy(&before, copies + pinned.bytes() + i * size, size);
+    if (now == before) continue;
+    host.UpdateElement(pinned.array, i, pinned.element,
+                       {AtomicUpdate::kAdd, Value::Stored(pinned.element, now - before)});
+  }
+}
+
 }  // namespace
 
 bool CanPinInPlace(JNIEnv* env) {
@@ -66,7 +79,7 @@ absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays) {
     PinnedArray& pinned = arrays[i];
     auto* copy = static_cast<std::byte*>(std::malloc(pinned.bytes() * (pinned.writes ? 2 : 1)));
     if (copy == nullptr) {
-      UnpinCopies(env, arrays.first(i));
+      for (const PinnedArray& copied : arrays.first(i)) std::free(copied.elements);
       return absl::ResourceExhaustedError("there is no memory to copy an array that the JVM holds");
     }
     pinned.elements = copy;
@@ -76,9 +89,13 @@ absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays) {
   return absl::OkStatus();
 }
 
-void UnpinCopies(JNIEnv* env, std::span<const PinnedArray> arrays) {
+void UnpinCopies(JNIEnv* env, Host& host, std::span<const PinnedArray> arrays) {
   for (const PinnedArray& pinned : arrays) {
-    if (pinned.writes) WriteBackChanges(env, pinned);
+    if (pinned.only_adds) {
+      AddBackChanges(host, pinned);
+    } else if (pinned.writes) {
+      WriteBackChanges(env, pinned);
+    }
     std::free(pinned.elements);
   }
 }

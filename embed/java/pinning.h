@@ -22,7 +22,8 @@ absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays);
 void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays);
 
 absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays);
-void UnpinCopies(JNIEnv* env, std::span<const PinnedArray> arrays);
+// `host` makes the atomic adds.
+void UnpinCopies(JNIEnv* env, Host& host, std::span<const PinnedArray> arrays);
 
 }  // namespace sunda::java
 

@@ -86,6 +86,10 @@ bool HasFinalizer(SymbolTable& symbols, const JavaClass& type) {
 
 bool IsAnyClass(SymbolTable& /*symbols*/, const JavaClass& /*type*/) { return true; }
 
+bool IsSubclassOfEnum(SymbolTable& symbols, const JavaClass& type) {
+  return type.super != nullptr && type.super->IsSubclassOf(symbols.JdkClass("java/lang/Enum"));
+}
+
 bool IsArray(SymbolTable& /*symbols*/, const JavaClass& type) {
   return type.element != Kind::kVoid;
 }
@@ -109,6 +113,12 @@ bool IsCloneable(SymbolTable& symbols, const JavaClass& type) {
 
 void WriteGetClass(BodyWriter& b) { b.Return(b.GetStatic(b.receiver().mirror)); }
 
+// A constant with a body has a class of its own.
+void WriteGetDeclaringClass(BodyWriter& b) {
+  const JavaClass& type = b.receiver();
+  b.Return(b.GetStatic((type.super == b.method().holder ? type : *type.super).mirror));
+}
+
 // The sum is that of `base` and of the cells, which only spread contention.
 void WriteAdderAdd(BodyWriter& b) {
   const Field& base = b.JdkField("java/util/concurrent/atomic/Striped64", "base");
@@ -119,6 +129,7 @@ void WriteAdderAdd(BodyWriter& b) {
 constexpr Substitution kSubstitutions[] = {
     {{"java/lang/Object", "getClass"}, WriteGetClass, IsAnyClass},
     {{"java/lang/Object", "clone"}, WriteClone, IsCloneable},
+    {{"java/lang/Enum", "getDeclaringClass"}, WriteGetDeclaringClass, IsSubclassOfEnum},
     {{"java/lang/System", "arraycopy"}, WriteArrayCopy, IsArray},
     {{"java/util/Arrays", "copyOf", "([Ljava/lang/Object;I)*"}, WriteCopyOf, HoldsReferences},
     {{"java/util/Arrays", "copyOfRange", "([Ljava/lang/Object;II)*"}, WriteCopyOf, HoldsReferences},
@@ -176,7 +187,7 @@ std::string_view WhyOnHost(SymbolTable& symbols, const JavaMethod& method) {
   const JavaClass& holder = *method.holder;
   if (method.simple_name == "<init>") {
     if (HasFinalizer(symbols, holder)) return "makes an object that has a finalizer";
-    if (holder.name.ends_with("Exception")) return "";
+    if (holder.IsSubclassOf(symbols.ThrowableClass())) return "";
   }
   if (!holder.is_jdk) return "";
   for (const HostOnly& row : kHostOnly) {

@@ -143,6 +143,7 @@ SymbolTable::SymbolTable(Jvm& jvm) : jvm_(jvm) {
   component_type_ =
       frame->GetFieldID(frame->FindClass("java/lang/Class"), "componentType", "Ljava/lang/Class;");
   object_class_ = &ClassOf(frame->FindClass("java/lang/Object"));
+  throwable_class_ = &ClassOf(frame->FindClass("java/lang/Throwable"));
   for (const char* name : {"[Z", "[B", "[C", "[S", "[I", "[J", "[F", "[D"}) {
     const JavaClass& array = ClassOf(frame->FindClass(name));
     arrays_[static_cast<int>(array.element)] = &array;

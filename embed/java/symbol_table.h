@@ -194,6 +194,7 @@ class SymbolTable {
   // A class that every JDK has, such as "java/lang/String", linked.
   const JavaClass& JdkClass(std::string_view name);
   const JavaClass& ObjectClass() const { return *object_class_; }
+  const JavaClass& ThrowableClass() const { return *throwable_class_; }
   const JavaClass& ArrayOf(Kind primitive) const { return *arrays_[static_cast<int>(primitive)]; }
 
   // What the class itself declares. This links it; if that fails, the result is null and the error
@@ -230,6 +231,7 @@ class SymbolTable {
   jobject system_loader_;
   jfieldID component_type_;
   const JavaClass* object_class_ = nullptr;
+  const JavaClass* throwable_class_ = nullptr;
   const JavaClass* arrays_[static_cast<int>(Kind::kRef)] = {};
 
   std::mutex mutex_;

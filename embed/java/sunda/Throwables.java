@@ -52,14 +52,15 @@ final class Throwables {
 
   /**
    * Puts {@code interpreted} in the trace, between what Sunda called and what called Sunda. An
-   * exception that was made under other callers keeps its trace.
+   * exception that was made under other callers keeps its trace. Gives its cause, if that may need
+   * the same.
    */
-  static void attach(Throwable exception, Object[] interpreted) {
+  static Throwable attach(Throwable exception, Object[] interpreted) {
     List<StackTraceElement> here = Arrays.asList(new Throwable().getStackTrace());
     List<StackTraceElement> callers = here.subList(1, here.size());
     List<StackTraceElement> trace = Arrays.asList(exception.getStackTrace());
     int callees = trace.size() - callers.size();
-    if (callees < 0 || !trace.subList(callees, trace.size()).equals(callers)) return;
+    if (callees < 0 || !trace.subList(callees, trace.size()).equals(callers)) return null;
     if (callees > 0 && isSupport(trace.get(callees - 1))) {
       while (callees > 0 && isPlumbing(trace.get(callees - 1))) callees--;
     }
@@ -68,6 +69,8 @@ final class Throwables {
     for (Object frame : interpreted) frames.add((StackTraceElement) frame);
     frames.addAll(callers);
     exception.setStackTrace(frames.toArray(new StackTraceElement[0]));
+    // The program's own getCause could have effects.
+    return exception.getClass().getClassLoader() == null ? exception.getCause() : null;
   }
 
   /** Leaves out which class loaders a failed cast met, since a reloaded program has others. */

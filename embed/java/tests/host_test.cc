@@ -82,6 +82,19 @@ TEST_F(HostTest, PinningKeepsAnotherThreadsWrites) {
   EXPECT_THAT(java().ReadArray<int32_t>(read), ElementsAre(5, -6));
 }
 
+TEST_F(HostTest, PinningKeepsAnotherThreadsAdds) {
+  const Value counts = Ints({10, 20});
+  const AtomicUpdate add = {AtomicUpdate::kAdd, Value::I32(100)};
+  host().UpdateElement(counts, 0, Kind::kI32, add);
+  PinnedArray pinned = {
+      .array = counts, .element = Kind::kI32, .length = 2, .writes = true, .only_adds = true};
+  ASSERT_TRUE(host().Pin({&pinned, 1}).ok());
+  std::thread([&] { host().UpdateElement(counts, 1, Kind::kI32, add); }).join();
+  static_cast<int32_t*>(pinned.elements)[1] -= 25;
+  host().Unpin({&pinned, 1});
+  EXPECT_THAT(java().ReadArray<int32_t>(counts), ElementsAre(110, 95));
+}
+
 TEST_F(HostTest, ArrayKindsAreToldApart) {
   const std::byte one[] = {std::byte{1}};
   const Value booleans = java().NewArray(Kind::kBoolean, one).value();
