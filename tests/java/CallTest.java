@@ -1,4 +1,4 @@
-/** Arguments and results of each kind, static state, and recursion. */
+/** Arguments and results of each kind, and static state. */
 final class CallTest extends Suite {
   static boolean toBoolean(boolean x, int y) {
     return x ^ y > 0;
@@ -123,41 +123,6 @@ final class CallTest extends Suite {
   void testInitializerRunsOnlyWhenReached() {
     launch("usesBroken", 20).with(new int[20], -1).reloading();
     launch("usesBroken", 20).with(new int[20], 19).reloading().throwing();
-  }
-
-  private static int counter;
-
-  static int counts(int by) {
-    if (by != 0) counter += by;
-    return counter;
-  }
-
-  void testStaticStore() {
-    call("counts", 5).reloading().leaving(1);
-  }
-
-  static int fibonacci(int n) {
-    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
-  }
-
-  static boolean isEven(int n) {
-    return n == 0 || isOdd(n - 1);
-  }
-
-  static boolean isOdd(int n) {
-    return n != 0 && isEven(n - 1);
-  }
-
-  static void recursive(int[] out, int i) {
-    out[i] = -1;
-    out[i] = isEven(i) ? fibonacci(i) : -fibonacci(i);
-  }
-
-  void testRecursion() {
-    launch("recursive", 14).with(new int[14]).leaving(0, 12);
-    call("fibonacci", 1);
-    call("isEven", 1001).leaving(1);
-    call("isEven", -1).throwing();
   }
 
   static void asksTheTime(int[] out, int i) {

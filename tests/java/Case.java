@@ -1,5 +1,28 @@
 /** One call or launch, which conformance.cc makes on a device and checks against the JVM. */
 final class Case {
+  /** Why an item leaves the device, in the order of sunda::ExitCause. */
+  enum Cause {
+    CHECK,
+    SPECULATION,
+    UNINITIALIZED,
+    UNSUPPORTED,
+    UNPROFILED,
+    NEVER_EXECUTED,
+    OUT_OF_SCRATCH,
+    OUT_OF_ARENA,
+    FORCED
+  }
+
+  /** What a kernel may need besides the objects that it is given. cases.h has the same. */
+  enum Need {
+    /** Memory of an item's own, for objects and for calls. */
+    SCRATCH,
+    /** Memory for objects that outlive their item. */
+    ARENA,
+    /** Calls that are not inlined. */
+    CALLS
+  }
+
   /** Such as "LoopTest.collatz". */
   final String method;
 
@@ -12,16 +35,32 @@ final class Case {
   Object[] references = {};
   long fewestOnHost = 0;
   long mostOnHost = 0;
+  long causes = -1;
+  long needs = -1;
+  long compilations = -1;
   boolean throwsException = false;
   boolean reloads = false;
   String refusal = "";
+  boolean isLarge = false;
+
+  long inlineBudget = -1;
+  boolean inlinesEverything = false;
+  boolean sharesHeap = false;
+  long warmUpItems = 0;
+
+  Class<?> redefined;
+  byte[] classFile;
 
   Case(String method, int[] range) {
     this.method = method;
     this.range = range;
   }
 
-  /** The arguments, without the indices. Each run gets its own copy of the arrays among them. */
+  /**
+   * The arguments, without the indices; an instance method's receiver is the first. They may be any
+   * objects. Before each run, all that they and the suite's static fields reach is put back as it was
+   * when the test method returned.
+   */
   Case with(Object... arguments) {
     bits = new long[arguments.length];
     references = arguments;
@@ -40,13 +79,31 @@ final class Case {
     return this;
   }
 
-  /** It ends with an exception. Without this, it must not. */
+  /** No item leaves for any other cause. */
+  Case because(Cause... allowed) {
+    causes = setOf(allowed);
+    return this;
+  }
+
+  /** The kernel needs exactly these. So with none, it allocates nothing and inlines everything. */
+  Case needing(Need... exactly) {
+    needs = setOf(exactly);
+    return this;
+  }
+
+  /** It takes this many compilations. A test's cases share code, if their options are the same. */
+  Case compiling(int times) {
+    compilations = times;
+    return this;
+  }
+
+  /** It ends with an exception, which has the JVM's trace. Without this, it must not. */
   Case throwing() {
     throwsException = true;
     return leaving(1, Long.MAX_VALUE);
   }
 
-  /** Each run is in a fresh copy of the classes, so static fields and initializers start over. */
+  /** Each run is in a fresh copy of the classes, of which none is initialized. */
   Case reloading() {
     reloads = true;
     return this;
@@ -56,6 +113,47 @@ final class Case {
   Case refused(String reason) {
     refusal = reason;
     return this;
+  }
+
+  /** It takes a simulator seconds, so only an exhaustive run gives it to one. */
+  Case large() {
+    isLarge = true;
+    return this;
+  }
+
+  /** The class is redefined first. */
+  Case redefining(Class<?> type, byte[] bytes) {
+    redefined = type;
+    classFile = bytes;
+    return this;
+  }
+
+  // The options of sunda::Policy and InstallOptions.
+
+  Case inliningUpTo(int nodes) {
+    inlineBudget = nodes;
+    return this;
+  }
+
+  Case inliningEverything() {
+    inlinesEverything = true;
+    return this;
+  }
+
+  Case sharingHeap() {
+    sharesHeap = true;
+    return this;
+  }
+
+  Case warmingUp(int items) {
+    warmUpItems = items;
+    return this;
+  }
+
+  private static long setOf(Enum<?>[] members) {
+    long set = 0;
+    for (Enum<?> member : members) set |= 1L << member.ordinal();
+    return set;
   }
 
   private static long bitsOf(Object value) {

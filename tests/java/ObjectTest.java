@@ -2,10 +2,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/**
- * The instructions on objects. A device leaves them to the host, so each method here takes a path
- * without them when {@code n} is 0.
- */
+/** The instructions on objects as the host runs them, after {@code n} other than 0 has left. */
 final class ObjectTest extends Suite {
   private interface Shape {
     double area();
@@ -61,6 +58,7 @@ final class ObjectTest extends Suite {
 
   static String shapes(int n) {
     if (n == 0) return null;
+    forceDeopt();
     Square square = n % 2 == 0 ? new Square(n) : new Cube(n);
     square.mark += 200;
     square.seen = !square.seen;
@@ -74,6 +72,7 @@ final class ObjectTest extends Suite {
 
   static Object arrays(int n) {
     if (n == 0) return null;
+    forceDeopt();
     long[][][] cube = new long[n][2][];
     cube[0][1] = new long[] {n, 5};
     long old = cube[0][1][1]++;
@@ -97,6 +96,7 @@ final class ObjectTest extends Suite {
 
   static int library(int n) {
     if (n == 0) return 0;
+    forceDeopt();
     List<Integer> list = new ArrayList<>();
     IntUnaryOperator scale = x -> x * n;
     for (int k = 0; k < n; k++) list.add(scale.applyAsInt(k));
@@ -117,6 +117,7 @@ final class ObjectTest extends Suite {
 
   static int locks(int n) {
     if (n == 0) return 0;
+    forceDeopt();
     Object lock = new Object();
     try {
       synchronized (lock) {

@@ -8,7 +8,7 @@ import java.util.jar.JarFile;
 
 /**
  * The base of the conformance tests. In a class whose name ends in "Test", each method whose name
- * starts with "test" is a test. It lists calls and launches of the class's static methods:
+ * starts with "test" is a test. It lists calls and launches of the class's methods:
  *
  * <pre>
  * static void twice(int[] a, int i) { a[i] *= 2; }
@@ -18,6 +18,9 @@ import java.util.jar.JarFile;
  */
 abstract class Suite {
   private final List<Case> cases = new ArrayList<>();
+
+  /** On a device, the item finishes on the host from here. */
+  static void forceDeopt() {}
 
   /** A name with a dot is that of a method in another class. */
   final Case launch(String method, int... range) {
@@ -36,10 +39,12 @@ abstract class Suite {
     List<String> names = new ArrayList<>();
     try (JarFile jar = new JarFile(System.getProperty("java.class.path"))) {
       for (JarEntry entry : Collections.list(jar.entries())) {
-        if (!entry.getName().endsWith("Test.class")) continue;
-        String suite = entry.getName().replace(".class", "");
-        for (Method method : Class.forName(suite).getDeclaredMethods()) {
-          if (method.getName().startsWith("test")) names.add(suite + "." + method.getName());
+        if (!entry.getName().endsWith(".class")) continue;
+        String name = entry.getName().replace(".class", "").replace('/', '.');
+        initialize(name);
+        if (!name.endsWith("Test")) continue;
+        for (Method method : Class.forName(name).getDeclaredMethods()) {
+          if (method.getName().startsWith("test")) names.add(name + "." + method.getName());
         }
       }
     }
@@ -52,5 +57,14 @@ abstract class Suite {
     Suite suite = (Suite) Class.forName(parts[0]).getDeclaredConstructor().newInstance();
     suite.getClass().getDeclaredMethod(parts[1]).invoke(suite);
     return suite.cases.toArray(new Case[0]);
+  }
+
+  /** Otherwise an item would leave to do it, on whichever device came first. */
+  private static void initialize(String name) throws ClassNotFoundException {
+    try {
+      Class.forName(name);
+    } catch (ExceptionInInitializerError e) {
+      // It is for a case that reloads.
+    }
   }
 }

@@ -38,23 +38,39 @@ absl::StatusOr<std::vector<jobject>> AskSuite(JNIEnv* env, const char* name, con
   return elements;
 }
 
-absl::StatusOr<Case> ReadCase(const LocalFrame& env, JavaEmbedding& java, jobject object) {
+absl::StatusOr<Case> ReadCase(const LocalFrame& env, JavaEmbedding& java, const std::string& suite,
+                              jobject object) {
   jclass type = env->GetObjectClass(object);
   const auto flag = [&](const char* name) {
     return env->GetBooleanField(object, env->GetFieldID(type, name, "Z")) != 0;
   };
   const auto number = [&](const char* name) {
-    return static_cast<uint64_t>(env->GetLongField(object, env->GetFieldID(type, name, "J")));
+    return env->GetLongField(object, env->GetFieldID(type, name, "J"));
   };
   const auto reference = [&](const char* name, const char* descriptor) {
     return env->GetObjectField(object, env->GetFieldID(type, name, descriptor));
   };
   Case read{.name = TextOf(env.env(), reference("method", "Ljava/lang/String;")),
-            .fewest_on_host = number("fewestOnHost"),
-            .most_on_host = number("mostOnHost"),
+            .options = {.inline_budget = number("inlineBudget"),
+                        .inlines_everything = flag("inlinesEverything"),
+                        .shares_heap = flag("sharesHeap"),
+                        .warm_up_items = static_cast<uint32_t>(number("warmUpItems"))},
+            .fewest_on_host = static_cast<uint64_t>(number("fewestOnHost")),
+            .most_on_host = static_cast<uint64_t>(number("mostOnHost")),
+            .causes = number("causes"),
+            .needs = number("needs"),
+            .compilations = number("compilations"),
             .throws = flag("throwsException"),
             .reloads = flag("reloads"),
-            .refusal = TextOf(env.env(), reference("refusal", "Ljava/lang/String;"))};
+            .refusal = TextOf(env.env(), reference("refusal", "Ljava/lang/String;")),
+            .is_large = flag("isLarge")};
+  if (auto* redefined = static_cast<jclass>(reference("redefined", "Ljava/lang/Class;"))) {
+    read.redefined = &java.program().symbols().ClassOf(redefined);
+    auto* bytes = static_cast<jbyteArray>(reference("classFile", "[B"));
+    read.class_file.resize(env->GetArrayLength(bytes));
+    env->GetByteArrayRegion(bytes, 0, env->GetArrayLength(bytes),
+                            reinterpret_cast<jbyte*>(read.class_file.data()));
+  }
   SUNDA_ASSIGN_OR_RETURN(read.method, java.FindEntry(read.name));
 
   auto* range = static_cast<jintArray>(reference("range", "[I"));
@@ -76,7 +92,7 @@ absl::StatusOr<Case> ReadCase(const LocalFrame& env, JavaEmbedding& java, jobjec
                             ? HandleOf(env.env(), env->GetObjectArrayElement(references, i))
                             : Value::Stored(kind, raw));
   }
-  read.arguments = java.Capture(*read.method, arguments.values());
+  read.before = java.Remember(*read.method, arguments.values(), suite);
   return read;
 }
 
@@ -98,7 +114,8 @@ absl::StatusOr<std::vector<Case>> ReadCases(JNIEnv* env, JavaEmbedding& java,
                                                       env->NewStringUTF(test.c_str())));
   std::vector<Case> cases;
   for (jobject object : objects) {
-    SUNDA_ASSIGN_OR_RETURN(cases.emplace_back(), ReadCase(LocalFrame(env), java, object));
+    SUNDA_ASSIGN_OR_RETURN(cases.emplace_back(),
+                           ReadCase(LocalFrame(env), java, test.substr(0, test.find('.')), object));
   }
   return cases;
 }

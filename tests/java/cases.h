@@ -16,17 +16,35 @@
 
 namespace sunda::java {
 
-// Case.java explains the fields.
+enum Need : uint8_t { kScratch = 1, kArena = 2, kCalls = 4 };
+
+// Case.java explains the fields. A negative number stands for no demand.
 struct Case {
+  struct Options {
+    int64_t inline_budget = -1;
+    bool inlines_everything = false;
+    bool shares_heap = false;
+    uint32_t warm_up_items = 0;
+
+    friend auto operator<=>(const Options&, const Options&) = default;
+  };
+
   std::string name;
   const Method* method = nullptr;
   Range range;
-  Snapshot arguments;
+  Snapshot before;  // A checkpoint.
+  Options options;
   uint64_t fewest_on_host = 0;
   uint64_t most_on_host = 0;
+  int64_t causes = -1;
+  int64_t needs = -1;
+  int64_t compilations = -1;
   bool throws = false;
   bool reloads = false;
   std::string refusal;
+  bool is_large = false;
+  const JavaClass* redefined = nullptr;
+  std::vector<unsigned char> class_file;
 };
 
 // `env` is the calling thread's.

@@ -65,7 +65,7 @@ final class Assembler {
       } else if (word.startsWith(">")) {
         int offset = labels.getOrDefault(word.replace(">", ""), 0) - code.size() + 1;
         code.put(word.startsWith(">>") ? 4 : 2, offset);
-      } else if (word.length() == 2) {
+      } else if (word.matches("\\p{XDigit}{2}")) {
         code.write(Integer.parseInt(word, 16));
       } else {
         code.put(2, word.contains(".") ? memberEntry(word.split("[.:]")) : classEntry(word));

@@ -104,8 +104,6 @@ final class BytecodeTest extends Suite {
   }
 
   void testNarrowResultsAndBooleanStores() {
-    // The first launch may meet classes that are not initialized yet.
-    launch(NARROWS, 25).with(Data.INTS, new boolean[25]).leaving(0, 4);
     launch(NARROWS, 25).with(Data.INTS, new boolean[25]);
   }
 
@@ -119,7 +117,18 @@ final class BytecodeTest extends Suite {
 
   void testBooleanStoresThroughOtherPaths() {
     call(UNDECLARED_BOOLEANS, new boolean[1][1], new boolean[1], 2);
-    call(UNDECLARED_BOOLEANS, new boolean[1][1], new boolean[1], 6).leaving(1);
+    call(UNDECLARED_BOOLEANS, new boolean[1][1], new boolean[1], 6);
+  }
+
+  private static final String EITHER_ARRAY =
+      Assembler.define("EitherArray", "(Ljava/lang/Object;I)V", """
+          2a c1 [B 99 >a  2a c0 [B 03 1b 54 b1  # if (array instanceof byte[]) bytes[0] = x
+          a: 2a c0 [Z 03 1b 54 b1               # else flags[0] = x
+          """);
+
+  void testStoreToEitherKindOfArray() {
+    call(EITHER_ARRAY, new byte[1], 6);
+    call(EITHER_ARRAY, new boolean[] {true}, 6);
   }
 
   private static final String UNLINKED =

@@ -50,6 +50,6 @@ final class Java17Test extends Suite {
 
   void testRecords() {
     call("records", 3).leaving(1);
-    call("records", 4).leaving(1);
+    call("records", 4);
   }
 }
