@@ -53,7 +53,7 @@ absl::Status CheckOptions(const Method& method, const CompileOptions& options) {
                                       std::to_string(options.sample->arguments.size()));
   }
   for (const uint32_t i : options.constant_arguments) {
-    if (options.sample == nullptr || i >= arguments ||
+    if (options.sample == nullptr || std::cmp_greater_equal(i, arguments) ||
         !IsInteger(TypeOf(method.parameters[i].kind))) {
       return absl::InvalidArgumentError("constant argument " + std::to_string(i) +
                                         " is not an integer of the sample launch");

@@ -78,7 +78,7 @@ void AppendGraph(const View& view, std::string& dot) {
 
 void AppendListing(const View& view, std::string& dot) {
   for (uint32_t block = 0; block < view.blocks.size(); ++block) {
-    absl::StrAppendFormat(&dot, "  b%d [fillcolor=white, label=\"b%d:\\l\"", block, block);
+    absl::StrAppendFormat(&dot, R"(  b%d [fillcolor=white, label="b%d:\l")", block, block);
     for (const Item& item : view.blocks[block].items) {
       absl::StrAppend(&dot, "\n    + \"", Escape(item.text), "\\l\"");
     }

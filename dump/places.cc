@@ -31,7 +31,7 @@ std::optional<fs::path> Find(const std::vector<std::string>& roots, const std::s
       // A name that is a path may also start from the working directory.
       for (const fs::path& start : {fs::path(root), fs::path(".")}) {
         std::error_code error;
-        const fs::path path = fs::absolute(start / relative, error).lexically_normal();
+        fs::path path = fs::absolute(start / relative, error).lexically_normal();
         const fs::path inside = path.lexically_relative(root);
         if (!inside.empty() && *inside.begin() != ".." && fs::is_regular_file(path, error)) {
           return path;
