@@ -145,7 +145,7 @@ class Reduction::Invocation {
   // For what follows the first launch, when it is too late to refuse.
   absl::Status Complete(ExternalMethod& kernel, std::vector<Value> arguments, Extent extent,
                         uint64_t first_item) {
-    const absl::Status status = Launch(kernel, arguments, extent, first_item, false).status();
+    absl::Status status = Launch(kernel, arguments, extent, first_item, false).status();
     if (status.ok() || absl::IsDataLoss(status)) return status;
     Interpreter interpreter(*state_.kernels, host_);
     const size_t x = arguments.size();

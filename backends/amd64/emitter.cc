@@ -157,8 +157,7 @@ class Emitter {
     if (to.sort == Operand::kMemory) {
       out_.Emit({is_vector ? X86::kVStore : X86::kStore, true}, {to, from});
     } else {
-      const bool is_short =
-          from.sort == Operand::kConstant && from.value == static_cast<uint32_t>(from.value);
+      const bool is_short = from.sort == Operand::kConstant && std::in_range<uint32_t>(from.value);
       out_.Emit({is_vector ? X86::kVMov : X86::kMov, !is_short}, {to, from});
     }
   }

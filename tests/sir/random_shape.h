@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "graph/symbols.h"
@@ -12,9 +13,7 @@
 
 namespace sunda {
 
-inline bool Chance(int percent, Random& random) {
-  return static_cast<int>(random() % 100) < percent;
-}
+inline bool Chance(int percent, Random& random) { return std::cmp_less(random() % 100, percent); }
 
 // What a reference names. It is "own" if only one item can reach that, and only then is written
 // through. Any other may name an own object too.

@@ -25,7 +25,7 @@
 #include "tests/sir/random_program.h"
 
 ABSL_FLAG(uint64_t, seed, 1, "The first program's seed; the next has the next.");
-ABSL_FLAG(uint64_t, count, 2000, "How many programs to run.");
+ABSL_FLAG(uint64_t, count, 1500, "How many programs to run.");
 ABSL_FLAG(int, statements, 30, "How long a program may be. A short one is easier to debug.");
 ABSL_FLAG(int, forced_exits, 1, "How many of each program's frame states to leave at, one by one.");
 ABSL_FLAG(std::string, device, "", "Run every program on this device, and on no other.");

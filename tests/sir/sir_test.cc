@@ -112,7 +112,7 @@ class SirFile : public testing::Test {
     }
   }
 
-  absl::Status Expect(Words& words, const Observation& seen) {
+  static absl::Status Expect(Words& words, const Observation& seen) {
     if (words.Accept("throws")) {
       const std::optional<Trap> trap = seen.exception ? seen.exception->trap : std::nullopt;
       const std::string message = seen.exception ? seen.exception->message : "nothing";
