@@ -31,7 +31,12 @@ cat >.bazelrc <<'END'
 build --repo_env=CC=clang-19 --cxxopt=-std=c++20
 END
 
-# Unoptimized and outside a sandbox, since all of the library is compiled again.
+# All of the library is compiled again. So that is unoptimized and outside a sandbox, and the system's
+# headers, which would take two thirds of the time, are parsed only once.
+clang-19 -std=c++20 -fPIC -fstack-protector -fpch-instantiate-templates -o "$HOME/system.pch" \
+  --include={algorithm,chrono,functional,map,memory,mutex,set,span,absl/strings/str_{cat,format}.h} \
+  -x c++-header /usr/include/absl/status/statusor.h
 output=$(bazel --batch --output_user_root="$HOME/output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
-  run --spawn_strategy=local --noshow_progress //:first_kernel)
+  run --spawn_strategy=local --cxxopt={-include-pch,"$HOME/system.pch"} --noshow_progress \
+  //:first_kernel)
 [[ $output == '12 24 36' ]]

@@ -279,7 +279,8 @@ sunda_error* sunda_install_reduction(const sunda_function* item, const sunda_fun
                                      const sunda_options* options, sunda_executable** executable);
 void sunda_executable_free(sunda_executable* executable);
 
-// Launches, and waits. `arguments` are without the indices. `result` may be NULL.
+// Launches, and waits. `arguments` are without the indices, and a plain call has the range
+// {1, 1, 1}. `result` may be NULL.
 sunda_error* sunda_run(const sunda_executable* executable, const sunda_datum* arguments,
                        size_t count, sunda_range range, sunda_result* result);
 // The same in two steps. Waiting frees the launch.

@@ -77,7 +77,7 @@ class Callable<R(Parameters...)> {
 
   // Runs a work item for each index of `range`, and waits for them.
   absl::Status Launch(Range range, const Argument<Parameters>&... arguments) const {
-    return Run(range, arguments...).status();
+    return executable_.Run(Data(arguments...), range).status();
   }
 
   // The same without waiting, as Executable::Start.
@@ -88,13 +88,11 @@ class Callable<R(Parameters...)> {
 
   // Calls a function that has no indices. Gives an absl::Status, or an absl::StatusOr<R>.
   auto operator()(const Argument<Parameters>&... arguments) const {
+    const absl::StatusOr<Result> result = executable_.Call(Data(arguments...));
     if constexpr (std::is_void_v<R>) {
-      return Launch({}, arguments...);
+      return result.status();
     } else {
-      const absl::StatusOr<std::optional<R>> result = Reduce({}, arguments...);
-      using Answer = absl::StatusOr<R>;
-      if (!result.ok()) return Answer(result.status());
-      return *result ? Answer(**result) : absl::InvalidArgumentError("a launch has no result");
+      return result.ok() ? absl::StatusOr<R>(*result->value.As<R>()) : result.status();
     }
   }
 
@@ -102,7 +100,11 @@ class Callable<R(Parameters...)> {
   template <Scalar T = R>
   absl::StatusOr<std::optional<T>> Reduce(Range range,
                                           const Argument<Parameters>&... arguments) const {
-    const absl::StatusOr<Result> result = Run(range, arguments...);
+    if (!executable_.is_reduction()) {
+      return absl::InvalidArgumentError(executable_.function().name +
+                                        " is not installed as a reduction");
+    }
+    const absl::StatusOr<Result> result = executable_.Run(Data(arguments...), range);
     if (!result.ok()) return result.status();
     return result->value.As<T>();
   }
@@ -125,9 +127,8 @@ class Callable<R(Parameters...)> {
     return Callable(*executable);
   }
 
-  absl::StatusOr<Result> Run(Range range, const Argument<Parameters>&... arguments) const {
-    const std::array<Datum, sizeof...(Parameters)> data = {static_cast<const Datum&>(arguments)...};
-    return executable_.Run(data, range);
+  static std::array<Datum, sizeof...(Parameters)> Data(const Argument<Parameters>&... arguments) {
+    return {static_cast<const Datum&>(arguments)...};
   }
 
   Executable executable_;

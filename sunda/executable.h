@@ -45,16 +45,14 @@ struct Options {
 // The indices of a launch: there is a work item for each (x, y, z) below these, ordered by z, then
 // y, then x. Each is at most 2^31 - 1, and 1 in a dimension that the function does not have.
 struct Range {
-  // One item, as a plain call has.
-  Range() = default;
   // From integers of any types.
   template <std::integral X, std::integral Y = int, std::integral Z = int>
   Range(X x, Y y = 1, Z z = 1)  // NOLINT(google-explicit-constructor)
       : x(static_cast<int64_t>(x)), y(static_cast<int64_t>(y)), z(static_cast<int64_t>(z)) {}
 
-  int64_t x = 1;
-  int64_t y = 1;
-  int64_t z = 1;
+  int64_t x;
+  int64_t y;
+  int64_t z;
 };
 
 // How a launch went.
@@ -89,15 +87,19 @@ class Executable {
   Executable(const Executable&) = default;
   Executable& operator=(const Executable&) = default;
 
-  // Launches, and waits. `arguments` are without the indices.
-  absl::StatusOr<Result> Run(std::span<const Datum> arguments, Range range = {}) const;
+  // Calls a function that has no indices.
+  absl::StatusOr<Result> Call(std::span<const Datum> arguments) const;
+  // Launches, and waits. `arguments` are without the indices. For a plain call the range is 1.
+  absl::StatusOr<Result> Run(std::span<const Datum> arguments, Range range) const;
   // Launches on another thread, in no order with other launches. The caller must leave the
   // arguments' elements alone until the future is ready; destroying it waits too.
   [[nodiscard]] std::future<absl::StatusOr<Result>> Start(std::vector<Datum> arguments,
-                                                          Range range = {}) const;
+                                                          Range range) const;
 
   // The function, or a reduction's `item`.
   const Function& function() const;
+  // Whether InstallReduction made it.
+  bool is_reduction() const;
   // How often it has been compiled so far.
   int compilation_count() const;
 

@@ -28,6 +28,7 @@
       sunda::Copier::*;
       sunda::ExternalMethod::*;
       sunda::Host::*;
+      sunda::Intersect[!a-zA-Z]*;
       sunda::NameOf*;
       sunda::OpenDump*;
       sunda::Origins::*;
@@ -39,10 +40,13 @@
       sunda::Reducer::*;
       sunda::ReducerWriter::*;
       sunda::Reduction::*;
+      sunda::Refine[!a-zA-Z]*;
       sunda::Stamp::*;
+      sunda::StampOf*;
       sunda::StructuredGraph::*;
       sunda::Substitutions::*;
       sunda::TextProgram::*;
+      sunda::Union[!a-zA-Z]*;
       sunda::Verify*;
       *?for?sunda::Copier;
       *?for?sunda::Host;

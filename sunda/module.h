@@ -51,7 +51,7 @@ using HostCallback =
     std::function<absl::StatusOr<Datum>(Heap& heap, std::span<const Datum> arguments)>;
 
 // A function of a module, which never changes once it is declared.
-struct Function : Method {
+struct Function : Method, Declaration {
   Module* module = nullptr;                // Its owner.
   std::vector<ValueType> parameter_types;  // A launch's indices are the last, as i32s.
   ValueType result_type;                   // Void if there is no result.

@@ -17,8 +17,15 @@
 namespace sunda {
 inline namespace v1 {
 
+// A module's declarations are known by their addresses, so they are held by reference.
+struct Declaration {
+  Declaration() = default;
+  Declaration(const Declaration&) = delete;
+  Declaration& operator=(const Declaration&) = delete;
+};
+
 // A type of object that has fields. Module::DeclareRecord makes one.
-struct Record : Class {};
+struct Record : Class, Declaration {};
 
 // The type of a parameter, result, variable, field or element. It is a plain value, and two that
 // are written alike are equal.
@@ -130,7 +137,7 @@ inline constexpr ValueType kTypeOf = [] {
 }();
 
 // A field of a record. Module::DeclareField makes one.
-struct Member : Field {
+struct Member : Field, Declaration {
   const Record* record = nullptr;  // The record that has it.
   ValueType value_type;            // What it holds.
 };

@@ -53,7 +53,7 @@ absl::Status Run(const std::string& file, const std::string& device_name) {
   sunda::Module module;
   const auto main = array_language::Translate(source, file, module, {Print, launcher});
   if (!main.ok()) return main.status();
-  return Executable::Install(**main, interpreter, 0).value().Run({}).status();
+  return Executable::Install(**main, interpreter, 0).value().Call({}).status();
 }
 
 }  // namespace

@@ -119,6 +119,11 @@ absl::StatusOr<Executable> Executable::InstallReduction(const Function& item,
   return Executable(std::make_shared<State>(State{item, 1, nullptr, std::move(reduction)}));
 }
 
+absl::StatusOr<Result> Executable::Call(std::span<const Datum> arguments) const {
+  if (state_->dimensions == 0) return Run(arguments, 1);
+  return Invalid(state_->function, "it has indices, so it needs a launch over a range");
+}
+
 absl::StatusOr<Result> Executable::Run(std::span<const Datum> arguments, Range range) const {
   const Function& function = state_->function;
   const size_t expected = function.parameters.size() - state_->dimensions;
@@ -153,6 +158,7 @@ std::future<absl::StatusOr<Result>> Executable::Start(std::vector<Datum> argumen
 }
 
 const Function& Executable::function() const { return state_->function; }
+bool Executable::is_reduction() const { return state_->reduction != nullptr; }
 int Executable::compilation_count() const { return state_->kernel().compilation_count(); }
 
 absl::Status CheckSignature(const Function& function, std::span<const ValueType> parameters,

@@ -8,21 +8,6 @@
 
 namespace sunda {
 inline namespace v1 {
-namespace {
-
-Function NewFunction(Module& module, std::string name, std::vector<ValueType> parameters,
-                     ValueType result) {
-  Function function;
-  function.name = std::move(name);
-  for (const ValueType type : parameters) function.parameters.push_back(type.declared());
-  function.result = result.declared();
-  function.module = &module;
-  function.parameter_types = std::move(parameters);
-  function.result_type = result;
-  return function;
-}
-
-}  // namespace
 
 ModuleTables::ModuleTables()
     : messages_{"",
@@ -49,11 +34,17 @@ bool ModuleTables::Define(const Function& function, StructuredGraph body,
   return true;
 }
 
-const Function& ModuleTables::Add(Function function) {
-  const std::lock_guard lock(mutex_);
-  const Function& added = functions_.emplace_back(std::move(function));
-  entries_[&added] = {.function = &added, .assumption = &assumptions_.emplace_back()};
-  return added;
+Function& ModuleTables::AddFunction(Module& module, std::string name,
+                                    std::vector<ValueType> parameters, ValueType result) {
+  Function& function = functions_.emplace_back();
+  function.name = std::move(name);
+  for (const ValueType type : parameters) function.parameters.push_back(type.declared());
+  function.result = result.declared();
+  function.module = &module;
+  function.parameter_types = std::move(parameters);
+  function.result_type = result;
+  entries_[&function] = {.function = &function, .assumption = &assumptions_.emplace_back()};
+  return function;
 }
 
 void ModuleTables::SetBody(Entry& entry, const StructuredGraph& body) {
@@ -99,29 +90,36 @@ Module::~Module() = default;
 
 const Function& Module::Declare(std::string name, std::vector<ValueType> parameters,
                                 ValueType result, SourcePosition position) {
-  Function function = NewFunction(*this, std::move(name), std::move(parameters), result);
+  const std::lock_guard lock(tables_->mutex_);
+  Function& function = tables_->AddFunction(*this, std::move(name), std::move(parameters), result);
   function.source_file = std::move(position.file);
   function.line = position.line;
-  return tables_->Add(std::move(function));
+  return function;
 }
 
 const Function& Module::DeclareHostFunction(std::string name, std::vector<ValueType> parameters,
                                             ValueType result, HostCallback callback) {
-  Function function = NewFunction(*this, std::move(name), std::move(parameters), result);
+  const std::lock_guard lock(tables_->mutex_);
+  Function& function = tables_->AddFunction(*this, std::move(name), std::move(parameters), result);
   function.callback = std::move(callback);
-  return tables_->Add(std::move(function));
+  return function;
 }
 
 const Record& Module::DeclareRecord(std::string name) {
   const std::lock_guard lock(tables_->mutex_);
-  return tables_->records_.emplace_back(Record{{.name = std::move(name)}});
+  Record& record = tables_->records_.emplace_back();
+  record.name = std::move(name);
+  return record;
 }
 
 const Member& Module::DeclareField(const Record& record, std::string name, ValueType type) {
-  const Field field = {
-      .name = record.name + "." + std::move(name), .type = type.declared(), .owner = &record};
   const std::lock_guard lock(tables_->mutex_);
-  return tables_->members_.emplace_back(Member{field, &record, type});
+  Member& field = tables_->members_.emplace_back();
+  field.name = record.name + "." + std::move(name);
+  field.type = type.declared();
+  field.owner = field.record = &record;
+  field.value_type = type;
+  return field;
 }
 
 ErrorCode Module::DeclareError(std::string message) {

@@ -55,7 +55,9 @@ class ModuleTables {
     Assumption* assumption = nullptr;       // That `body` stays.
   };
 
-  const Function& Add(Function function);
+  // These need the lock.
+  Function& AddFunction(Module& module, std::string name, std::vector<ValueType> parameters,
+                        ValueType result);
   void SetBody(Entry& entry, const StructuredGraph& body);
 
   std::mutex mutex_;

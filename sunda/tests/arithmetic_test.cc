@@ -100,7 +100,7 @@ Datum Evaluate(const Datum& x, ValueType result, const std::function<Expr(Functi
                const std::shared_ptr<Device>& device) {
   Module module;
   const Function& f = Define(module, {x.type()}, result, [&](auto& b) { b.Return(code(b)); });
-  const absl::StatusOr<Result> outcome = Executable::Install(f, device, 0, kVerified)->Run({{x}});
+  const absl::StatusOr<Result> outcome = Executable::Install(f, device, 0, kVerified)->Call({{x}});
   return outcome.ok() ? outcome->value : Datum();
 }
 

@@ -138,6 +138,7 @@ TEST(LaunchTest, ArgumentsThatDoNotFitAreRefused) {
   const Executable update = Executable::Install(function, device, 1).value();
   std::vector<int32_t> ints(4);
   std::vector<float> floats(4);
+  expect(update.Call({{ints, ints}}).status(), "it has indices, so it needs a launch over a range");
   expect(update.Run({{ints}}, 4).status(), "a launch takes 2 arguments, not 1");
   expect(update.Run({{ints, floats}}, 4).status(), "argument 2 must be i32[], not f32[]");
   expect(update.Run({{ints, ints}}, size_t{1} << 32).status(),
@@ -226,7 +227,7 @@ TEST(LaunchTest, RecordsGoInAndComeOut) {
     const auto buffer = Buffer<int32_t>::Allocate(device, 2).value();
     ASSERT_EQ(heap.Store(tail, data, buffer), absl::OkStatus());
     const Datum head =
-        Executable::Install(prepend, device, 0, kVerified)->Run({{tail}}).value().value;
+        Executable::Install(prepend, device, 0, kVerified)->Call({{tail}}).value().value;
     EXPECT_TRUE(heap.Load(head, data)->is_null());
     const Datum array = heap.Load(heap.Load(head, next).value(), data).value();
     EXPECT_EQ(heap.Load(array, 1)->As<int32_t>(), 8);
