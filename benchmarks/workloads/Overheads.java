@@ -35,7 +35,8 @@ public final class Overheads {
     double[] times = new double[BATCHES];
     for (int i = 0; i < BATCHES; i++) times[i] = nanosPerCall(stream, BATCH_NANOS);
     Arrays.sort(times);
-    System.out.printf(Locale.ROOT, "%-14s %.7f %d%n", name, times[BATCHES / 2] / 1e6, stream.getAsLong());
+    double median = times[BATCHES / 2] / 1e6;
+    System.out.printf(Locale.ROOT, "%-14s %.7f %d%n", name, median, stream.getAsLong());
   }
 
   public static void main(String[] args) {

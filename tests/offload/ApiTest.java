@@ -74,12 +74,14 @@ final class ApiTest {
   }
 
   static void testReductions() {
-    long composed = LongStream.range(0, 99).map(i -> 3L << 32 | i).reduce(1L << 32, StreamTest::compose);
+    long composed =
+        LongStream.range(0, 99).map(i -> 3L << 32 | i).reduce(1L << 32, StreamTest::compose);
     everywhere(
         4,
         sunda -> {
           Harness.equal(98 * 98, sunda.reduceToInt(99, i -> i * i, 0, Math::max));
-          Harness.equal(composed, sunda.reduceToLong(99, i -> 3L << 32 | i, 1L << 32, StreamTest::compose));
+          Harness.equal(
+              composed, sunda.reduceToLong(99, i -> 3L << 32 | i, 1L << 32, StreamTest::compose));
           Harness.equal(2425.5, sunda.reduceToDouble(99, i -> i * 0.5, 0, Double::sum));
           Harness.equal(7, sunda.reduceToInt(0, i -> i, 7, Math::min));
           StreamTest.Point ends =
@@ -114,7 +116,8 @@ final class ApiTest {
           saxpy.add(new float[] {1, 1, 1}, y);
           Harness.equal(new float[] {13, 25, 31}, y);
 
-          IntBinaryOperator divide = sunda.install(IntBinaryOperator.class, ApiTest.class, "divide", 0);
+          IntBinaryOperator divide =
+              sunda.install(IntBinaryOperator.class, ApiTest.class, "divide", 0);
           Harness.equal(-3, divide.applyAsInt(-7, 2));
           Harness.thrown(ArithmeticException.class, () -> divide.applyAsInt(1, 0));
           Mix mix = sunda.install(Mix.class, ApiTest.class, "mix", 0);
@@ -131,7 +134,8 @@ final class ApiTest {
     AtomicInteger ticket = new AtomicInteger();
     AtomicIntegerArray seen = new AtomicIntegerArray(200);
     Tally tally =
-        Tally.of(() -> Sunda.on("cpu").forEach(200, i -> seen.addAndGet(ticket.getAndIncrement(), 1)));
+        Tally.of(
+            () -> Sunda.on("cpu").forEach(200, i -> seen.addAndGet(ticket.getAndIncrement(), 1)));
     Harness.check(tally.launches() == 1 && tally.resumedOnHost() == 0, tally);
     for (int i = 0; i < 200; i++) Harness.equal(1, seen.get(i));
   }
@@ -151,7 +155,8 @@ final class ApiTest {
                           }
                         }));
     Harness.contains(tally.refusal(), "ApiTest.java:");
-    Harness.equal(IntStream.range(0, 600).toArray(), seen.stream().mapToInt(i -> i).sorted().toArray());
+    seen.sort(null);
+    Harness.equal(IntStream.range(0, 600).boxed().toList().toArray(), seen.toArray());
   }
 
   static void testBadInput() {
@@ -166,8 +171,8 @@ final class ApiTest {
     rejected("not a String[]", () -> sunda.keep(new int[1], new String[1]));
     Harness.thrown(NullPointerException.class, () -> sunda.forEach(0, null));
     // ROCm has no HSAIL finalizer, so even an AMD GPU does not make this device.
-    Harness.contains(
-        Harness.thrown(OffloadException.class, () -> Sunda.on("hsa")).getMessage(), "not available");
+    Exception absent = Harness.thrown(OffloadException.class, () -> Sunda.on("hsa"));
+    Harness.contains(absent.getMessage(), "not available");
   }
 
   private static void rejected(String cause, Runnable action) {

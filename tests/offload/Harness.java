@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Runs the methods {@code test*} of the classes that its arguments name, or one as CLASS.METHOD. */
+/** Runs the methods {@code test*} of the classes that it is given, or some as CLASS.PREFIX. */
 public final class Harness {
   private Harness() {}
 
@@ -42,7 +42,7 @@ public final class Harness {
     boolean isSame =
         Objects.deepEquals(expected, actual)
             && (expected == null || expected.getClass() == actual.getClass());
-    if (!isSame) throw new AssertionError("expected " + show(expected) + " but got " + show(actual));
+    if (!isSame) throw new AssertionError("expected " + show(expected) + ", got " + show(actual));
   }
 
   static void contains(String text, String part) {

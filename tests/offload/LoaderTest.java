@@ -19,7 +19,10 @@ final class LoaderTest {
     public int applyAsInt(int newScale) {
       scale = newScale;
       Box[] boxes = IntStream.range(0, 100).parallel().mapToObj(Box::new).toArray(Box[]::new);
-      return IntStream.range(0, 100).parallel().map(i -> boxes[i].value() * scale + "ab".length()).sum();
+      return IntStream.range(0, 100)
+          .parallel()
+          .map(i -> boxes[i].value() * scale + "ab".length())
+          .sum();
     }
   }
 

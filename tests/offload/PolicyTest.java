@@ -54,7 +54,8 @@ final class PolicyTest {
   static void testMarshallingHeavyStreamSettlesOnTheJvm() {
     List<String> words = new ArrayList<>();
     for (int i = 0; i < N; i++) words.add("w" + i);
-    List<Long> launches = launchesOf(7, () -> words.parallelStream().mapToInt(String::length).sum());
+    List<Long> launches =
+        launchesOf(7, () -> words.parallelStream().mapToInt(String::length).sum());
     Harness.equal(0L, launches.get(0));
     Harness.equal(List.of(0L, 0L, 0L), List.copyOf(launches.subList(4, 7)));
   }

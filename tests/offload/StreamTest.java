@@ -55,7 +55,8 @@ final class StreamTest {
             });
     Harness.equal((long) N, tally.items());
     String site = tally.sites().iterator().next();
-    Harness.check(site.matches("StreamTest.lambda\\$testForEach\\$\\d+ \\(StreamTest.java:\\d+\\)"), site);
+    Harness.check(
+        site.matches("StreamTest.lambda\\$testForEach\\$\\d+ \\(StreamTest.java:\\d+\\)"), site);
   }
 
   static void testRangesWithAnyBounds() {
@@ -132,7 +133,11 @@ final class StreamTest {
   }
 
   static void testReduceKeepsOrder() {
-    Mode.offloaded(m -> m.of(Arrays.stream(LONGS)).map(x -> x | 1L << 32).reduce(1L << 32, StreamTest::compose));
+    Mode.offloaded(
+        m ->
+            m.of(Arrays.stream(LONGS))
+                .map(x -> x | 1L << 32)
+                .reduce(1L << 32, StreamTest::compose));
     Mode.offloaded(m -> m.range(N).filter(i -> i % 7 == 3).reduce((a, b) -> b));
     Mode.offloaded(m -> m.of(Arrays.stream(DOUBLES)).reduce((a, b) -> a));
     ArrayList<Point> list = points();

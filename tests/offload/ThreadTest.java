@@ -57,7 +57,9 @@ final class ThreadTest {
             List<Pair> pairs = new ArrayList<>();
             for (int i = 0; i < n; i++) pairs.add(new Pair(i, new int[] {i, round}));
             Pair[] made =
-                pairs.parallelStream().map(p -> new Pair(-p.index(), p.values())).toArray(Pair[]::new);
+                pairs.parallelStream()
+                    .map(p -> new Pair(-p.index(), p.values()))
+                    .toArray(Pair[]::new);
             Arrays.stream(made).parallel().forEach(p -> p.values()[1] += p.index());
             for (int i = 0; i < n; i++) {
               Harness.equal(new int[] {i, round - i}, pairs.get(i).values());

@@ -33,8 +33,8 @@ import sunda.engine.Target;
  *
  * <ul>
  *   <li>Each item runs exactly once, and items may run at the same time.
- *   <li>If items throw, the caller gets the exception of the lowest. Every lower item has completed,
- *       a higher one has either finished or never started, and none is still running.
+ *   <li>If items throw, the caller gets the exception of the lowest. Every lower item has
+ *       completed, a higher one has either finished or never started, and none is still running.
  *   <li>Another thread's writes to other elements and fields survive. But a device may work on
  *       copies, so an item cannot talk to such a thread through a volatile field or an atomic.
  * </ul>

@@ -25,7 +25,7 @@ final class Endings {
 
   private Endings() {}
 
-  /** Null if the call is left to the JDK. The operation's function may be added to {@code stages}. */
+  /** Null leaves the call to the JDK. Its function may be added to {@code stages}. */
   static Terminal terminalOf(TerminalCall call, List<Stage> stages, long count) {
     if (call.argumentCount() > 2 || (call.argumentCount() > 0 && call.function() == null)) {
       return null;
@@ -33,7 +33,8 @@ final class Endings {
     switch (call.name()) {
       case "forEach":
         Class<?> consumer =
-            call.choose(IntConsumer.class, LongConsumer.class, DoubleConsumer.class, Consumer.class);
+            call.choose(
+                IntConsumer.class, LongConsumer.class, DoubleConsumer.class, Consumer.class);
         stages.add(new Stage(consumer, call.function()));
         return new Terminal.ForEach();
       case "anyMatch":
@@ -47,7 +48,8 @@ final class Endings {
         return hasFilter(stages) ? new Terminal.Count() : null;
       case "toArray":
         if (hasFilter(stages) || count > MAX_ARRAY_LENGTH) return null;
-        IntFunction<?> generator = call.argumentCount() > 0 ? (IntFunction<?>) call.function() : null;
+        IntFunction<?> generator =
+            call.argumentCount() > 0 ? (IntFunction<?>) call.function() : null;
         return new Terminal.ToArray(call.element(), (int) count, generator);
       case "reduce":
         return new Terminal.Reduce(call.element(), call.function());

@@ -11,8 +11,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Reaches into other modules. The agent shares its own module with the whole class path, so it opens
- * packages only to that of an {@link Insider}, and the program gains no access.
+ * Reaches into other modules. The agent shares its own module with the whole class path, so it
+ * opens packages only to that of an {@link Insider}, and the program gains no access.
  */
 final class Internals {
   private final Instrumentation instrumentation;
@@ -21,8 +21,8 @@ final class Internals {
   Internals(Instrumentation instrumentation) throws ReflectiveOperationException {
     this.instrumentation = instrumentation;
     URL[] jar = {Internals.class.getProtectionDomain().getCodeSource().getLocation()};
-    insider =
-        new URLClassLoader(jar, null).loadClass("sunda.agent.Insider").getConstructor().newInstance();
+    Class<?> type = new URLClassLoader(jar, null).loadClass("sunda.agent.Insider");
+    insider = type.getConstructor().newInstance();
   }
 
   @SuppressWarnings("unchecked")

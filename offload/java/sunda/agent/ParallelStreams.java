@@ -66,7 +66,8 @@ final class ParallelStreams implements Function<Object[], Object> {
 
   private Object run(TerminalCall call) throws IllegalAccessException {
     Spliterator<?> spliterator = streams.spliteratorOf(call.stream());
-    SourceReader reader = spliterator == null ? null : sources.get(spliterator.getClass()).orElse(null);
+    SourceReader reader =
+        spliterator == null ? null : sources.get(spliterator.getClass()).orElse(null);
     long count = reader != null ? spliterator.getExactSizeIfKnown() : -1;
     if (count < 0) return leave(call, "its source is no range, array or ArrayList");
     if (target.isTooSmall(count)) return leave(call, "it is too short to gain");

@@ -63,7 +63,8 @@ record TerminalCall(Object[] packed) {
   Object repeat() {
     if (stream() instanceof IntStream ints) return repeat(ints);
     if (stream() instanceof LongStream longs) return repeat(longs);
-    return stream() instanceof DoubleStream doubles ? repeat(doubles) : repeat((Stream<?>) stream());
+    if (stream() instanceof DoubleStream doubles) return repeat(doubles);
+    return repeat((Stream<?>) stream());
   }
 
   /** Runs the stream, since its {@code average} would not tell the count. */

@@ -21,7 +21,9 @@ final class Device {
     if (absence != null) throw absence;
     try {
       long session = engine.session();
-      if (name.endsWith("-sim")) engine.libraries.load("libsunda_" + name.replace('-', '_') + ".so");
+      if (name.endsWith("-sim")) {
+        engine.libraries.load("libsunda_" + name.replace('-', '_') + ".so");
+      }
       handle = Native.openDevice(session, name);
       return handle;
     } catch (Refusal e) {

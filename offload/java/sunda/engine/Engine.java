@@ -65,7 +65,8 @@ public final class Engine {
 
   private Target newTarget(String name, boolean choosesJvm, boolean sharesHeap, Captures captures) {
     boolean isAuto = name.equals(Settings.AUTO);
-    return new Target(this, device(isAuto ? "cpu" : name), isAuto, choosesJvm, sharesHeap, captures);
+    Device near = device(isAuto ? "cpu" : name);
+    return new Target(this, near, isAuto, choosesJvm, sharesHeap, captures);
   }
 
   Device device(String name) {

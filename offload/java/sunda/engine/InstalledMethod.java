@@ -45,7 +45,9 @@ public final class InstalledMethod implements InvocationHandler {
 
   private static Method functionalMethodOf(Class<?> type) {
     List<Method> found =
-        Arrays.stream(type.getMethods()).filter(m -> Modifier.isAbstract(m.getModifiers())).toList();
+        Arrays.stream(type.getMethods())
+            .filter(m -> Modifier.isAbstract(m.getModifiers()))
+            .toList();
     if (type.isInterface() && found.size() == 1) return found.get(0);
     throw new IllegalArgumentException(
         type.getName() + " is not an interface with exactly one abstract method");
@@ -101,7 +103,8 @@ public final class InstalledMethod implements InvocationHandler {
   }
 
   // InvocationHandler.invokeDefault works only for an interface that is public.
-  private static Object invokeDefault(Object proxy, Method called, Object[] given) throws Throwable {
+  private static Object invokeDefault(Object proxy, Method called, Object[] given)
+      throws Throwable {
     Class<?> owner = called.getDeclaringClass();
     if (Modifier.isPublic(owner.getModifiers())) {
       return InvocationHandler.invokeDefault(proxy, called, given);

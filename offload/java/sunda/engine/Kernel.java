@@ -2,7 +2,7 @@ package sunda.engine;
 
 import java.lang.ref.Reference;
 
-/** One site's code on one device, or the reason why there is none. */
+/** One site's code on one device, and its entry in the report. */
 final class Kernel {
   // The interpreter is hundreds of times slower, so only large launches can afford a warm-up.
   private static final int WARM_UP_ITEMS = 8;
@@ -14,7 +14,6 @@ final class Kernel {
   private Report.Entry entry;
   private volatile long handle;
   private volatile boolean isInstalled;
-  private volatile Refusal refusal;
 
   Kernel(Target target, Device device, String site) {
     this.target = target;
@@ -36,11 +35,11 @@ final class Kernel {
 
   /** Does all that the first launch would otherwise do before its items, except for compiling. */
   void install(Work work, Survey survey) throws Refusal {
-    if (refusal != null) throw refusal;
     if (isInstalled) return;
     // A profile removes the paths that are never taken, and it is those that let objects escape.
     boolean warmsUp = survey.allocates() && work.items() >= MIN_ITEMS_TO_WARM_UP;
-    Native.install(define(work.recipe(0, work.items())), device.open(), warmsUp ? WARM_UP_ITEMS : 0);
+    long defined = define(work.recipe(0, work.items()));
+    Native.install(defined, device.open(), warmsUp ? WARM_UP_ITEMS : 0);
     isInstalled = true;
   }
 
@@ -64,7 +63,6 @@ final class Kernel {
   }
 
   void refuse(Refusal reason) {
-    refusal = reason;
     entry().refuse(reason.getMessage());
   }
 

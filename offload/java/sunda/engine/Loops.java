@@ -14,7 +14,7 @@ import java.util.function.LongBinaryOperator;
 import sunda.engine.Pipeline.Stage;
 import sunda.engine.PoolRun.Chunk;
 
-/** The explicit API's one-dimensional work: each a pipeline of one stage, and a loop for the JVM. */
+/** The explicit API's one-dimensional work: a pipeline of one stage, and a loop for the JVM. */
 public final class Loops {
   private Loops() {}
 

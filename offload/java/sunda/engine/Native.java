@@ -10,7 +10,8 @@ final class Native {
   static native long connect() throws Refusal;
 
   /** Comes before any kernel is defined. The arguments are as in dump/dump.h. */
-  static native void startDumps(long session, String folder, String filter, String sourcePath) throws Refusal;
+  static native void startDumps(long session, String folder, String filter, String sourcePath)
+      throws Refusal;
 
   /** A device also lasts as long as the process. */
   static native long openDevice(long session, String name) throws Refusal;
@@ -21,7 +22,7 @@ final class Native {
   /** The same for the program's own method that a lambda's class calls. Null if there is none. */
   static native String locateLambda(long session, Class<?> lambda);
 
-  /** The kernel of a {@link Recipe}, on no device yet. {@code operator} is a reduction's, or null. */
+  /** A {@link Recipe}'s kernel, on no device yet. {@code operator} is a reduction's, or null. */
   static native long define(
       long session,
       Method[] steps,

@@ -14,8 +14,8 @@ import java.util.Set;
  * Loads the shared libraries that the jar carries.
  *
  * <p>Each is copied to a new folder that only this user can enter, and deleted as soon as it is
- * mapped. None has a search path, since anyone could make that folder again. Instead, what a library
- * needs is loaded before it, and the dynamic linker knows that by its name.
+ * mapped. None has a search path, since anyone could make that folder again. Instead, what a
+ * library needs is loaded before it, and the dynamic linker knows that by its name.
  */
 final class NativeLibraries {
   private static final String FOLDER = "/sunda/linux-amd64/";
@@ -66,7 +66,8 @@ final class NativeLibraries {
   }
 
   private static InputStream open(String name) throws IOException {
-    InputStream bytes = NativeLibraries.class.getResourceAsStream(FOLDER + name);
+    // Class.getResourceAsStream would search every module of the JDK first.
+    InputStream bytes = NativeLibraries.class.getModule().getResourceAsStream(FOLDER + name);
     if (bytes == null) throw new FileNotFoundException(FOLDER + name + " is not in the jar");
     return bytes;
   }

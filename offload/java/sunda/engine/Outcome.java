@@ -3,7 +3,7 @@ package sunda.engine;
 /**
  * How a launch ended, and what it cost.
  *
- * @param words the result, or a reduction's words, as {@link Bits} reads them; empty if there is none
+ * @param words the result or a reduction's words, as {@link Bits} reads them; or empty
  * @param reference the one word that is a reference
  * @param items how many have run
  * @param hostItems how many of those the interpreter finished

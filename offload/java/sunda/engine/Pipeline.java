@@ -58,7 +58,7 @@ public abstract class Pipeline extends Work {
 
   @Override
   final void absorb(Outcome outcome) {
-    // One thread would have stopped at the match, and never have met the exception.
+    // A stream may stop at its first match, and so never meet the exception.
     if (isShortCircuited()) return;
     if (outcome.thrown() != null) throw PoolRun.rethrow(outcome.thrown());
     if (outcome.words().length > 0) terminal.absorb(outcome);

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Runs items in the caller's fork-join pool, with the guarantees of a launch: the caller gets the
- * exception of the lowest item that throws, all lower ones have completed, and none is still running.
+ * exception of the lowest item that throws, all lower ones have completed, and none still runs.
  */
 final class PoolRun<R> {
   @FunctionalInterface

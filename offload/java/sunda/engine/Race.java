@@ -7,8 +7,8 @@ import java.util.function.BooleanSupplier;
  * Finds the fastest runner for one site's calls of about one size, by timing at most four of them.
  *
  * <p>Those are the first calls, in which the JVM has not compiled the lambda yet and looks slower
- * than it will be. So unless it ran for long, it is credited with the speed that a kernel's own time
- * says it may reach. A launch that is mostly copying then loses, as it would in the end.
+ * than it will be. So unless it ran for long, it is credited with the speed that a kernel's own
+ * time says it may reach. A launch that is mostly copying then loses, as it would in the end.
  */
 final class Race {
   enum Runner {

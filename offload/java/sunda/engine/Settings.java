@@ -8,7 +8,8 @@ import java.util.List;
  * @param report the name of a file, or null
  * @param dump the name of a folder, or null
  */
-public record Settings(String device, boolean require, boolean verbose, String report, String dump) {
+public record Settings(
+    String device, boolean require, boolean verbose, String report, String dump) {
   static final String AUTO = "auto";
   // Repeats runtime/discovery.cc, so that a misspelling is caught without the native library.
   private static final List<String> DEVICES =
@@ -20,7 +21,8 @@ public record Settings(String device, boolean require, boolean verbose, String r
         checkDevice(System.getProperty("sunda.device", AUTO)),
         flag("sunda.require"),
         flag("sunda.verbose"),
-        System.getProperty("sunda.report"), System.getProperty("sunda.dump"));
+        System.getProperty("sunda.report"),
+        System.getProperty("sunda.dump"));
   }
 
   /** Whether files are asked for, even from a program that offloads nothing. */
@@ -33,7 +35,8 @@ public record Settings(String device, boolean require, boolean verbose, String r
   }
 
   static String dumpSources() {
-    return System.getProperty("sunda.dump.sources", ".") + ":" + System.getProperty("java.class.path");
+    String classPath = System.getProperty("java.class.path");
+    return System.getProperty("sunda.dump.sources", ".") + ":" + classPath;
   }
 
   static String checkDevice(String name) {

@@ -200,7 +200,14 @@ final class Site {
   private Survey surveyOf(Work work) throws Refusal {
     Survey known = survey;
     if (known != null) return known;
-    Survey fresh = kernelOn(target.near, work).survey(work);
+    Survey fresh;
+    try {
+      fresh = kernelOn(target.near, work).survey(work);
+    } catch (Refusal refusal) {
+      if (target.choosesJvm) throw refusal;
+      // Other arguments may compile. Each launch finds out, and the runtime remembers refusals.
+      fresh = Survey.NOTHING;
+    }
     synchronized (this) {
       boolean isProvisional = fresh.stopsAtInitializer() && !hasBeenSurveyed;
       hasBeenSurveyed = true;
@@ -214,8 +221,8 @@ final class Site {
     kernelOn(device, work).refuse(refusal);
     String message = nameOf(work) + " is refused: " + refusal.getMessage();
     if (engine.settings.require()) throw new OffloadException(message);
-    isLeftToJvm = true;
-    engine.explain(
+    if (target.choosesJvm) isLeftToJvm = true;
+    engine.explainOnce(
         message + "\n  it runs on the JVM; move that out of the lambda or into a rare branch");
   }
 

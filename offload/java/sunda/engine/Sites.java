@@ -5,8 +5,8 @@ import java.util.List;
 /**
  * A trie from a list of classes to their {@link Site}.
  *
- * <p>Each edge is a {@link ClassValue}, which the class holds and not the trie. So nothing here keeps
- * a class alive, and a site goes when one of its classes does.
+ * <p>Each edge is a {@link ClassValue}, which the class holds and not the trie. So nothing here
+ * keeps a class alive, and a site goes when one of its classes does.
  */
 final class Sites extends ClassValue<Sites> {
   private volatile Site site;

@@ -14,4 +14,6 @@ record Survey(
     boolean stopsAtInitializer,
     boolean walksObjects,
     boolean allocates,
-    long operations) {}
+    long operations) {
+  static final Survey NOTHING = new Survey(false, false, false, false, 0);
+}

@@ -44,8 +44,8 @@ public final class Target {
   }
 
   /**
-   * Runs the work, or else returns false: none of it has run, and the JVM is to run it all. Work that
-   * is too small is not offered.
+   * Runs the work, or else returns false: none of it has run, and the JVM is to run it all. Work
+   * that is too small is not offered.
    */
   public boolean offer(Work work) {
     Site site = sites.siteOf(classesOf(work), this);

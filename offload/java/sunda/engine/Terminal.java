@@ -12,7 +12,8 @@ import sunda.engine.Recipe.Step;
 
 /**
  * The end of a pipeline, with its result so far. Launches and then the JVM add to that in the order
- * of their elements. An element's type is {@code int}, {@code long}, {@code double} or {@code Object}.
+ * of their elements. An element's type is {@code int}, {@code long}, {@code double} or {@code
+ * Object}.
  */
 public abstract class Terminal {
   private Terminal() {}

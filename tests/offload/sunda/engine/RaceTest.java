@@ -35,7 +35,8 @@ final class RaceTest {
 
   static void testLateGpuGetsOneTurn() {
     new Machine(9000, 1000, 990, 500, 4).expect(Race.sundaFirst(), "NEAR JVM NEAR GPU GPU GPU");
-    new Machine(9000, 1000, 990, 5000, 6).expect(Race.sundaFirst(), "NEAR JVM NEAR JVM NEAR GPU NEAR");
+    new Machine(9000, 1000, 990, 5000, 6)
+        .expect(Race.sundaFirst(), "NEAR JVM NEAR JVM NEAR GPU NEAR");
   }
 
   static void testShortKernelIsNotWorthAGpu() {
