@@ -14,8 +14,9 @@ std::string Origins::Describe(PositionId position) const {
 std::string Origins::DescribeCallers(PositionId position) const {
   std::string text;
   while (position != kNoPosition && (position = positions[position].caller) != kNoPosition) {
-    text +=
-        "\n  inlined from " + positions[position].method->name + " (" + Describe(position) + ")";
+    const Position& caller = positions[position];
+    if (caller.line == 0 && caller.method->source_file.empty()) continue;  // Generated code.
+    text += "\n  inlined from " + caller.method->name + " (" + Describe(position) + ")";
   }
   return text;
 }

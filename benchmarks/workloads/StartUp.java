@@ -6,7 +6,7 @@ public final class StartUp {
 
   public static void main(String[] args) {
     if (args[0].equals("noStream")) return;
-    int[] squares = new int[args[0].equals("tinyStream") ? 100 : 10_000];
+    int[] squares = new int[args[0].equals("tinyStream") ? 100 : 100_000];
     IntStream.range(0, squares.length).parallel().forEach(i -> squares[i] = i * i);
   }
 }

@@ -44,9 +44,9 @@ std::vector<Value> ReadArguments(JNIEnv* env, std::span<const Declared> paramete
 }
 
 jobject NewSurvey(JNIEnv* env, const Survey& survey) {
-  return Construct(env, "sunda/engine/Survey", "(ZZZZJ)V", survey.uses_transcendentals,
+  return Construct(env, "sunda/engine/Survey", "(ZZZZZJ)V", survey.uses_transcendentals,
                    survey.stops_at_initializer, survey.walks_objects, survey.allocates,
-                   survey.operations);
+                   survey.has_loop, survey.operations);
 }
 
 Extent ReadExtent(JNIEnv* env, jintArray extent) {

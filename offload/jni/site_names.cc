@@ -44,7 +44,7 @@ std::optional<std::string> LocateLambda(java::JavaProgram& program, const java::
   for (const JavaMethod& method : program.symbols().MembersOf(type)->methods) {
     if (!IsFunctional(method)) continue;
     const Method* own = type.is_hidden() ? OwnCalleeOf(program, method) : &method;
-    if (own != nullptr) return Locate(program, *own);
+    if (own != nullptr && !java::AsJava(*own).Has(jvm::kAccAbstract)) return Locate(program, *own);
   }
   return std::nullopt;
 }

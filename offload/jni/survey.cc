@@ -1,6 +1,7 @@
 #include "offload/jni/survey.h"
 
 #include <algorithm>
+#include <string_view>
 
 #include "base/status.h"
 #include "runtime/forwarding_program.h"
@@ -11,7 +12,7 @@ namespace {
 bool IsTranscendental(Op op) { return Has(op, kSnippet) && op != Op::kFloatRem; }
 
 // Notes what is in the graphs that the compiler asks for. Its own graph has only their expansions.
-class WatchedProgram final : public ForwardingProgram {
+class SurveyedProgram final : public ForwardingProgram {
  public:
   using ForwardingProgram::ForwardingProgram;
 
@@ -29,6 +30,13 @@ class WatchedProgram final : public ForwardingProgram {
   bool met_transcendental_ = false;
 };
 
+bool Repeats(const StructuredGraph& graph) {
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (graph[id].op == Op::kInvoke || graph.block(graph[id].block).is_loop_header()) return true;
+  }
+  return false;
+}
+
 bool HasArraysOfObjects(const HeapLayout::Region& region) {
   return std::ranges::any_of(region.parts, [](const HeapLayout::Part& part) {
     return part.field == nullptr && part.kind == Kind::kRef;
@@ -37,9 +45,12 @@ bool HasArraysOfObjects(const HeapLayout::Region& region) {
 
 }  // namespace
 
-absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method,
-                                  const CompileOptions& options) {
-  WatchedProgram watched(program);
+absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method, CompileOptions options) {
+  SurveyedProgram watched(program);
+  bool has_loop = false;
+  options.after_phase = [&](std::string_view /*phase*/, const StructuredGraph& graph) {
+    has_loop = Repeats(graph);
+  };
   SUNDA_ASSIGN_OR_RETURN(const CompilationResult compiled,
                          Compile(watched, method, Target{Architecture::kPtx}, options));
   const KernelInterface& kernel = compiled.kernel;
@@ -49,6 +60,7 @@ absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method,
           std::ranges::count(kernel.exits, ExitCause::kUninitialized, &ExitSite::cause) != 0,
       .walks_objects = std::ranges::any_of(kernel.heap.regions, HasArraysOfObjects),
       .allocates = kernel.heap.uses_scratch || kernel.heap.arena_bytes_per_item != 0,
+      .has_loop = has_loop,
       .operations = kernel.work_per_item,
   };
 }

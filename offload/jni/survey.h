@@ -16,13 +16,13 @@ struct Survey {
   bool stops_at_initializer = false;
   bool walks_objects = false;
   bool allocates = false;
+  bool has_loop = false;
   uint64_t operations = 0;
 };
 
 // `program` is Java's, or adds to it. `options` have no profile, so that the answer is about all of
 // the code and not about what has run so far. An error is the compiler's refusal.
-absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method,
-                                  const CompileOptions& options);
+absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method, CompileOptions options);
 
 }  // namespace sunda::offload
 

@@ -41,7 +41,7 @@ public final class Harness {
   static void equal(Object expected, Object actual) {
     boolean isSame =
         Objects.deepEquals(expected, actual)
-            && (expected == null || expected.getClass() == actual.getClass());
+            && (!(expected instanceof Object[]) || expected.getClass() == actual.getClass());
     if (!isSame) throw new AssertionError("expected " + show(expected) + ", got " + show(actual));
   }
 

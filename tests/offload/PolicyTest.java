@@ -47,8 +47,12 @@ final class PolicyTest {
                       out[i] = x;
                     });
     List<Long> launches = launchesOf(8, heavy);
-    Harness.equal(List.of(1L, 0L), List.copyOf(launches.subList(0, 2)));
-    Harness.equal(List.of(1L, 1L, 1L, 1L), List.copyOf(launches.subList(4, 8)));
+    Harness.equal(List.of(1L, 0L), launches.subList(0, 2));
+    Harness.equal(List.of(1L, 1L, 1L, 1L), launches.subList(4, 8));
+  }
+
+  static void testLightCallsAreNeverLaunched() {
+    Harness.equal(List.of(0L, 0L, 0L), launchesOf(3, () -> new Mode(true).range(2000).sum()));
   }
 
   static void testMarshallingHeavyStreamSettlesOnTheJvm() {
@@ -57,7 +61,7 @@ final class PolicyTest {
     List<Long> launches =
         launchesOf(7, () -> words.parallelStream().mapToInt(String::length).sum());
     Harness.equal(0L, launches.get(0));
-    Harness.equal(List.of(0L, 0L, 0L), List.copyOf(launches.subList(4, 7)));
+    Harness.equal(List.of(0L, 0L, 0L), launches.subList(4, 7));
   }
 
   static void testRefusedStreamsRunOnTheJvm() {
@@ -120,7 +124,7 @@ final class PolicyTest {
   static void testTranscendentalBehindAnInitializer() {
     double[] out = new double[N];
     List<Long> launches = launchesOf(6, () -> Arrays.parallelSetAll(out, i -> Table.wave(i)));
-    Harness.equal(List.of(1L, 1L, 1L, 1L, 1L), List.copyOf(launches.subList(1, 6)));
+    Harness.equal(List.of(1L, 1L, 1L, 1L, 1L), launches.subList(1, 6));
   }
 
   static void testTranscendentalStreamGoesBackAtAFixedItem() {

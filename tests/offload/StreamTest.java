@@ -102,7 +102,7 @@ final class StreamTest {
     Harness.equal(DOUBLES, doubles);
     Harness.contains(tally.sites().toString(), "StreamTest.lambda$testParallelSetAll$");
     tally = Tally.of(() -> Arrays.parallelSetAll(points, i -> new Point(i, INTS[i])));
-    Harness.equal(points(), new ArrayList<>(List.of(points)));
+    Harness.equal(points(), List.of(points));
     Harness.equal(1L, tally.launches());
   }
 

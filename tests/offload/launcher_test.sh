@@ -29,6 +29,7 @@ fails() {
 [[ ! -s error ]]
 "$sunda" java --verbose -cp tests.jar Sample clock 2>error
 grep -E '^sunda: Sample.lambda.* is refused: Sample.java:[0-9]+: .*nanoTime' error
+grep 'inlined from' error && exit 1
 fails 1 'OffloadException: Sample.lambda' "$sunda" java --require --report refused.json -cp tests.jar Sample clock
 grep -E '"refusal": "Sample.java:[0-9]+: .*nanoTime' refused.json
 "$sunda" java --device hsa --report absent.json -cp "$streams" StartUp largeStream

@@ -28,7 +28,7 @@ final class ParallelStreams implements Function<Object[], Object> {
   private final ClassValue<Optional<SourceReader>> sources;
   private final ThreadLocal<Object> letThrough = new ThreadLocal<>();
 
-  ParallelStreams(Engine engine, Internals internals) throws ReflectiveOperationException {
+  ParallelStreams(Engine engine, Internals internals) {
     this.engine = engine;
     streams = new StreamReader(internals);
     sources =

@@ -23,18 +23,20 @@ final class StreamReader {
   /** Either the field that has the function, or a stage that needs none, or neither. */
   private record Operation(Field function, Stage fixed) {}
 
-  private final Field previousStage;
-  private final Field sourceStage;
-  private final Field sourceSpliterator;
-  private final Field linkedOrConsumed;
+  // Reflection is as fast as a plain access only through a constant.
+  private static final Field PREVIOUS_STAGE = pipelineField("previousStage");
+  private static final Field SOURCE_STAGE = pipelineField("sourceStage");
+  private static final Field SOURCE_SPLITERATOR = pipelineField("sourceSpliterator");
+  private static final Field LINKED_OR_CONSUMED = pipelineField("linkedOrConsumed");
+
   private final ClassValue<Operation> operations;
 
-  StreamReader(Internals internals) throws ReflectiveOperationException {
-    Class<?> pipeline = Class.forName("java.util.stream.AbstractPipeline");
-    previousStage = internals.field(pipeline, "previousStage");
-    sourceStage = internals.field(pipeline, "sourceStage");
-    sourceSpliterator = internals.field(pipeline, "sourceSpliterator");
-    linkedOrConsumed = internals.field(pipeline, "linkedOrConsumed");
+  /** Throws {@link LinkageError} if this JDK's streams lack a field. */
+  StreamReader(Internals internals) {
+    for (Field field :
+        List.of(PREVIOUS_STAGE, SOURCE_STAGE, SOURCE_SPLITERATOR, LINKED_OR_CONSUMED)) {
+      internals.open(field);
+    }
     operations =
         new ClassValue<>() {
           @Override
@@ -44,20 +46,28 @@ final class StreamReader {
         };
   }
 
+  private static Field pipelineField(String name) {
+    try {
+      return Class.forName("java.util.stream.AbstractPipeline").getDeclaredField(name);
+    } catch (ReflectiveOperationException e) {
+      throw new NoSuchFieldError(name);
+    }
+  }
+
   /** Null if the stream has been used, or gets its spliterator from a supplier. */
   Spliterator<?> spliteratorOf(Object stream) throws IllegalAccessException {
-    if (linkedOrConsumed.getBoolean(stream)) return null;
-    return (Spliterator<?>) sourceSpliterator.get(sourceStage.get(stream));
+    if (LINKED_OR_CONSUMED.getBoolean(stream)) return null;
+    return (Spliterator<?>) SOURCE_SPLITERATOR.get(SOURCE_STAGE.get(stream));
   }
 
   void markConsumed(Object stream) throws IllegalAccessException {
-    linkedOrConsumed.setBoolean(stream, true);
+    LINKED_OR_CONSUMED.setBoolean(stream, true);
   }
 
   /** In order, or null if some operation cannot be fused. */
   List<Stage> stagesOf(Object stream) throws IllegalAccessException {
     List<Stage> stages = new ArrayList<>();
-    for (Object at = stream, before; (before = previousStage.get(at)) != null; at = before) {
+    for (Object at = stream, before; (before = PREVIOUS_STAGE.get(at)) != null; at = before) {
       Operation operation = operations.get(at.getClass());
       if (operation.function != null) {
         stages.add(new Stage(operation.function.getType(), operation.function.get(at)));

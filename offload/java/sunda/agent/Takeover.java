@@ -20,7 +20,7 @@ final class Takeover implements Function<Object[], Object> {
   private synchronized Function<Object[], Object> start() {
     try {
       if (streams == null) streams = new ParallelStreams(Engine.instance(), internals);
-    } catch (ReflectiveOperationException e) {
+    } catch (LinkageError e) {
       Engine.instance().giveUp("Sunda does not know the streams of this JDK: " + e);
       streams = Function.<Object[]>identity()::apply;
     }

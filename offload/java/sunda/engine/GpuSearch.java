@@ -1,13 +1,13 @@
 package sunda.engine;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Opens the best GPU in the background, since a driver can take seconds to start. */
 final class GpuSearch {
   private final Engine engine;
   private final AtomicBoolean isStarted = new AtomicBoolean();
-  private final CompletableFuture<Device> found = new CompletableFuture<>();
+  // No CompletableFuture: merely loading that class can resize the common pool.
+  private volatile Device found;
 
   GpuSearch(Engine engine) {
     this.engine = engine;
@@ -15,35 +15,28 @@ final class GpuSearch {
 
   /** Null if there is none, or none yet. */
   Device poll() {
-    if (isStarted.compareAndSet(false, true)) {
-      Thread thread = new Thread(null, this::search, "Sunda GPU start-up", 0, false);
+    if (!isStarted.get() && !isStarted.getAndSet(true)) {
+      Thread thread = new Thread(null, this::await, "Sunda GPU start-up", 0, false);
       thread.setContextClassLoader(null);
-      // No daemon: a process that exits while its driver starts may crash.
+      // A process that exits while its driver starts may crash.
       thread.setDaemon(false);
       thread.start();
     }
-    return found.getNow(null);
+    return found;
   }
 
   /** Null if there is none. */
   Device await() {
-    poll();
-    return found.join();
-  }
-
-  private void search() {
-    try {
-      for (String name : new String[] {"cuda", "hsa"}) {
-        try {
-          engine.device(name).open();
-          found.complete(engine.device(name));
-          return;
-        } catch (Refusal e) {
-          engine.explain(e.getMessage());
-        }
+    for (String name : new String[] {"cuda", "hsa"}) {
+      Device gpu = engine.device(name);
+      try {
+        gpu.open();
+        found = gpu;
+        return gpu;
+      } catch (Refusal e) {
+        engine.explainOnce(e.getMessage());
       }
-    } finally {
-      found.complete(null);
     }
+    return null;
   }
 }

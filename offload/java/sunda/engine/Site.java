@@ -19,8 +19,10 @@ final class Site {
   /** Less than it takes to copy an object to a device. */
   private static final double NANOS_PER_OBJECT = 40;
 
-  // The fixed rule, in the compiler's count of operations.
+  /** In the compiler's count. A warm JVM does fewer in the time that a launch takes to start. */
   private static final long MIN_OPERATIONS = 1 << 17;
+
+  // The rest of the fixed rule.
   private static final long MIN_OPERATIONS_PER_OBJECT = 1024;
   private static final long MIN_ITEMS_PER_EXIT = 256;
 
@@ -70,18 +72,22 @@ final class Site {
 
     Runner before = race.winner();
     Runner runner = race.next(() -> target.isAuto && engine.gpu.poll() != null);
+    if (runner != Runner.JVM && facts == null) {
+      facts = surveyOf(work);
+      if (followsFixedRule(facts)) return passesFixedRule(work, facts); // Too small to pass.
+    }
+    if (facts != null && target.choosesJvm && !facts.hasLoop() && !hasEnoughWork(items, facts)) {
+      race.giveToJvm();
+      runner = Runner.JVM;
+    }
     if (runner == Runner.JVM) {
       long start = System.nanoTime();
       work.runOnJvm(0);
       long nanos = System.nanoTime() - start;
       race.recordJvm(nanos, items);
       explainTrial(work, "the JVM", nanos);
-    } else {
-      if (facts == null) {
-        facts = surveyOf(work);
-        if (followsFixedRule(facts)) return passesFixedRule(work, facts); // Too small to pass.
-      }
-      if (!launchInRace(work, facts, race, runner)) return runInRace(work, race);
+    } else if (!launchInRace(work, facts, race, runner)) {
+      return runInRace(work, race);
     }
     if (engine.isVerbose() && race.winner() != before) {
       String winner = race.winner() == Runner.JVM ? "the JVM" : deviceOf(race.winner()).name();
@@ -182,10 +188,14 @@ final class Site {
     return target.choosesJvm && (facts.usesTranscendentals() || facts != survey);
   }
 
+  private static boolean hasEnoughWork(long items, Survey facts) {
+    return (double) items * facts.operations() >= MIN_OPERATIONS;
+  }
+
   private boolean passesFixedRule(Work work, Survey facts) {
     boolean passes =
         work.items() >= LARGE
-            && (double) work.items() * facts.operations() >= MIN_OPERATIONS
+            && hasEnoughWork(work.items(), facts)
             && (!facts.walksObjects() || facts.operations() >= MIN_OPERATIONS_PER_OBJECT);
     if (engine.isVerbose() && facts.usesTranscendentals()) {
       engine.explainOnce(

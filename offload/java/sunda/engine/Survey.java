@@ -7,13 +7,15 @@ package sunda.engine;
  * @param stopsAtInitializer it reaches a class that is not initialized, and what follows is unknown
  * @param walksObjects it reads or fills arrays of objects, each of which must be copied
  * @param allocates escape analysis left it some allocation
- * @param operations a rough count, for one item
+ * @param hasLoop it has a loop or recursion
+ * @param operations a rough count for one item, which takes a loop to run 32 times
  */
 record Survey(
     boolean usesTranscendentals,
     boolean stopsAtInitializer,
     boolean walksObjects,
     boolean allocates,
+    boolean hasLoop,
     long operations) {
-  static final Survey NOTHING = new Survey(false, false, false, false, 0);
+  static final Survey NOTHING = new Survey(false, false, false, false, false, 0);
 }
