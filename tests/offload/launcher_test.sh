@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # `sunda java` and the bare jar, as a user meets them.
+# shellcheck disable=SC2016  # The dollar signs are Java's.
 set -euxo pipefail
 sunda=$PWD/tools/sunda
 streams=$PWD/benchmarks/workloads/streams.jar
@@ -21,7 +22,7 @@ fails() {
   --verbose -h -- >out 2>error
 [[ $(<out) == '[squares, --verbose, -h, --] 328350' && ! -s error ]]
 [[ $(tr -d ' \n' <'a "report".json') =~ ^'[{"site":"Sample.lambda$main$0(Sample.java:'[0-9]+')","device":"cpu","launches":1,"items":100,"resumed_on_host":0,"refusal":null,"compile_ms":'[0-9.E-]+',"copy_ms":'[0-9.E-]+',"kernel_ms":'[0-9.E-]+',"bytes_to_device":'[0-9]+',"bytes_from_device":'[0-9]+'}]'$ ]]
-"$sunda" java --report empty.json -cp tests.jar Sample squares
+"$sunda" java --report empty.json "-javaagent:$sunda.jar" -cp tests.jar Sample squares
 [[ $(<empty.json) == '[]' ]]
 
 # A refusal is silent, explained or fatal, and is in the report even if the program dies.

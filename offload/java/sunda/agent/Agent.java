@@ -15,6 +15,8 @@ import sunda.engine.Settings;
  */
 public final class Agent {
   private static final int BAD_USAGE = 2;
+  // The agent may be named twice, as by JAVA_TOOL_OPTIONS and sunda java.
+  private static boolean isInstalled;
 
   private Agent() {}
 
@@ -32,6 +34,8 @@ public final class Agent {
       System.err.println("sunda: " + e.getMessage());
       System.exit(BAD_USAGE);
     }
+    if (isInstalled) return;
+    isInstalled = true;
     Internals internals = new Internals(instrumentation);
     StreamPatcher.install(instrumentation, internals, new Takeover(internals));
   }

@@ -46,7 +46,7 @@ public final class InstalledMethod implements InvocationHandler {
   private static Method functionalMethodOf(Class<?> type) {
     List<Method> found =
         Arrays.stream(type.getMethods())
-            .filter(m -> Modifier.isAbstract(m.getModifiers()))
+            .filter(m -> Modifier.isAbstract(m.getModifiers()) && !m.getName().equals("equals"))
             .toList();
     if (type.isInterface() && found.size() == 1) return found.get(0);
     throw new IllegalArgumentException(

@@ -61,6 +61,11 @@ final class Race {
     return new Race(0, Runner.NEAR);
   }
 
+  /** For a site whose first call could not be a trial. */
+  synchronized void forgoTrial() {
+    trials++;
+  }
+
   /** Null until the trials are over. */
   Runner winner() {
     return winner;

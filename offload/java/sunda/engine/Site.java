@@ -35,7 +35,7 @@ final class Site {
   private final Map<Device, Kernel> kernels = new ConcurrentHashMap<>();
   private volatile String name;
   private volatile Survey survey;
-  private volatile boolean hasBeenSurveyed;
+  private volatile boolean hadProvisionalSurvey;
   private volatile boolean hasBeenLaunched;
   private volatile boolean isLeftToJvm;
 
@@ -106,6 +106,7 @@ final class Site {
       race = facts.walksObjects() ? Race.jvmFirst(NANOS_PER_OBJECT) : Race.sundaFirst();
     }
     if (facts != null && facts != survey) return race;
+    if (hadProvisionalSurvey) race.forgoTrial();
     Race other = races.compareAndExchange(sizeClassOf(items), null, race);
     return other != null ? other : race;
   }
@@ -219,9 +220,10 @@ final class Site {
       fresh = Survey.NOTHING;
     }
     synchronized (this) {
-      boolean isProvisional = fresh.stopsAtInitializer() && !hasBeenSurveyed;
-      hasBeenSurveyed = true;
-      if (isProvisional) return fresh;
+      if (survey == null && fresh.stopsAtInitializer() && !hadProvisionalSurvey) {
+        hadProvisionalSurvey = true;
+        return fresh;
+      }
       if (survey == null) survey = fresh;
       return survey;
     }

@@ -33,6 +33,12 @@ final class RaceTest {
     new Machine(1, 1000, 990, 500, 1).expect(Race.amongDevices(), "NEAR GPU GPU");
   }
 
+  static void testCallThatWasNoTrialCounts() {
+    Race race = Race.sundaFirst();
+    race.forgoTrial();
+    new Machine(9000, 1000, 990, 0, NEVER).expect(race, "NEAR JVM NEAR NEAR NEAR");
+  }
+
   static void testLateGpuGetsOneTurn() {
     new Machine(9000, 1000, 990, 500, 4).expect(Race.sundaFirst(), "NEAR JVM NEAR GPU GPU GPU");
     new Machine(9000, 1000, 990, 5000, 6)
