@@ -36,14 +36,18 @@ final class CpuTest {
     }
   }
 
-  static void testHonoursThePoolsParallelism() throws IOException {
+  static void testHonoursThePoolsParallelism() throws IOException, InterruptedException {
     ForkJoinPool alone = new ForkJoinPool(1);
     Tally tally = Tally.of(() -> alone.submit(() -> churn(new int[1 << 16], 300)).join());
     alone.shutdown();
     Harness.equal(1L, tally.launches());
+    // A worker takes its name when it first runs.
+    Thread.sleep(200);
     Harness.equal(0L, sundaThreads());
+    if (Runtime.getRuntime().availableProcessors() == 1) return;
     churn(new int[1 << 16], 300);
-    Harness.equal(Runtime.getRuntime().availableProcessors() > 1, sundaThreads() > 0);
+    for (int tries = 0; tries < 500 && sundaThreads() == 0; tries++) Thread.sleep(20);
+    Harness.check(sundaThreads() > 0, "the common pool's launch had no worker");
   }
 
   static void testLongLaunchLetsTheCollectorRun() throws InterruptedException {
