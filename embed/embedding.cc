@@ -66,7 +66,7 @@ absl::StatusOr<Value> Embedding::NewArray(Kind element, std::span<const std::byt
   if (length > INT32_MAX) return absl::InvalidArgumentError("an array is too long");
   SUNDA_ASSIGN_OR_RETURN(const Value array,
                          Allocate({.element = element}, static_cast<int32_t>(length)));
-  const absl::Status status = WriteElements(array, elements);
+  absl::Status status = WriteElements(array, elements);
   if (status.ok()) return array;
   host().Release(array);
   return status;

@@ -138,6 +138,7 @@ const Jvm::SupportMethod& Jvm::SupportMethodNamed(std::string_view name) const {
   return method->second;
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): JNI takes a va_list.
 jobject Jvm::CallSupport(const SupportMethod* method, ...) const {
   JNIEnv* const env = this->env();
   if (env->ExceptionCheck()) return nullptr;

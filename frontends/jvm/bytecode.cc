@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -98,7 +99,7 @@ bool NamesUsableOperand(const Instruction& instruction, const Code& code,
   switch (instruction.action) {
     case Action::kLoadLocal:
     case Action::kStoreLocal:
-    case Action::kIncrement: return instruction.a < code.max_locals;
+    case Action::kIncrement: return std::cmp_less(instruction.a, code.max_locals);
     case Action::kPoolConstant: return instruction.kind != Kind::kVoid;
     case Action::kGetStatic:
     case Action::kPutStatic:

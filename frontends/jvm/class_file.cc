@@ -95,7 +95,7 @@ class ClassFileReader {
     const uint16_t count = in_.U2();
     if (rows.empty() && count <= in_.remaining()) rows.reserve(count);
     ExpectMore();
-    for (int i = 0; i < count && status_.ok(); ++i) {
+    for (size_t i = 0; i < count && status_.ok(); ++i) {
       rows.push_back(read_row());
       ExpectMore();
     }
@@ -106,7 +106,7 @@ class ClassFileReader {
   void ReadAttributes(Visit visit) {
     const uint16_t count = in_.U2();
     ExpectMore();
-    for (int i = 0; i < count && status_.ok(); ++i) {
+    for (size_t i = 0; i < count && status_.ok(); ++i) {
       const std::string_view name = Utf8();
       const Bytes body = in_.Take(in_.U4());
       ExpectMore();

@@ -95,7 +95,7 @@ class Describer {
 
   std::string LocalName(const Instruction& load) const {
     for (const jvm::LocalName& local : code_.local_names) {
-      if (local.slot == load.a && local.start <= load.bci &&
+      if (std::cmp_equal(local.slot, load.a) && local.start <= load.bci &&
           load.bci <= local.start + local.length) {
         return std::string(local.name);
       }

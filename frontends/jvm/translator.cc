@@ -184,7 +184,7 @@ class Translator {
   const Bytecode& bytecode_;
   const BasicBlocks& blocks_;
   const std::vector<uint16_t> lines_;
-  int line_ = 0;
+  uint16_t line_ = 0;
   Builder b_;
   Frame frame_;
   ControlFlow flow_;

@@ -77,7 +77,8 @@ final class AllocationTest extends Suite {
   }
 
   void testScratchGrows() {
-    launch("sieves", 3).with(20_000, new int[3]).leaving(1, 3).because(Case.Cause.OUT_OF_SCRATCH).large();
+    launch("sieves", 3).with(20_000, new int[3]).leaving(1, 3).because(Case.Cause.OUT_OF_SCRATCH)
+        .large();
     launch("sieves", 3).with(20_000, new int[3]).leaving(0, 3).large();
     launch("sieves", 3).with(20_000, new int[3]).large();
   }

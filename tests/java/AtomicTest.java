@@ -43,7 +43,8 @@ final class AtomicTest extends Suite {
 
   void testOldValues() {
     launch("takesTickets", 5000).with(new AtomicInteger(3), new boolean[5010]);
-    launch("takesTickets", 5).with(new AtomicInteger(), new boolean[5]).sharingHeap().refused("atomic");
+    launch("takesTickets", 5).with(new AtomicInteger(), new boolean[5]).sharingHeap()
+        .refused("atomic");
   }
 
   static void contends(int[] values, AtomicInteger largest, AtomicLongArray products,
@@ -58,11 +59,12 @@ final class AtomicTest extends Suite {
 
   void testCompareAndSetLoops() {
     launch("contends", 2000)
-        .with(Data.randomInts(2000, 1 << 20), new AtomicInteger(), new AtomicLongArray(new long[] {1, 3}),
-            new AtomicIntegerArray(50), new AtomicLong());
+        .with(Data.randomInts(2000, 1 << 20), new AtomicInteger(),
+            new AtomicLongArray(new long[] {1, 3}), new AtomicIntegerArray(50), new AtomicLong());
   }
 
-  static long[] everyOperation(AtomicInteger a, AtomicLong b, AtomicIntegerArray c, AtomicLongArray d) {
+  static long[] everyOperation(AtomicInteger a, AtomicLong b, AtomicIntegerArray c,
+      AtomicLongArray d) {
     a.set(Integer.MAX_VALUE);
     b.lazySet(-1);
     c.set(1, 4);
@@ -81,7 +83,8 @@ final class AtomicTest extends Suite {
         new AtomicLongArray(2));
   }
 
-  static Object swaps(AtomicReference<Object> one, AtomicReferenceArray<Object> many, Object known) {
+  static Object swaps(AtomicReference<Object> one, AtomicReferenceArray<Object> many,
+      Object known) {
     int[] fresh = {1};
     Object old = one.getAndSet(fresh);
     many.set(0, old);

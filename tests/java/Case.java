@@ -58,8 +58,8 @@ final class Case {
 
   /**
    * The arguments, without the indices; an instance method's receiver is the first. They may be any
-   * objects. Before each run, all that they and the suite's static fields reach is put back as it was
-   * when the test method returned.
+   * objects. Before each run, all that they and the suite's static fields reach is put back as it
+   * was when the test method returned.
    */
   Case with(Object... arguments) {
     bits = new long[arguments.length];

@@ -32,7 +32,9 @@ final class CopyTest extends Suite {
     int[] a = Data.count(1, 5), b = new int[4];
     call("copies", a, 5, b, 4, 0);
     int max = Integer.MAX_VALUE;
-    int[][] bad = {{-1, 0, 1}, {0, -1, 1}, {0, 0, -1}, {2, 0, 4}, {0, 1, 4}, {6, 0, 0}, {max, 0, 2}};
+    int[][] bad = {
+      {-1, 0, 1}, {0, -1, 1}, {0, 0, -1}, {2, 0, 4}, {0, 1, 4}, {6, 0, 0}, {max, 0, 2}
+    };
     for (int[] range : bad) call("copies", a, range[0], b, range[1], range[2]).throwing();
     call("copies", a, 0, null, 0, 0).throwing();
     call("copies", a, 0, new float[4], 0, 0).throwing();
@@ -114,7 +116,8 @@ final class CopyTest extends Suite {
     out[4 * i] = Arrays.equals(longs[i], longs[0]) ? 1 : 0;
     out[4 * i + 1] = Arrays.equals(floats[i], floats[0]) ? 1 : 0;
     out[4 * i + 2] = Arrays.equals(bytes[i], bytes[0]) ? 1 : 0;
-    out[4 * i + 3] = Arrays.hashCode(longs[i]) + Arrays.hashCode(floats[i]) + Arrays.hashCode(bytes[i]);
+    out[4 * i + 3] = Arrays.hashCode(longs[i]) + Arrays.hashCode(floats[i])
+        + Arrays.hashCode(bytes[i]);
   }
 
   void testEqualsAndHashCode() {

@@ -64,7 +64,8 @@ final class DeoptimizationTest extends Suite {
   }
 
   void testScratchObjectsFollowTheirItem() {
-    launch("keepsScratch", 18).with(new int[18], new Object[18]).leaving(6).because(Case.Cause.FORCED);
+    launch("keepsScratch", 18).with(new int[18], new Object[18]).leaving(6)
+        .because(Case.Cause.FORCED);
   }
 
   static void anyBytecode(String[] out, int[] counts, int i) {
@@ -74,7 +75,8 @@ final class DeoptimizationTest extends Suite {
     IntSupplier sum = () -> IntStream.rangeClosed(0, i).map(k -> k * counts[i]).sum();
     try {
       synchronized (counts) {
-        out[i] = String.format("%d of %s", sum.getAsInt(), Link.class.getSimpleName()) + 1 / (i - 3);
+        out[i] = String.format("%d of %s", sum.getAsInt(), Link.class.getSimpleName())
+            + 1 / (i - 3);
       }
     } catch (ArithmeticException e) {
       out[i] = e.getMessage() + Thread.holdsLock(counts);
@@ -115,7 +117,8 @@ final class DeoptimizationTest extends Suite {
   void testMillionItems() {
     int n = 1_000_000;
     for (int period : new int[] {1, 100, n}) {
-      launch("leavesSome", n).with(new int[n], period).leaving(n / period).because(Case.Cause.FORCED);
+      launch("leavesSome", n).with(new int[n], period).leaving(n / period)
+          .because(Case.Cause.FORCED);
     }
   }
 }

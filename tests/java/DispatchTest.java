@@ -104,7 +104,8 @@ final class DispatchTest extends Suite {
   void testClassThatTheProfileLacks() {
     launch("measures", 500).with(shapes(500, Circle::new), new double[500]);
     Shape[] mixed = shapes(500, DispatchTest::shape);
-    launch("measures", 500).with(mixed, new double[500]).leaving(1, 333).because(Case.Cause.UNPROFILED);
+    launch("measures", 500).with(mixed, new double[500]).leaving(1, 333)
+        .because(Case.Cause.UNPROFILED);
     launch("measures", 500).with(mixed, new double[500]);
   }
 

@@ -9,7 +9,8 @@ import java.util.Optional;
 /** The JDK's own classes, compiled from their bytecode. */
 final class LibraryTest extends Suite {
   private static final String[] WORDS = {
-    "", "add", "Aa", "BB", "multiply", "caf\u00e9", "\u65e5\u672c\u8a9e", "a\uD83D\uDE00", "addition"
+    "", "add", "Aa", "BB", "multiply", "caf\u00e9", "\u65e5\u672c\u8a9e", "a\uD83D\uDE00",
+    "addition"
   };
 
   /** Copies, whose hash codes are not cached. */
@@ -171,7 +172,8 @@ final class LibraryTest extends Suite {
   }
 
   void testBigIntegerArithmetic() {
-    launch("countsBig", 25).with(BigInteger.valueOf(-3_000_000_007L), new BigInteger[25], new long[25])
+    launch("countsBig", 25)
+        .with(BigInteger.valueOf(-3_000_000_007L), new BigInteger[25], new long[25])
         .leaving(0, 24).because(Case.Cause.OUT_OF_ARENA, Case.Cause.OUT_OF_SCRATCH).large();
   }
 

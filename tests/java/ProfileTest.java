@@ -21,7 +21,8 @@ final class ProfileTest extends Suite {
 
   /** The items that warm up count as finished on the host. */
   void testBranchThatIsNeverTaken() {
-    launch("clamps", 100).with(Data.count(0, 100), new int[100][]).warmingUp(8).leaving(8).needing();
+    launch("clamps", 100).with(Data.count(0, 100), new int[100][]).warmingUp(8).leaving(8)
+        .needing();
     launch("clamps", 900).with(negativeEvery(2, 900), new int[900][]).warmingUp(8)
         .leaving(1, 450).because(Case.Cause.NEVER_EXECUTED, Case.Cause.OUT_OF_ARENA);
     launch("clamps", 900).with(negativeEvery(2, 900), new int[900][]).warmingUp(8)
@@ -49,7 +50,8 @@ final class ProfileTest extends Suite {
 
   void testRarePathsThatOnlyTheHostCanTake() {
     launch("rarely", 10).with(new int[70], new String[1]).needing();
-    launch("rarely", 60).with(new int[70], new String[1]).leaving(5).because(Case.Cause.UNSUPPORTED);
+    launch("rarely", 60).with(new int[70], new String[1]).leaving(5)
+        .because(Case.Cause.UNSUPPORTED);
     launch("rarely", 70).with(new int[70], new String[1]).throwing();
   }
 
@@ -61,14 +63,14 @@ final class ProfileTest extends Suite {
     out[i] = locked(i);
   }
 
-  static void asksWhoCalls(Object[] out, int i) {
+  static void asksForItsThread(Object[] out, int i) {
     out[i] = Thread.currentThread().getName();
   }
 
   void testKernelThatEveryItemWouldLeave() {
     launch("alwaysPrints", 3).with().refused("PrintStream.print");
     launch("alwaysLocks", 3).with(new int[3]).refused("is synchronized");
-    launch("asksWhoCalls", 3).with((Object) new Object[3]).refused("Thread.currentThread");
+    launch("asksForItsThread", 3).with((Object) new Object[3]).refused("Thread.currentThread");
   }
 
   /** The first launch learns that the exception is frequent. */

@@ -106,7 +106,8 @@ final class RecursionTest extends Suite {
   /** An option reaches the compilations of the method that it was installed with, and no other. */
   void testInliningPolicy() {
     Object[] arguments = {Data.randomDoubles(5, 1, 99), new long[20]};
-    launch("scrambles", 20).with(arguments).inliningUpTo(0).needing(Case.Need.SCRATCH, Case.Need.CALLS);
+    launch("scrambles", 20).with(arguments).inliningUpTo(0)
+        .needing(Case.Need.SCRATCH, Case.Need.CALLS);
     launch("scrambles", 20).with(arguments).needing();
     launch("scrambles", 20).with(arguments).inliningUpTo(0).inliningEverything().needing();
     launch("scrambles", 20).with(new double[4], new long[20]).inliningUpTo(0).throwing();

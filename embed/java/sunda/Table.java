@@ -7,8 +7,8 @@ import java.util.IdentityHashMap;
 import jdk.internal.misc.Unsafe;
 
 /**
- * The loops of a sunda::ObjectTable, and the atomic updates that JNI lacks. A parameter of type long
- * that is named for a list is its address in native memory, and {@code bytes} is the size of a
+ * The loops of a sunda::ObjectTable, and the atomic updates that JNI lacks. A parameter of type
+ * long that is named for a list is its address in native memory, and {@code bytes} is the size of a
  * primitive, or 0 for a reference.
  */
 final class Table {
@@ -138,7 +138,8 @@ final class Table {
           UNSAFE.putInt(elements, intern(references[first + k]));
         }
       } else {
-        UNSAFE.copyMemory(array, base + (long) first * bytes, null, elements, (long) length * bytes);
+        long offset = base + (long) first * bytes;
+        UNSAFE.copyMemory(array, offset, null, elements, (long) length * bytes);
         elements += (long) length * bytes;
       }
     }

@@ -85,11 +85,13 @@ final class RecordTest extends Suite {
 
   void testTreeOfRecords() {
     Expression square = new Product(new Variable(), new Variable());
-    launch("tabulates", 20).with(new Product(new Product(square, new Constant(0.1)), square), new double[20]);
+    launch("tabulates", 20)
+        .with(new Product(new Product(square, new Constant(0.1)), square), new double[20]);
   }
 
   static void newerLibrary(List<String> list, int[] a, int[] b, int[] out, int i) {
-    out[i] = list.get(i).length() + Arrays.mismatch(a, i, a.length, b, 1, 3) + 10 * Arrays.compare(a, b);
+    out[i] = list.get(i).length() + Arrays.mismatch(a, i, a.length, b, 1, 3)
+        + 10 * Arrays.compare(a, b);
     out[i] += java.util.Objects.checkIndex(i, 3);
   }
 
@@ -102,7 +104,8 @@ final class RecordTest extends Suite {
 
   static long orders(AtomicLong number, AtomicReferenceArray<String> texts) {
     number.setRelease(number.getAcquire() + 1);
-    texts.setOpaque(0, texts.compareAndExchange(1, null, "new") == null ? texts.getPlain(1) : "old");
+    boolean wasEmpty = texts.compareAndExchange(1, null, "new") == null;
+    texts.setOpaque(0, wasEmpty ? texts.getPlain(1) : "old");
     return number.compareAndExchange(8, 2) + number.compareAndExchangeAcquire(8, 3);
   }
 
