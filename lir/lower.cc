@@ -100,6 +100,7 @@ class Lowering {
       const Node& node = graph_[id];
       if (InfoOf(node.op).payload == Payload::kAccess && Has(node.op, kEffect)) {
         written_classes_.push_back(node.access().alias_class);
+        writes_heap_ |= graph_[graph_.inputs(id)[0]].op == Op::kHeapBase;
       }
       if (IsAtomic(node.op)) is_used_.resize(graph_.node_count());
       allocates_ |= node.op == Op::kObjectAt;
@@ -333,7 +334,10 @@ class Lowering {
                        kNoReg,
                        {base, Use(variable), operand(2), operand(3)},
                        static_cast<int32_t>(offset) * SizeOf(kind)};
-    if (order == Order::kPlain && !std::ranges::binary_search(written_classes_, alias_class)) {
+    // A field may be read before it is sure that the object has it, and is then other bytes.
+    const bool may_stray = writes_heap_ && graph_[inputs[0]].op == Op::kHeapBase;
+    if (order == Order::kPlain && !may_stray &&
+        !std::ranges::binary_search(written_classes_, alias_class)) {
       access.flags |= kReadOnly;
     }
     if (has_result) {
@@ -441,6 +445,7 @@ class Lowering {
   std::vector<uint32_t> written_classes_;
   std::vector<bool> is_used_;  // By node, if there is an atomic op.
   bool allocates_ = false;
+  bool writes_heap_ = false;
   bool tests_classes_ = false;
   BlockId return_block_ = kNoBlock;
   std::vector<std::pair<Reg, Reg>> moves_;

@@ -23,10 +23,12 @@ double RoundToInteger(double value, Rounding rounding) {
   return value;
 }
 
+using Exact = long double;  // NOLINT(google-runtime-float): no other type is wide enough.
+
 // Rounds to nearest, then steps back if that went the wrong way.
 template <typename To>
-To RoundDirected(long double exact, Rounding rounding) {
-  static_assert(std::numeric_limits<long double>::digits >= 64, "must hold any source exactly");
+To RoundDirected(Exact exact, Rounding rounding) {
+  static_assert(std::numeric_limits<Exact>::digits >= 64, "must hold any source exactly");
   constexpr To kInfinity = std::numeric_limits<To>::infinity();
   const bool down = rounding == Rounding::kDown || (rounding == Rounding::kZero && exact > 0);
   const auto nearest = static_cast<To>(exact);
