@@ -17,6 +17,9 @@ final class Table {
   private static final int EXCHANGE = 1;
   private static final int MAX_OBJECTS = 1 << 28;
 
+  // An array's elements are mostly distinct, but a large one may hold few objects many times.
+  private static final int MAX_EXPECTED = 1 << 16;
+
   private Object[] objects = new Object[64]; // By id.
   private int size = 1;
 
@@ -58,7 +61,7 @@ final class Table {
 
   int intern(Object object) {
     if (object == null) return 0;
-    if (indexed < size || 2 * size > buckets.length) index();
+    if (indexed < size || 2 * size > buckets.length) index(0);
     int at = bucketOf(object);
     if (buckets[at] == 0) {
       buckets[at] = append(object);
@@ -134,6 +137,7 @@ final class Table {
       int length = UNSAFE.getInt(runs + 8);
       if (bytes == 0) {
         Object[] references = (Object[]) array;
+        index(Math.min(length, MAX_EXPECTED));
         for (int k = 0; k < length; k++, elements += 4) {
           UNSAFE.putInt(elements, intern(references[first + k]));
         }
@@ -186,9 +190,11 @@ final class Table {
     return at;
   }
 
-  private void index() {
-    if (2 * size > buckets.length) {
-      buckets = new int[Integer.highestOneBit(size) * (size < 1 << 20 ? 8 : 4)];
+  /** Brings the buckets up to date, with room for {@code more} objects. */
+  private void index(int more) {
+    int wanted = size + more;
+    if (2 * wanted > buckets.length) {
+      buckets = new int[Integer.highestOneBit(wanted) * 4];
       indexed = 1;
     }
     for (; indexed < size; indexed++) buckets[bucketOf(objects[indexed])] = indexed;
