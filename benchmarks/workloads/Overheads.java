@@ -2,7 +2,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
@@ -15,6 +14,7 @@ public final class Overheads {
   private static final long BATCH_NANOS = 20_000_000;
   private static final int BATCHES = 25;
   private static List<String> wanted;
+  private static volatile int scale = 3; // Reading it is refused.
 
   record Order(String customer, int quantity, long cents) {}
 
@@ -49,13 +49,7 @@ public final class Overheads {
     time("tiny16", () -> IntStream.range(0, 16).parallel().map(i -> data[i]).sum());
     time("tiny200", () -> IntStream.range(0, 200).parallel().map(i -> data[i]).sum());
     time("tiny2000", () -> IntStream.range(0, 2000).parallel().map(i -> data[i]).sum());
-    time(
-        "refused",
-        () -> {
-          LongAdder total = new LongAdder();
-          IntStream.range(0, 5000).parallel().forEach(i -> total.add(data[i]));
-          return total.sum();
-        });
+    time("refused", () -> IntStream.range(0, 50_000).parallel().map(i -> data[i] * scale).sum());
     time("records", () -> orders.parallelStream().mapToLong(o -> o.quantity() * o.cents()).sum());
     time("strings", () -> orders.parallelStream().filter(o -> o.customer().endsWith("7")).count());
     time(

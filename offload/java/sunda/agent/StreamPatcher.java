@@ -21,7 +21,7 @@ import sunda.shaded.asm.Type;
  * <pre>
  * if (isParallel()) {
  *   Object[] call = {"reduce", this, identity, operator};
- *   Object result = SundaHook.takeover.apply(call);
+ *   Object result = SundaHook.offer(call);
  *   if (result != call) return result;
  * }</pre>
  *
@@ -38,8 +38,9 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
   private static final String HOOK = "java/util/stream/SundaHook";
   private static final String HOOK_FIELD = "takeover";
   private static final String FUNCTION = "java/util/function/Function";
+  private static final String OBJECT_TO_OBJECT = "(Ljava/lang/Object;)Ljava/lang/Object;";
   private static final int MAJOR_VERSION_LOW_BYTE = 7;
-  // The call twice, an index and a value of two words; or the call, the hook and the call.
+  // The call twice, an index and a value of two words.
   private static final int PROLOGUE_STACK = 5;
 
   private final Set<String> patched = ConcurrentHashMap.newKeySet();
@@ -49,11 +50,7 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
   static void install(
       Instrumentation instrumentation, Internals internals, Function<Object[], Object> takeover)
       throws ReflectiveOperationException, UnmodifiableClassException {
-    ClassWriter hook = new ClassWriter(0);
-    hook.visit(V17, ACC_FINAL | ACC_SYNTHETIC, HOOK, null, "java/lang/Object", null);
-    hook.visitField(ACC_STATIC | ACC_VOLATILE, HOOK_FIELD, "L" + FUNCTION + ";", null, null);
-    Class<?> defined = internals.defineBesideStreams(hook.toByteArray());
-    internals.field(defined, HOOK_FIELD).set(null, takeover);
+    internals.field(internals.defineBesideStreams(hookClass()), HOOK_FIELD).set(null, takeover);
 
     // A transformer slows all class loading, so it does not wait for the program to load these.
     StreamPatcher patcher = new StreamPatcher();
@@ -63,6 +60,22 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
       if (!patcher.patched.contains(name)) instrumentation.retransformClasses(pipeline);
     }
     instrumentation.removeTransformer(patcher);
+  }
+
+  /** The JDK's classes cannot name the agent's, so they call one beside them that has a field. */
+  private static byte[] hookClass() {
+    ClassWriter hook = new ClassWriter(0);
+    hook.visit(V17, ACC_FINAL | ACC_SYNTHETIC, HOOK, null, "java/lang/Object", null);
+    hook.visitField(ACC_STATIC | ACC_VOLATILE, HOOK_FIELD, "L" + FUNCTION + ";", null, null);
+    MethodVisitor offer = hook.visitMethod(ACC_STATIC, "offer", OBJECT_TO_OBJECT, null, null);
+    // Else an operation would grow too large to be inlined, and sequential streams would pay.
+    offer.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", /* visible= */ true);
+    offer.visitFieldInsn(GETSTATIC, HOOK, HOOK_FIELD, "L" + FUNCTION + ";");
+    offer.visitVarInsn(ALOAD, 0);
+    offer.visitMethodInsn(INVOKEINTERFACE, FUNCTION, "apply", OBJECT_TO_OBJECT, true);
+    offer.visitInsn(ARETURN);
+    offer.visitMaxs(2, 1);
+    return hook.toByteArray();
   }
 
   @Override
@@ -132,10 +145,7 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
 
       pushCall();
       visitInsn(DUP);
-      visitFieldInsn(GETSTATIC, HOOK, HOOK_FIELD, "L" + FUNCTION + ";");
-      visitInsn(SWAP);
-      visitMethodInsn(
-          INVOKEINTERFACE, FUNCTION, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;", true);
+      visitMethodInsn(INVOKESTATIC, HOOK, "offer", OBJECT_TO_OBJECT, false);
       visitInsn(DUP_X1);
       visitJumpInsn(IF_ACMPEQ, declined);
       returnAs(Type.getReturnType(descriptor));
