@@ -1,6 +1,7 @@
 #include "runtime/variants.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -78,10 +79,27 @@ absl::StatusOr<Variant*> Variants::Select(const Request& request, Selector& sele
       selector.generation = generation_;
     }
     if (Variant* variant = Find(request, selector)) return variant;
+    NoteChangedFields(request, selector);
     SUNDA_RETURN_IF_ERROR(AddVariant(request, selector.generation));
   }
   return absl::ResourceExhaustedError(
       absl::StrCat("cannot offload ", method_.name, ", which keeps changing as it is compiled"));
+}
+
+void Variants::NoteChangedFields(const Request& request, Selector& selector) {
+  for (const std::shared_ptr<Variant>& variant : selector.slots) {
+    if (variant == nullptr) continue;
+    const Prologue& prologue = variant->compiled.prologue;
+    selector.workspace.values.clear();
+    prologue.RunSteps({request.arguments, request.extent, &request.view}, selector.workspace);
+    const std::lock_guard lock(mutex_);
+    for (const auto [index, value] : prologue.assumed.expected_values) {
+      const Prologue::Step& step = prologue.steps[index];
+      if (InfoOf(step.op).payload == Payload::kField && selector.workspace.values[index] != value) {
+        changed_fields_.insert(std::bit_cast<const Field*>(step.payload));
+      }
+    }
+  }
 }
 
 // Does nothing if the list has changed since the caller looked.
@@ -89,7 +107,7 @@ absl::Status Variants::AddVariant(const Request& request, uint64_t generation) {
   std::unique_lock lock(mutex_);
   DropIf([](const Variant& variant) { return !IsValid(variant); });
   if (generation_ != generation) return absl::OkStatus();
-  const Plan plan = PlanFor(request);
+  Plan plan = PlanFor(request);
   // Compiling can run the language's class loaders, which take locks and may call this method.
   lock.unlock();
   SUNDA_ASSIGN_OR_RETURN(std::shared_ptr<Variant> variant, Build(request, plan));
@@ -107,6 +125,8 @@ Variants::Plan Variants::PlanFor(const Request& request) {
   Plan plan = {static_cast<size_t>(free_slot - slots_.begin()), speculate_};
   if (options_.dimensions == 0 || plan.slot >= kSlotsWithConstants) return plan;
 
+  plan.may_have_constants = true;
+  plan.changed_fields = changed_fields_;
   arguments_.resize(request.arguments.size());
   for (uint32_t index = 0; index < arguments_.size(); ++index) {
     Argument& argument = arguments_[index];
@@ -123,7 +143,7 @@ Variants::Plan Variants::PlanFor(const Request& request) {
 }
 
 absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& request,
-                                                                 const Plan& plan) {
+                                                                 Plan& plan) {
   const uint64_t version = profile_version();
   std::unique_lock lock(mutex_);
   const std::vector<std::shared_ptr<const Refusal>> refusals = refusals_;
@@ -138,6 +158,13 @@ absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& 
   CompileOptions options = options_;
   options.sample = &sample;
   options.constant_arguments = plan.constant_arguments;
+  if (plan.may_have_constants) {
+    options.is_constant_field = [&](const Field& field) {
+      if (plan.changed_fields.contains(&field)) return false;
+      plan.is_for_small_launches |= request.items < kLargeLaunch;
+      return request.items >= kLargeLaunch;
+    };
+  }
   options.assume = plan.slot < kMaxSpecialized;
   options.speculate = plan.speculate;
   WatchedProgram program(program_);
@@ -155,10 +182,11 @@ absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& 
 }
 
 absl::Status Variants::CheckAccepted(const Request& request) {
-  return CompileUnlessRefused(request, {}).status();
+  Plan plan;
+  return CompileUnlessRefused(request, plan).status();
 }
 
-absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request, const Plan& plan) {
+absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request, Plan& plan) {
   const uint64_t version = profile_version();
   SUNDA_ASSIGN_OR_RETURN(CompilationResult compiled, CompileUnlessRefused(request, plan));
   const Stopwatch stopwatch(&request.compile_time);

@@ -1,9 +1,10 @@
 // The code cache of one installed method, and the policy for what to compile next.
 //
 // A launch takes the first variant whose prologue accepts it. Failing that, one is compiled with
-// the launch as its sample. A launch of real size also makes its integer arguments constants,
-// except those that have been seen to change. The last variant assumes nothing, so the cache is
-// bounded. A variant is dropped when the items that left it show that a new one would do better.
+// the launch as its sample. A launch of real size also makes constants of its integer arguments and
+// of the integer fields that the prologue reads, except those that have been seen to change. The
+// last variant assumes nothing, so the cache is bounded. A variant is dropped when the items that
+// left it show that a new one would do better.
 //
 // Finding a variant takes no lock and writes nothing that threads share: each launch has a Selector
 // with its own copy of the list. A dropped variant is freed when the last copy has been refreshed.
@@ -18,6 +19,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -107,6 +109,8 @@ class Variants {
     bool speculate = true;
     bool is_for_small_launches = false;
     std::vector<uint32_t> constant_arguments;
+    bool may_have_constants = false;
+    std::set<const Field*> changed_fields;
   };
 
   // What is known of an integer argument of large launches.
@@ -115,10 +119,11 @@ class Variants {
     bool has_changed = false;
   };
 
+  void NoteChangedFields(const Request& request, Selector& selector);
   absl::Status AddVariant(const Request& request, uint64_t generation);
   Plan PlanFor(const Request& request);
-  absl::StatusOr<CompilationResult> CompileUnlessRefused(const Request& request, const Plan& plan);
-  absl::StatusOr<std::shared_ptr<Variant>> Build(const Request& request, const Plan& plan);
+  absl::StatusOr<CompilationResult> CompileUnlessRefused(const Request& request, Plan& plan);
+  absl::StatusOr<std::shared_ptr<Variant>> Build(const Request& request, Plan& plan);
   bool LearnFromExits(Variant& variant, const Feedback& feedback);
   template <typename Predicate>
   void DropIf(Predicate predicate);
@@ -137,6 +142,7 @@ class Variants {
   std::shared_ptr<Variant> latest_;
   std::vector<std::shared_ptr<const Refusal>> refusals_;  // The newest last.
   std::vector<Argument> arguments_;
+  std::set<const Field*> changed_fields_;  // Integers that a variant once took for constants.
   bool speculate_ = true;
   int lessons_ = 0;  // How many variants have been dropped for their exits.
   int resamples_ = 0;

@@ -45,6 +45,21 @@ TEST_P(VariantsTest, AnArgumentIsConstantUntilItChanges) {
   for (int value = 2; value < 20; ++value) EXPECT_EQ(Fill(*fill, value, kLarge), 2);
 }
 
+TEST_P(VariantsTest, AFieldIsConstantUntilItChanges) {
+  const auto fill = Install("fill_with_scale", 1);
+  const auto compilations = [&](int value, int size) {
+    host_.StoreStatic(program_.FieldNamed("scale"), Value::I32(value));
+    Ints out(size);
+    Launch(*fill, {host_.Wrap(out)}, size);
+    EXPECT_EQ(out, Ints(size, value));
+    return fill->compilation_count();
+  };
+  EXPECT_EQ(compilations(1, 3), 1);
+  EXPECT_EQ(compilations(2, 3), 1);
+  EXPECT_EQ(compilations(2, kLarge), 2);
+  for (int value = 3; value < 20; ++value) EXPECT_EQ(compilations(value, kLarge), 3);
+}
+
 TEST_P(VariantsTest, OnlyLargeLaunchesGetConstants) {
   const auto fill = Install("fill", 1);
   for (int value = 0; value < 5; ++value) EXPECT_EQ(Fill(*fill, value, kLarge - 1), 1);
