@@ -12,6 +12,7 @@
 #include "graph/schedule.h"
 #include "phases/copier.h"
 #include "phases/escape_analysis.h"
+#include "phases/latest_state.h"
 #include "phases/launch_fields.h"
 #include "phases/live_ins.h"
 #include "phases/virtual_heap.h"
@@ -74,18 +75,14 @@ class AllocationDelayer final : public Copier {
         analysis_(analysis),
         compilation_(compilation),
         invariants_(builder.graph(), compilation.prologue),
-        arrivals_(source.block_count()) {}
+        arrivals_(source.block_count()),
+        state_(builder.graph(), kNoNode) {}
 
  private:
   // What the first edge to a block has brought.
   struct Arrival {
     VirtualHeap::Shape shape;
     std::vector<Type> types;
-  };
-  struct State {
-    NodeId node = kNoNode;
-    BlockId block = 0;
-    bool has_confined_object = false;
   };
 
   Slot SlotOf(NodeId id) {
@@ -164,8 +161,7 @@ class AllocationDelayer final : public Copier {
     AllocateInputs(id);
     if (Has(node.op, kEffect)) {
       const bool is_static = InfoOf(node.op).payload == Payload::kField && node.field().is_static;
-      const NodeId target = Map(source_.inputs(id)[0]);
-      if (is_static || b_.graph()[target].op != Op::kAllocate || target < state_.node) state_ = {};
+      if (is_static || !state_.IsOlderThan(Map(source_.inputs(id)[0]))) state_.Set(kNoNode);
     }
     return Copier::CopyFixed(id);
   }
@@ -179,7 +175,7 @@ class AllocationDelayer final : public Copier {
       UseState(node.in[0]);
       return Copier::CopyFixed(id);
     }
-    TakeState(node.in[0]);
+    state_.Set(CopyState(node.in[0]));
     const std::vector<const Field*>* fields = is_array ? nullptr : &analysis_.FieldsOf(type);
     heap_.references[id] = {static_cast<uint32_t>(heap_.objects.size())};
     heap_.objects.push_back(
@@ -191,11 +187,11 @@ class AllocationDelayer final : public Copier {
     const std::span<const NodeId> states = source_.inputs(id).last(2);
     UseState(states[1]);
     AllocateInputs(id);
-    const State before = state_;
+    const NodeId before = state_.get();
     UseState(states[0]);
-    SetMapping(states[1], before.node);
+    SetMapping(states[1], before);
     // The two are one only if no call has any effect.
-    state_ = states[0] == states[1] ? before : State();
+    state_.Set(states[0] == states[1] ? before : kNoNode);
     return Copier::CopyFixed(id);
   }
 
@@ -247,11 +243,12 @@ class AllocationDelayer final : public Copier {
   void Allocate(NodeId reference) {
     if (VirtualObject(reference) == nullptr) return;
     const std::vector<uint32_t> closure = heap_.Closure({SlotOf(reference).object});
-    const NodeId state = has_state() ? state_.node : b_.FrameState(0, {});
+    const bool has_state = state_.get() != kNoNode;
+    const NodeId state = has_state ? state_.get() : b_.FrameState(0, {});
     for (const uint32_t index : closure) {
       VirtualHeap::Object& object = heap_.objects[index];
-      analysis_.confinement_failed |= state_.has_confined_object;
-      if (!has_state()) {
+      analysis_.confinement_failed |= confined_states_.contains(state);
+      if (!has_state) {
         // There is no way out from here if memory is short.
         analysis_.never_virtual.insert(object.origin);
         analysis_.copy_is_wrong = true;
@@ -283,23 +280,15 @@ class AllocationDelayer final : public Copier {
     }
   }
 
-  bool has_state() const {
-    return state_.node != kNoNode && b_.graph().Dominates(state_.block, b_.current_block());
-  }
-
-  void TakeState(NodeId state) {
-    const State copy = CopyState(state);
-    if (copy.node != state_.node || !has_state()) state_ = copy;
-  }
-
   void UseState(NodeId state) {
-    TakeState(state);
-    analysis_.confinement_failed |= state_.has_confined_object;
-    SetMapping(state, state_.node);
+    const NodeId copy = CopyState(state);
+    analysis_.confinement_failed |= confined_states_.contains(copy);
+    state_.Set(copy);
+    SetMapping(state, copy);
   }
 
   // With a part in front for each virtual object that it reaches.
-  State CopyState(NodeId state) {
+  NodeId CopyState(NodeId state) {
     std::vector<NodeId> parts;
     std::vector<uint32_t> objects;
     for (NodeId part = state; part != kNoNode;) {
@@ -318,11 +307,12 @@ class AllocationDelayer final : public Copier {
       return b_.Floating(Op::kVirtual, Type::kRef, kNoNode, kNoNode, kNoNode, point);
     };
 
-    State copy{.block = b_.current_block()};
+    NodeId copy = kNoNode;
+    bool has_confined_object = false;
     std::vector<NodeId> values;
     const auto add_part = [&](uint32_t point) {
-      if (copy.node != kNoNode) values.push_back(copy.node);
-      copy.node = CachedState(point, std::exchange(values, {}));
+      if (copy != kNoNode) values.push_back(copy);
+      copy = CachedState(point, std::exchange(values, {}));
     };
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
       for (const NodeId input : source_.inputs(*part)) {
@@ -332,7 +322,7 @@ class AllocationDelayer final : public Copier {
     }
     for (const uint32_t index : objects) {
       const VirtualHeap::Object& object = heap_.objects[index];
-      copy.has_confined_object |= object.is_confined;
+      has_confined_object |= object.is_confined;
       for (size_t i = 0; i < object.slots.size(); ++i) {
         const NodeId value = value_of(heap_.Resolve(object.slots[i]));
         values.push_back(value != kNoNode ? value : b_.Constant(TypeOf(object.KindOf(i)), {}));
@@ -343,6 +333,7 @@ class AllocationDelayer final : public Copier {
       if (object.fields != nullptr) points.back().fields = *object.fields;
       add_part(static_cast<uint32_t>(points.size() - 1));
     }
+    if (has_confined_object) confined_states_.insert(copy);
     return copy;
   }
 
@@ -363,7 +354,7 @@ class AllocationDelayer final : public Copier {
       const bool is_plain_store =
           node.op == Op::kStore || (node.op == Op::kStoreField && !node.field().is_static);
       if (!is_plain_store || node.in[0] < begin || source_[node.in[0]].op != Op::kAllocate) {
-        state_ = {};
+        state_.Set(kNoNode);
       }
     }
     return Map(state);
@@ -481,7 +472,8 @@ class AllocationDelayer final : public Copier {
   LaunchInvariants invariants_;
   std::vector<std::optional<Arrival>> arrivals_;  // By block.
   VirtualHeap heap_;
-  State state_;  // The latest, if there has been no effect since.
+  LatestState state_;
+  std::set<NodeId> confined_states_;  // Those that describe a confined object.
   std::map<std::pair<uint32_t, std::vector<NodeId>>, NodeId> states_;
 };
 

@@ -57,8 +57,7 @@ void CopyFunction(Inlining& inlining, Inlining::Function function) {
   for (const Declared parameter : method.parameters) {
     arguments.push_back(b.Fixed(Op::kArgument, TypeOf(parameter.kind), {}, arguments.size()));
   }
-  inlining.state = inlining.lessons.calls_follow_effects ? kNoNode : inlining.start_state;
-  inlining.state_block = 0;
+  inlining.state.Set(inlining.lessons.calls_follow_effects ? kNoNode : inlining.start_state);
   const NodeId result = Frame(**body, inlining, std::move(arguments), nullptr).Run();
   if (b.is_open()) b.ReturnToCaller(method, result);
 }
@@ -68,8 +67,8 @@ void CopyFunctions(Inlining& inlining) {
   inlining.is_in_function = true;
   std::vector<Inlining::Function>& functions = inlining.functions;
   for (size_t done = 0; done < functions.size(); ++done) {
-    const auto next =
-        std::ranges::find(functions.begin() + done, functions.end(), true, &Inlining::Function::is_called);
+    const auto next = std::ranges::find(functions.begin() + done, functions.end(), true,
+                                        &Inlining::Function::is_called);
     if (next != functions.end()) std::swap(*next, functions[done]);
     CopyFunction(inlining, functions[done]);
   }

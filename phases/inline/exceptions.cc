@@ -1,5 +1,6 @@
 // Exceptions. One is the host's to throw, until the profile says that it is frequent. It is then a
-// jump straight to its handler, if an inlined frame has one, with an object that is never allocated.
+// jump straight to its handler, if an inlined frame has one, with an object that is never
+// allocated.
 
 #include <algorithm>
 #include <optional>
@@ -33,9 +34,9 @@ bool Frame::ThrowsOnDevice(NodeId id) const {
          profile->ThrowsOften(SiteOf(id));
 }
 
-// The block that only an exception from the node leads to, if nothing else uses what was caught and
-// nothing from there on uses the node's result.
-std::optional<BlockId> Frame::HandlerOf(NodeId id) const {
+// The edge that an exception from the node takes, if what was caught is used only beyond that edge
+// and the node's result only beyond the other.
+std::optional<Edge> Frame::ExceptionEdgeOf(NodeId id) const {
   const NodeId caught = id + 1;
   const Block& block = source_.block(source_[id].block);
   const Node& branch = source_[block.terminator()];
@@ -49,36 +50,33 @@ std::optional<BlockId> Frame::HandlerOf(NodeId id) const {
   for (NodeId between = caught + 1; between < block.terminator(); ++between) {
     if (between != test && !IsConstant(source_, between)) return std::nullopt;
   }
-  const BlockId handler = block.successors[comparison.op == Op::kNe ? 0 : 1];
-  const BlockId normal = block.successors[comparison.op == Op::kNe ? 1 : 0];
-  if (source_.predecessors(handler).size() != 1) return std::nullopt;
-  const bool normal_is_private = source_.predecessors(normal).size() == 1;
+  const Edge threw{source_[id].block, comparison.op == Op::kNe ? 0U : 1U};
+  const auto is_only_reached_by = [&](uint32_t way, Edge use) {
+    if (use.from == threw.from) return use.successor == way;
+    const BlockId target = block.successors[way];
+    return source_.predecessors(target).size() == 1 && source_.Dominates(target, use.from);
+  };
 
-  for (BlockId later = source_[id].block + 1; later < source_.block_count(); ++later) {
+  for (BlockId later = threw.from + 1; later < source_.block_count(); ++later) {
     for (NodeId user = source_.block(later).begin; user < source_.block(later).end; ++user) {
       const std::span<const NodeId> inputs = source_.inputs(user);
       for (size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i] != id && inputs[i] != caught && inputs[i] != test) continue;
-        const BlockId from =
-            source_[user].op == Op::kPhi ? source_.predecessors(later)[i].from : later;
-        const bool is_normal =
-            from == source_[id].block || (normal_is_private && source_.Dominates(normal, from));
-        if (!is_normal && (inputs[i] != caught || !source_.Dominates(handler, from))) {
-          return std::nullopt;
-        }
-        // Its one mapping is the exception from the handler on, wherever that stands.
-        if (is_normal && inputs[i] == caught && from > handler) return std::nullopt;
+        const Edge use =
+            source_[user].op == Op::kPhi ? source_.predecessors(later)[i] : Edge{later};
+        const uint32_t way = inputs[i] == caught ? threw.successor : 1 - threw.successor;
+        if (!is_only_reached_by(way, use)) return std::nullopt;
       }
     }
   }
-  return handler;
+  return threw;
 }
 
 std::optional<Label> Frame::CatcherOf(NodeId id) {
   for (Frame* frame = this; frame != nullptr; frame = frame->caller_) {
     if (frame != this) id = frame->call_;
     if (frame->source_[id].op == Op::kThrow || frame->source_[id + 1].op != Op::kCatch) continue;
-    if (!frame->threw_ && frame->HandlerOf(id)) frame->threw_ = b_.NewLabel();
+    if (!frame->threw_ && frame->ExceptionEdgeOf(id)) frame->threw_ = b_.NewLabel();
     return frame->threw_;
   }
   return std::nullopt;
@@ -118,8 +116,12 @@ NodeId Frame::TakeExceptionEdge(NodeId id, NodeId result) {
   const Label went_on = b_.NewLabel();
   if (b_.is_open()) b_.Goto(went_on);
   if (b_.Bind(*std::exchange(threw_, std::nullopt))) {
-    caught_.push_back({id + 1, *HandlerOf(id), b_.merged(0)});
-    b_.Goto(LabelOf(caught_.back().handler));
+    const Edge edge = *ExceptionEdgeOf(id);
+    const BlockId handler = source_.block(edge.from).successors[edge.successor];
+    caught_.push_back({id + 1, handler, b_.merged(0)});
+    SetMapping(id + 1, b_.merged(0));
+    b_.Goto(LabelOf(handler), ValuesOn(edge));
+    SetMapping(id + 1, kNoNode);
   }
   b_.Bind(went_on);
   return result;

@@ -17,7 +17,7 @@ Inlining::Inlining(Builder& builder, Compilation& compilation, SampleObjects& sa
       invariants(builder.graph(), compilation.prologue),
       finder(builder.graph(), invariants, compilation.prologue, samples),
       start_state(builder.FrameState(0, {})),
-      state(start_state) {}
+      state(builder.graph(), start_state) {}
 
 bool Inlining::is_past_limits() const {
   return b.overflowed() || b.graph().node_count() > kMaxNodes || state_values > kMaxStateValues;
@@ -143,10 +143,13 @@ void Frame::CopyBranch(BlockId block) {
 NodeId Frame::StateBeforeLoop(BlockId header) {
   const NodeId entry = source_.block(source_.preheader(header)).terminator();
   const NodeId state = StateAt(entry);
-  open_loops_.push_back({header, inlining_.state_uses});
+  OpenLoop loop{header, b_.current_block() + 1};
   if (inlining_.lessons.loops_with_effects.contains(SiteOf(entry)) || HasEffectOfItsOwn(header)) {
     NoteEffect();
+  } else {
+    loop.state_uses = inlining_.state_uses;
   }
+  open_loops_.push_back(loop);
   return state;
 }
 
@@ -156,7 +159,8 @@ bool Frame::HasEffectOfItsOwn(BlockId header) {
   for (NodeId id = begin; id < source_.block(source_.block(header).latch).end; ++id) {
     if (source_[id].op != Op::kStore) continue;
     const NodeId array = source_[id].in[0];
-    if (array < begin ? !IsNewerThanState(Map(array)) : source_[array].op != Op::kNewArray) {
+    if (array < begin ? !inlining_.state.IsOlderThan(Map(array))
+                      : source_[array].op != Op::kNewArray) {
       return true;
     }
   }
@@ -188,12 +192,9 @@ NodeId Frame::StateAt(NodeId node) {
   const std::optional<uint32_t> forced = compilation_.policy.forced_exit;
   if (forced && *forced / 2 == inlining_.state_uses) ForceExit(node, *forced % 2 == 0);
   ++inlining_.state_uses;
-  if (inlining_.state == kNoNode ||
-      !b_.graph().Dominates(inlining_.state_block, b_.current_block())) {
-    inlining_.state = NewState(node, live_values().Before(node));
-    inlining_.state_block = b_.current_block();
-  }
-  return inlining_.state;
+  LatestState& state = inlining_.state;
+  if (state.get() == kNoNode) state.Set(NewState(node, live_values().Before(node)));
+  return state.get();
 }
 
 void Frame::ForceExit(NodeId node, bool for_every_item) {
@@ -239,30 +240,25 @@ NodeId Frame::NewState(NodeId node, std::vector<NodeId> live) {
   return b_.FrameState(static_cast<uint32_t>(points.size() - 1), inputs);
 }
 
-bool Frame::IsNewerThanState(NodeId object) const {
-  return b_.graph()[object].op == Op::kAllocate && inlining_.state != kNoNode &&
-         object > inlining_.state;
-}
-
 void Frame::NoteEffect() {
   Lessons& lessons = inlining_.lessons;
   if (inlining_.is_in_function && !lessons.calls_follow_effects) {
     lessons.calls_follow_effects = lessons.graph_is_wrong = true;
   }
-  if (std::exchange(inlining_.state, kNoNode) == kNoNode) return;
+  if (inlining_.state.get() == kNoNode) return;
   for (Frame* frame = this; frame != nullptr; frame = frame->caller_) {
     for (OpenLoop& loop : frame->open_loops_) {
+      if (!loop.state_uses) continue;
+      inlining_.state.WithdrawFromLoop(loop.new_header);
       // An exit earlier in the loop comes after this effect, from the second iteration on.
-      if (std::exchange(loop.state_uses, std::nullopt).value_or(inlining_.state_uses) ==
-          inlining_.state_uses) {
-        continue;
-      }
+      if (std::exchange(loop.state_uses, std::nullopt) == inlining_.state_uses) continue;
       const StructuredGraph& body = frame->source_;
       lessons.loops_with_effects.insert(
           {&body, body.block(body.preheader(loop.header)).terminator()});
       lessons.graph_is_wrong = true;
     }
   }
+  inlining_.state.Set(kNoNode);
 }
 
 LiveValues& Frame::live_values() {

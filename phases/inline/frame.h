@@ -1,7 +1,8 @@
 // Copies one activation of a method into a compilation. Its work is split by topic: control and
 // frame states in frame.cc, then calls.cc, heap.cc and exceptions.cc.
 
-#pragma once
+#ifndef SUNDA_PHASES_INLINE_FRAME_H_
+#define SUNDA_PHASES_INLINE_FRAME_H_
 
 #include <map>
 #include <optional>
@@ -15,12 +16,14 @@
 #include "phases/compilation.h"
 #include "phases/copier.h"
 #include "phases/inline/class_finder.h"
+#include "phases/latest_state.h"
 #include "phases/live_values.h"
 
 namespace sunda {
 
 // Program::Body, and what the compilation then assumes.
-absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method, Compilation& compilation);
+absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
+                                                     Compilation& compilation);
 
 // What all the frames of one attempt at inlining share.
 struct Inlining {
@@ -48,9 +51,7 @@ struct Inlining {
   ClassFinder finder;
 
   NodeId start_state;
-  // The latest state, if there has been no effect since it was taken.
-  NodeId state;
-  BlockId state_block = 0;
+  LatestState state;
   uint32_t state_uses = 0;
   size_t state_values = 0;
 
@@ -78,6 +79,7 @@ class Frame final : public Copier {
  private:
   struct OpenLoop {
     BlockId header;
+    BlockId new_header;
     // Inlining::state_uses at its start, if the state from before it is still taken to serve.
     std::optional<uint32_t> state_uses;
   };
@@ -108,8 +110,6 @@ class Frame final : public Copier {
   void ForceExit(NodeId node, bool for_every_item);
   NodeId StateInCall();
   NodeId NewState(NodeId node, std::vector<NodeId> live);
-  // Whether changing the object is no effect, because going on from the state makes it anew.
-  bool IsNewerThanState(NodeId object) const;
   void NoteEffect();
   LiveValues& live_values();
 
@@ -136,7 +136,7 @@ class Frame final : public Copier {
   // exceptions.cc
   void FindDoomedBlocks();
   bool ThrowsOnDevice(NodeId id) const;
-  std::optional<BlockId> HandlerOf(NodeId id) const;
+  std::optional<Edge> ExceptionEdgeOf(NodeId id) const;
   // Where an exception from the node goes, if some inlined frame catches it.
   std::optional<Label> CatcherOf(NodeId id);
   void CopyCheck(NodeId id);
@@ -164,3 +164,5 @@ class Frame final : public Copier {
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_PHASES_INLINE_FRAME_H_

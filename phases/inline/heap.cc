@@ -45,7 +45,7 @@ NodeId Frame::CopyFieldUpdate(NodeId id) {
     inlining_.lessons.written_fields.insert(&field);
     inlining_.lessons.graph_is_wrong |= inlining_.fields_read_before_launch.contains(&field);
   }
-  if (object == kNoNode || !IsNewerThanState(object)) NoteEffect();
+  if (object == kNoNode || !inlining_.state.IsOlderThan(object)) NoteEffect();
   return Copier::CopyFixed(id);
 }
 
@@ -53,7 +53,7 @@ NodeId Frame::CopyElementUpdate(NodeId id) {
   const Node& node = source_[id];
   if (node.op == Op::kStore && node.access().kind == Kind::kRef) CheckArrayStore(id);
   if (!b_.is_open()) return kNoNode;
-  if (!IsNewerThanState(Map(source_.inputs(id)[0]))) NoteEffect();
+  if (!inlining_.state.IsOlderThan(Map(source_.inputs(id)[0]))) NoteEffect();
   return Copier::CopyFixed(id);
 }
 
