@@ -1,6 +1,7 @@
 // What the phases of one compilation share.
 
-#pragma once
+#ifndef SUNDA_PHASES_COMPILATION_H_
+#define SUNDA_PHASES_COMPILATION_H_
 
 #include <cstdint>
 #include <functional>
@@ -27,11 +28,12 @@ namespace sunda {
 struct Lessons {
   std::set<const Field*> written_fields;  // Other than in an object that was just allocated.
   // Volatile ones that a loop reads and nothing writes: it may be waiting for a thread of the host.
+  // Null stands for elements.
   std::set<const Field*> polled_fields;
   std::set<Site> loops_with_effects;                  // By the Goto that enters them.
   std::map<Site, std::vector<const Class*>> classes;  // That reach a site from later code.
   std::vector<const Method*> functions;               // The methods that are not inlined.
-  bool calls_follow_effects = false;  // So an item that leaves in a function cannot start again.
+  bool calls_follow_effects = false;     // So an item that leaves in a function cannot start again.
   bool needs_exception_objects = false;  // A Confine has failed.
 
   bool graph_is_wrong = false;
@@ -67,3 +69,5 @@ struct Compilation {
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_PHASES_COMPILATION_H_

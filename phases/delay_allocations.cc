@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "graph/schedule.h"
 #include "phases/copier.h"
 #include "phases/escape_analysis.h"
+#include "phases/frame_states.h"
 #include "phases/latest_state.h"
 #include "phases/launch_fields.h"
 #include "phases/live_ins.h"
@@ -51,6 +53,7 @@ struct Analysis {
   const std::vector<std::vector<NodeId>> live_ins;
   std::vector<const Field*> stored;
   std::map<const Class*, std::vector<const Field*>> fields;
+  std::map<std::tuple<size_t, const Class*, uint32_t>, uint32_t> points;
 
   std::set<std::pair<BlockId, NodeId>> real_at;  // References that are not virtual in a block.
   std::set<NodeId> never_virtual;                // Allocates.
@@ -76,7 +79,8 @@ class AllocationDelayer final : public Copier {
         compilation_(compilation),
         invariants_(builder.graph(), compilation.prologue),
         arrivals_(source.block_count()),
-        state_(builder.graph(), kNoNode) {}
+        state_(builder.graph(), kNoNode),
+        states_(builder) {}
 
  private:
   // What the first edge to a block has brought.
@@ -289,58 +293,50 @@ class AllocationDelayer final : public Copier {
 
   // With a part in front for each virtual object that it reaches.
   NodeId CopyState(NodeId state) {
-    std::vector<NodeId> parts;
     std::vector<uint32_t> objects;
-    for (NodeId part = state; part != kNoNode;) {
-      parts.push_back(std::exchange(part, kNoNode));
-      for (const NodeId input : source_.inputs(parts.back())) {
-        if (source_[input].op == Op::kFrameState) part = input;
-        if (VirtualObject(input) != nullptr) objects.push_back(SlotOf(input).object);
+    for (const NodeId part : PartsOf(source_, state)) {
+      for (const NodeId value : ValuesOf(source_, part)) {
+        if (VirtualObject(value) != nullptr) objects.push_back(SlotOf(value).object);
       }
     }
     objects = heap_.Closure(std::move(objects));
-    std::vector<ResumePoint>& points = b_.origins().resume_points;
-    const auto first_point = static_cast<uint32_t>(points.size());
+    std::map<uint32_t, uint32_t> points;  // By object.
+    for (const uint32_t index : objects) {
+      const uint32_t point = PointFor(points.size(), heap_.objects[index]);
+      points[index] = point;
+    }
     const auto value_of = [&](Slot slot) {
       if (slot.object == kNoObject) return slot.node;
-      const auto point = first_point + (std::ranges::find(objects, slot.object) - objects.begin());
-      return b_.Floating(Op::kVirtual, Type::kRef, kNoNode, kNoNode, kNoNode, point);
+      return b_.Floating(Op::kVirtual, Type::kRef, kNoNode, kNoNode, kNoNode, points[slot.object]);
     };
 
-    NodeId copy = kNoNode;
+    NodeId copy =
+        states_.Copy(source_, state, kNoNode, [&](NodeId id) { return value_of(SlotOf(id)); });
     bool has_confined_object = false;
-    std::vector<NodeId> values;
-    const auto add_part = [&](uint32_t point) {
-      if (copy != kNoNode) values.push_back(copy);
-      copy = CachedState(point, std::exchange(values, {}));
-    };
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      for (const NodeId input : source_.inputs(*part)) {
-        if (source_[input].op != Op::kFrameState) values.push_back(value_of(SlotOf(input)));
-      }
-      add_part(source_[*part].index());
-    }
     for (const uint32_t index : objects) {
       const VirtualHeap::Object& object = heap_.objects[index];
       has_confined_object |= object.is_confined;
+      std::vector<NodeId> values;
       for (size_t i = 0; i < object.slots.size(); ++i) {
         const NodeId value = value_of(heap_.Resolve(object.slots[i]));
         values.push_back(value != kNoNode ? value : b_.Constant(TypeOf(object.KindOf(i)), {}));
       }
-      points.push_back({.sort = ResumePoint::kObject,
-                        .value_count = static_cast<uint32_t>(values.size()),
-                        .type = object.type});
-      if (object.fields != nullptr) points.back().fields = *object.fields;
-      add_part(static_cast<uint32_t>(points.size() - 1));
+      copy = states_.Part(points[index], std::move(values), copy);
     }
     if (has_confined_object) confined_states_.insert(copy);
     return copy;
   }
 
-  // Exits with one state share their code.
-  NodeId CachedState(uint32_t point, std::vector<NodeId> values) {
-    const auto [entry, is_new] = states_.try_emplace({point, std::move(values)});
-    if (is_new) entry->second = b_.FrameState(point, entry->first.second);
+  // The same for the nth object of all states in which that is alike.
+  uint32_t PointFor(size_t n, const VirtualHeap::Object& object) {
+    std::vector<ResumePoint>& points = b_.origins().resume_points;
+    const auto count = static_cast<uint32_t>(object.slots.size());
+    const auto [entry, is_new] =
+        analysis_.points.try_emplace({n, object.type, count}, points.size());
+    if (is_new) {
+      points.push_back({.sort = ResumePoint::kObject, .value_count = count, .type = object.type});
+      if (object.fields != nullptr) points.back().fields = *object.fields;
+    }
     return entry->second;
   }
 
@@ -474,7 +470,7 @@ class AllocationDelayer final : public Copier {
   VirtualHeap heap_;
   LatestState state_;
   std::set<NodeId> confined_states_;  // Those that describe a confined object.
-  std::map<std::pair<uint32_t, std::vector<NodeId>>, NodeId> states_;
+  StateWriter states_;
 };
 
 }  // namespace

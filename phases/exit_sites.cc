@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "phases/frame_states.h"
 #include "phases/prologue_builder.h"
 
 namespace sunda {
@@ -11,13 +12,11 @@ namespace sunda {
 ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants, NodeId state,
                       ExitCause cause, std::vector<NodeId>& saved) {
   const std::vector<ResumePoint>& points = graph.origins().resume_points;
-  std::vector<NodeId> parts;
+  const std::vector<NodeId> parts = PartsOf(graph, state);
   std::unordered_map<uint32_t, size_t> objects;  // By resume point.
-  while (state != kNoNode) {
-    parts.push_back(state);
-    const ResumePoint& point = points[graph[state].index()];
-    if (point.sort == ResumePoint::kObject) objects.emplace(graph[state].index(), objects.size());
-    state = graph[state].input_count > point.value_count ? graph.inputs(state).back() : kNoNode;
+  for (const NodeId part : parts) {
+    const uint32_t point = graph[part].index();
+    if (points[point].sort == ResumePoint::kObject) objects.emplace(point, objects.size());
   }
 
   std::unordered_map<NodeId, size_t> slots;

@@ -74,15 +74,6 @@ void CopyFunctions(Inlining& inlining) {
   }
 }
 
-void LearnPolledFields(Inlining& inlining) {
-  Lessons& lessons = inlining.lessons;
-  for (const Field* field : inlining.volatile_fields_read_in_loops) {
-    if (lessons.written_fields.contains(field)) continue;
-    lessons.polled_fields.insert(field);
-    lessons.graph_is_wrong = true;
-  }
-}
-
 // With the whole graph there, back edges and later calls may bring more classes to a site.
 void LearnClasses(Inlining& inlining, SampleObjects& samples) {
   ClassFinder finder(inlining.b.graph(), inlining.invariants, inlining.compilation.prologue,
@@ -106,6 +97,8 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
                                         SampleObjects& samples, bool learns_classes) {
   compilation.prologue.Reset();
   compilation.assumptions.clear();
+  compilation.heap = {};
+  compilation.refusal.reset();
   compilation.lessons.graph_is_wrong = false;
   const auto body = BodyToCompile(method, compilation);
   if (!body.ok()) {
@@ -132,7 +125,6 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
                       std::to_string(Node::kMaxInputs) + " inputs to a node and " +
                       std::to_string(kMaxStateValues) + " values in frame states");
   }
-  LearnPolledFields(inlining);
   if (learns_classes && !inlining.dispatches.empty()) LearnClasses(inlining, samples);
   compilation.forced_exit_count = 2 * inlining.state_uses;
   return b.Finish();

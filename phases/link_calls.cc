@@ -20,6 +20,7 @@
 #include "graph/schedule.h"
 #include "phases/copier.h"
 #include "phases/exit_sites.h"
+#include "phases/frame_states.h"
 #include "phases/functions.h"
 #include "phases/live_ins.h"
 #include "phases/phases.h"
@@ -41,8 +42,12 @@ class CallLinker final : public Copier {
         invariants_(source, compilation.prologue),
         live_ins_(FindLiveIns(source, schedule, /*references_only=*/false)),
         heap_(builder),
+        states_(builder),
+        stack_point_(static_cast<uint32_t>(builder.origins().resume_points.size())),
         again_(builder.NewLabel()),
-        is_in_function_(source.block_count()) {}
+        is_in_function_(source.block_count()) {
+    builder.origins().resume_points.push_back({ResumePoint::kStack, 1});
+  }
 
   void Link() {
     Survey();
@@ -251,28 +256,13 @@ class CallLinker final : public Copier {
 
   // Made anew for each exit, since its values may have been through the stack.
   NodeId StateFor(NodeId state, BlockId block) {
-    std::vector<NodeId> parts = {state};
-    for (std::span<const NodeId> inputs = source_.inputs(state);
-         !inputs.empty() && source_[inputs.back()].op == Op::kFrameState;
-         inputs = source_.inputs(parts.back())) {
-      parts.push_back(inputs.back());
-    }
-    std::vector<ResumePoint>& points = b_.origins().resume_points;
-    if (points[source_[parts.back()].index()].sort == ResumePoint::kStart) return Map(parts.back());
-    NodeId copy = kNoNode;
-    if (is_in_function_[block]) {
-      points.push_back({ResumePoint::kStack, 1});
-      copy = b_.FrameState(static_cast<uint32_t>(points.size() - 1), {{stack_}});
-    }
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      std::vector<NodeId> values;
-      for (const NodeId input : source_.inputs(*part)) {
-        if (source_[input].op != Op::kFrameState) values.push_back(Map(input));
-      }
-      if (copy != kNoNode) values.push_back(copy);
-      copy = b_.FrameState(source_[*part].index(), values);
-    }
-    return copy;
+    const NodeId outermost = PartsOf(source_, state).back();
+    const bool starts_again =
+        b_.origins().resume_points[source_[outermost].index()].sort == ResumePoint::kStart;
+    const NodeId stack = is_in_function_[block] && !starts_again
+                             ? states_.Part(stack_point_, {stack_}, kNoNode)
+                             : kNoNode;
+    return states_.Copy(source_, state, stack, [&](NodeId value) { return Map(value); });
   }
 
   std::vector<NodeId> LiveAfter(NodeId call) const {
@@ -348,6 +338,8 @@ class CallLinker final : public Copier {
   LaunchInvariants invariants_;
   const std::vector<std::vector<NodeId>> live_ins_;
   RawHeap heap_;
+  StateWriter states_;
+  const uint32_t stack_point_;
   const Label again_;
   std::vector<bool> is_in_function_;  // By block.
 

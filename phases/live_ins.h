@@ -3,13 +3,15 @@
 // A frame state is no value of its own: what it holds is used wherever it is. Values that need no
 // block, such as constants and whatever follows from the item's indices, are left out.
 
-#pragma once
+#ifndef SUNDA_PHASES_LIVE_INS_H_
+#define SUNDA_PHASES_LIVE_INS_H_
 
 #include <span>
 #include <vector>
 
 #include "graph/graph.h"
 #include "graph/schedule.h"
+#include "phases/frame_states.h"
 
 namespace sunda {
 
@@ -18,18 +20,13 @@ inline bool IsKnownEverywhere(const Node& node) { return node.block == 0 && !Has
 // Calls `use` with each value that the node takes, itself or through a state.
 template <typename Use>
 void ForEachValueUsed(const StructuredGraph& graph, NodeId user, Use use) {
-  for (NodeId input : graph.inputs(user)) {
-    if (graph[input].op != Op::kFrameState) use(input);
-    while (input != kNoNode && graph[input].op == Op::kFrameState) {
-      const std::span<const NodeId> parts = graph.inputs(input);
-      input = kNoNode;
-      for (const NodeId part : parts) {
-        if (graph[part].op == Op::kFrameState) {
-          input = part;
-        } else {
-          use(part);
-        }
-      }
+  for (const NodeId input : graph.inputs(user)) {
+    if (graph[input].op != Op::kFrameState) {
+      use(input);
+      continue;
+    }
+    for (NodeId part = input; part != kNoNode; part = RestOf(graph, part)) {
+      for (const NodeId value : ValuesOf(graph, part)) use(value);
     }
   }
 }
@@ -39,3 +36,5 @@ std::vector<std::vector<NodeId>> FindLiveIns(const StructuredGraph& graph, const
                                              bool references_only);
 
 }  // namespace sunda
+
+#endif  // SUNDA_PHASES_LIVE_INS_H_

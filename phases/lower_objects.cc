@@ -75,7 +75,11 @@ class ObjectLowerer final : public Copier {
   bool ReadsWhatOthersSynchronizeOn(NodeId id) {
     const Op op = ElementOp(source_[id].op);
     if (IsPrivate(HeapAccess(source_, id))) return false;
-    if (!IsAtomic(op)) return op == Op::kLoad && IsVolatile(id);
+    if (op == Op::kLoad && IsVolatile(id)) {
+      NoteIfPolled(id);
+      return true;
+    }
+    if (!IsAtomic(op)) return false;
     if (op != Op::kCompareExchange && !regions_.is_used(id)) return false;
     if (compilation_.policy.shares_heap) {
       compilation_.refusal = {source_[id].position,
@@ -85,11 +89,17 @@ class ObjectLowerer final : public Copier {
     return true;
   }
 
+  void NoteIfPolled(NodeId load) {
+    if (source_.block(source_[load].block).loop == kNoBlock || regions_.MayChange(load)) return;
+    Lessons& lessons = compilation_.lessons;
+    lessons.graph_is_wrong |= lessons.polled_fields.insert(HeapAccess(source_, load).field).second;
+  }
+
   // Order costs time, and only an item that reads can tell that it is missing.
   Order OrderOf(NodeId id, const HeapAccess& access) {
     if (IsPrivate(access)) return Order::kPlain;
     if (synchronizes_ && (IsAtomic(source_[id].op) || IsVolatile(id))) return Order::kSequential;
-    return regions_.Publishes(access) ? Order::kAcquireRelease : Order::kPlain;
+    return regions_.Publishes(id) ? Order::kAcquireRelease : Order::kPlain;
   }
 
   void EnterBlock(BlockId block) override {
@@ -108,11 +118,13 @@ class ObjectLowerer final : public Copier {
   }
 
   void SaveTop() {
-    if (has_scratch_objects_) heap_.Store({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0, top_);
+    if (has_scratch_objects_)
+      heap_.Store({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0, top_);
   }
 
   void LoadTop() {
-    if (has_scratch_objects_) top_ = heap_.Load({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0);
+    if (has_scratch_objects_)
+      top_ = heap_.Load({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0);
   }
 
   void CopyTerminator(BlockId block) override {
@@ -126,9 +138,10 @@ class ObjectLowerer final : public Copier {
       return Copier::CopyFloating(id);
     }
     const NodeId number = b_.Floating(Op::kClassNumber, Type::kI32, Map(node.in[0]));
-    if (node.op == Op::kHasClass) return b_.Compare(Op::kEq, number, NumberOf(node.class_operand()));
-    const auto test = static_cast<int32_t>(
-        std::ranges::find(layout_.tests, &node.class_operand()) - layout_.tests.begin());
+    if (node.op == Op::kHasClass)
+      return b_.Compare(Op::kEq, number, NumberOf(node.class_operand()));
+    const auto test = static_cast<int32_t>(std::ranges::find(layout_.tests, &node.class_operand()) -
+                                           layout_.tests.begin());
     const NodeId row =
         b_.Binary(Op::kMul, number, b_.I32(static_cast<int32_t>(layout_.class_row_bytes())));
     const NodeId answers =
@@ -243,12 +256,13 @@ class ObjectLowerer final : public Copier {
   }
 
   NodeId TakeFromArena(NodeId bytes, NodeId state) {
-    layout_.arena_bytes_per_item += static_cast<uint32_t>(
-        std::min<int64_t>(IntegerConstant(b_.graph(), bytes).value_or(kTypicalArrayBytes), 1 << 16));
-    const NodeId start = b_.Fixed(
-        Op::kFetchAdd, Type::kI64,
-        {{heap_.Base(), heap_.Index(Kind::kI64, b_.I32(0), offsetof(HeapHeader, arena_top)), bytes}},
-        ToPayload(Access{Kind::kI64, kArenaTopClass}));
+    layout_.arena_bytes_per_item += static_cast<uint32_t>(std::min<int64_t>(
+        IntegerConstant(b_.graph(), bytes).value_or(kTypicalArrayBytes), 1 << 16));
+    const NodeId start =
+        b_.Fixed(Op::kFetchAdd, Type::kI64,
+                 {{heap_.Base(),
+                   heap_.Index(Kind::kI64, b_.I32(0), offsetof(HeapHeader, arena_top)), bytes}},
+                 ToPayload(Access{Kind::kI64, kArenaTopClass}));
     const NodeId end =
         heap_.Load({Kind::kI64, kClassTableClass}, b_.I32(0), offsetof(HeapHeader, arena_end));
     Require(b_.Compare(Op::kLe, b_.Binary(Op::kAdd, start, bytes), end), state,
@@ -259,8 +273,8 @@ class ObjectLowerer final : public Copier {
   // Not those that are stored before anything can see them, as escape analysis leaves them.
   void ClearFields(NodeId allocation, NodeId record) {
     std::vector<const Field*> stored;
-    for (NodeId id = allocation + 1; !Has(source_[id].op, kFixed) || source_[id].op == Op::kStoreField;
-         ++id) {
+    for (NodeId id = allocation + 1;
+         !Has(source_[id].op, kFixed) || source_[id].op == Op::kStoreField; ++id) {
       if (source_[id].op != Op::kStoreField) continue;
       if (source_[id].field().is_static || source_[id].in[0] != allocation) break;
       stored.push_back(&source_[id].field());

@@ -13,22 +13,11 @@ constexpr uint32_t kResult = UINT32_MAX;  // In place of a parameter's index.
 
 }  // namespace
 
-HeapAccess::HeapAccess(const StructuredGraph& graph, NodeId id) {
-  const Node& node = graph[id];
-  const std::span<const NodeId> inputs = graph.inputs(id);
-  if (InfoOf(node.op).payload == Payload::kField) field = &node.field();
-  kind = field != nullptr ? field->type.kind : node.access().kind;
-  size_t next = 0;
-  if (field == nullptr || !field->is_static) object = inputs[next++];
-  if (field == nullptr) index = inputs[next++];
-  if (next < inputs.size()) value = inputs[next++];
-  if (next < inputs.size()) expected = inputs[next];
-}
-
 Regions::Regions(const StructuredGraph& graph, LaunchInvariants& invariants)
     : graph_(graph),
       invariants_(invariants),
       is_used_(graph.node_count()),
+      fills_(FindFillingStores(graph)),
       sets_(graph.node_count()),
       statics_(NewCell()),
       result_(NewCell()) {
@@ -93,6 +82,7 @@ void Regions::VisitAccess(NodeId id) {
   const Op op = graph_[id].op;
   // The elements of these are parameters of the kernel.
   if (access.field == nullptr && access.kind != Kind::kRef && invariants_.contains(access.object)) {
+    if (access.value != kNoNode) written_arrays_.insert(access.object);
     return;
   }
   const uint32_t cell = access.object == kNoNode ? statics_ : Hold(access.object);
@@ -102,7 +92,7 @@ void Regions::VisitAccess(NodeId id) {
   const bool only_adds = (op == Op::kFetchAdd || op == Op::kFetchAddField) && !is_used(id);
   part.is_stored |= stores;
   part.use.reads |= (!stores || IsAtomic(op)) && !only_adds;
-  if (stores && (access.object == kNoNode || graph_[access.object].op != Op::kAllocate)) {
+  if (stores && !fills_[id]) {
     (only_adds ? part.use.adds : part.use.writes) = true;
   }
   if (access.kind != Kind::kRef) return;
@@ -195,12 +185,19 @@ bool Regions::JoinWhatIsStored(const std::vector<uint32_t>& shared) {
   return false;
 }
 
-bool Regions::Publishes(const HeapAccess& access) {
-  if (access.kind != Kind::kRef) return false;
-  if (access.object != kNoNode &&
-      (IsPrivate(access.object) || graph_[access.object].op == Op::kAllocate)) {
-    return false;
-  }
+bool Regions::MayChange(NodeId load) {
+  const HeapAccess access(graph_, load);
+  const uint32_t cell = access.object == kNoNode ? statics_ : RegionOf(access.object);
+  return written_arrays_.contains(access.object) ||
+         std::ranges::any_of(cells_[cell].parts, [&](const Part& part) {
+           return part.field == access.field && part.is_stored;
+         });
+}
+
+bool Regions::Publishes(NodeId id) {
+  const HeapAccess access(graph_, id);
+  if (access.kind != Kind::kRef || fills_[id]) return false;
+  if (access.object != kNoNode && IsPrivate(access.object)) return false;
   const auto found = published_.find(access.field);
   return found != published_.end() && found->second;
 }

@@ -13,27 +13,11 @@
 
 #include "graph/graph.h"
 #include "phases/disjoint_sets.h"
+#include "phases/heap_access.h"
 #include "phases/heap_layout.h"
 #include "phases/prologue_builder.h"
 
 namespace sunda {
-
-// A Load, a Store or an atomic op, of a field or an element, taken apart.
-struct HeapAccess {
-  HeapAccess(const StructuredGraph& graph, NodeId id);
-
-  static bool Is(const Node& node) {
-    const Payload payload = InfoOf(node.op).payload;
-    return Has(node.op, kFixed) && (payload == Payload::kField || payload == Payload::kAccess);
-  }
-
-  const Field* field = nullptr;  // Null for an element.
-  Kind kind;
-  NodeId object = kNoNode;  // Absent for a static field.
-  NodeId index = kNoNode;
-  NodeId value = kNoNode;  // Absent for a load.
-  NodeId expected = kNoNode;
-};
 
 class Regions {
  public:
@@ -49,7 +33,9 @@ class Regions {
   // Whether what an Allocate makes can be reached by others than its item.
   bool Escapes(NodeId allocation) { return cells_[RegionOf(allocation)].escapes; }
   // Whether one item may find a new object there that another has made.
-  bool Publishes(const HeapAccess& access);
+  bool Publishes(NodeId id);
+  // Whether the kernel writes that field, or the elements, of objects in the same region.
+  bool MayChange(NodeId load);
 
   // Sets the roots, the statics and the regions.
   void Describe(HeapLayout& layout);
@@ -85,7 +71,9 @@ class Regions {
   const StructuredGraph& graph_;
   LaunchInvariants& invariants_;
   std::vector<uint8_t> is_used_;
-  DisjointSets sets_;  // A cell for each node, then others.
+  const std::vector<bool> fills_;
+  std::set<NodeId> written_arrays_;  // Of those that are parameters.
+  DisjointSets sets_;                // A cell for each node, then others.
   std::map<uint32_t, Cell> cells_;
   const uint32_t statics_;
   const uint32_t result_;

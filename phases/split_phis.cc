@@ -12,6 +12,7 @@
 #include "phases/copier.h"
 #include "phases/disjoint_sets.h"
 #include "phases/escape_analysis.h"
+#include "phases/heap_access.h"
 #include "phases/launch_fields.h"
 
 namespace sunda {
@@ -31,14 +32,14 @@ bool AskTheSame(const Node& a, const Node& b) { return a.op == b.op && a.payload
 
 bool IsReferencePhi(const Node& node) { return node.op == Op::kPhi && node.type == Type::kRef; }
 
-// The fields that are stored to later than in the block that allocates their object.
 std::set<const Field*> FindChangingFields(const StructuredGraph& graph) {
+  const std::vector<bool> fills = FindFillingStores(graph);
   std::set<const Field*> fields;
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
-    if (InfoOf(node.op).payload != Payload::kField || !Has(node.op, kEffect)) continue;
-    const Node& object = graph[node.in[0]];
-    if (object.op != Op::kAllocate || object.block != node.block) fields.insert(&node.field());
+    if (InfoOf(node.op).payload == Payload::kField && Has(node.op, kEffect) && !fills[id]) {
+      fields.insert(&node.field());
+    }
   }
   return fields;
 }
@@ -83,11 +84,11 @@ class Webs {
  private:
   void NoteUse(Web& web, NodeId user, const std::set<const Field*>& changing) const {
     const Node& node = graph_[user];
-    const bool is_question =
-        node.op == Op::kInstanceOf || node.op == Op::kHasClass || node.op == Op::kArrayLength ||
-        (node.op == Op::kEq && IsConstant(graph_, node.in[1])) ||
-        (node.op == Op::kLoadField && !node.field().is_volatile &&
-         !changing.contains(&node.field()));
+    const bool is_question = node.op == Op::kInstanceOf || node.op == Op::kHasClass ||
+                             node.op == Op::kArrayLength ||
+                             (node.op == Op::kEq && IsConstant(graph_, node.in[1])) ||
+                             (node.op == Op::kLoadField && !node.field().is_volatile &&
+                              !changing.contains(&node.field()));
     web.needs_identity |= !is_question || web.questions.size() == kMaxQuestions;
     const auto is_same = [&](NodeId other) { return AskTheSame(graph_[other], node); };
     if (!web.needs_identity && std::ranges::none_of(web.questions, is_same)) {

@@ -186,17 +186,19 @@ bool Frame::IsParticularObject(NodeId object) {
 
 std::vector<const Class*> Frame::LikelyClasses(NodeId at, NodeId object) {
   if (const Class* type = KnownClass(object)) return {type};
-  std::vector<const Class*> classes;
-  AddNew(classes, inlining_.finder.ClassesOf(object));
   PrologueBuilder& prologue = compilation_.prologue;
-  if (prologue.may_assume() && prologue.sample_heap() != nullptr &&
-      inlining_.invariants.contains(object)) {
+  LaunchInvariants& invariants = inlining_.invariants;
+  std::vector<const Class*> classes;
+  if (prologue.may_assume() && prologue.sample_heap() != nullptr && invariants.contains(object)) {
+    const Value sample = prologue.SampleValue(invariants.StepOf(object));
+    if (sample.bits != 0) classes.push_back(&prologue.sample_heap()->ClassOf(sample));
     // A launch in which it is anything else gets another variant.
     const NodeId fact = classes.empty() ? b_.Compare(Op::kEq, object, b_.Null())
                                         : TestClass(Op::kHasClass, object, *classes[0]);
-    prologue.AssumeSampleValue(inlining_.invariants.StepOf(fact));
+    prologue.AssumeSampleValue(invariants.StepOf(fact));
     return classes;
   }
+  AddNew(classes, inlining_.finder.ClassesOf(object));
   if (const auto learnt = inlining_.lessons.classes.find(SiteOf(at));
       learnt != inlining_.lessons.classes.end()) {
     AddNew(classes, learnt->second);

@@ -3,34 +3,29 @@
 #include <algorithm>
 
 #include "phases/functions.h"
+#include "phases/heap_access.h"
 
 namespace sunda {
 namespace {
 
-constexpr size_t kMaxObjects = 16'384;
+constexpr size_t kMaxLoads = 65'536;
 constexpr uint32_t kMaxElementsOfArray = 1024;
+// After so many loads, fewer: the rows of a large table must leave some for other objects.
+constexpr size_t kManyLoads = 8192;
+constexpr uint32_t kFewElements = 8;
 // Past this, a reference takes only objects of classes that are new to it.
 constexpr size_t kMaxObjectsOfReference = 1024;
 constexpr size_t kMaxWork = 1'000'000;
 
-const Field* FieldOf(const Node& access) {
-  return InfoOf(access.op).payload == Payload::kField ? &access.field() : nullptr;
-}
-
-// kNoNode for a static field.
-NodeId ObjectOf(const StructuredGraph& graph, NodeId access) {
-  const Field* field = FieldOf(graph[access]);
-  return field != nullptr && field->is_static ? kNoNode : graph.inputs(access)[0];
-}
-
 }  // namespace
 
 void SampleObjects::Add(Value reference, std::vector<uint32_t>& found) {
+  ++loads_;
   if (reference.bits == 0) return;
   const size_t hash = heap_->IdentityHash(reference);
   for (auto [same, end] = by_hash_.equal_range(hash); same != end; ++same) {
     if (heap_->SameObject(objects_[same->second].reference, reference)) {
-      found.push_back(same->second);
+      if (std::ranges::count(found, same->second) == 0) found.push_back(same->second);
       return;
     }
   }
@@ -51,14 +46,16 @@ std::vector<uint32_t> SampleObjects::InStatic(const Field& field) {
 const std::vector<uint32_t>& SampleObjects::In(uint32_t object, const Field* field) {
   const auto [entry, is_new] = contents_.try_emplace({object, field});
   const auto [reference, type] = objects_[object];
-  if (!is_new || objects_.size() >= kMaxObjects) return entry->second;
+  if (!is_new || loads_ >= kMaxLoads) return entry->second;
   if (field != nullptr) {
     if (type->HasFieldsOf(field->owner)) Add(heap_->LoadField(reference, *field), entry->second);
   } else if (type->element == Kind::kRef) {
     const auto length = static_cast<uint32_t>(heap_->Length(reference));
-    for (uint64_t i = 0; i < std::min(length, kMaxElementsOfArray); ++i) {
+    const uint32_t count =
+        std::min(length, loads_ < kManyLoads ? kMaxElementsOfArray : kFewElements);
+    for (uint64_t i = 0; i < count; ++i) {
       // A large prime, so that no pattern in the elements is in step with the sample.
-      const uint64_t index = length <= kMaxElementsOfArray ? i : i * 2'654'435'761 % length;
+      const uint64_t index = count == length ? i : i * 2'654'435'761 % length;
       Add(heap_->LoadReference(reference, static_cast<int32_t>(index)), entry->second);
     }
   }
@@ -94,11 +91,10 @@ void ClassFinder::Survey() {
     if (node.op == Op::kReturnToCaller && !inputs.empty()) {
       results_[&node.method()].push_back(inputs[0]);
     }
-    if (node.op != Op::kStore && node.op != Op::kStoreField && !IsAtomic(node.op)) continue;
-    const Field* field = FieldOf(node);
-    const NodeId value = inputs[field == nullptr ? 2 : field->is_static ? 0 : 1];
-    if (graph_[value].type == Type::kRef) {
-      stores_[field].push_back({ObjectOf(graph_, surveyed_), value});
+    if (!HeapAccess::Is(node)) continue;
+    const HeapAccess access(graph_, surveyed_);
+    if (access.kind == Kind::kRef && access.value != kNoNode) {
+      stores_[access.field].push_back({access.object, access.value});
     }
   }
 }
@@ -133,10 +129,11 @@ void ClassFinder::FindSources(NodeId id) {
       return;
     default: break;
   }
-  for (const auto [object, value] : stores_[FieldOf(node)]) {
+  const HeapAccess load(graph_, id);
+  for (const auto [object, value] : stores_[load.field]) {
     if (object == kNoNode || graph_[object].op != Op::kAllocate) Flow(value, id);
   }
-  if (const NodeId base = ObjectOf(graph_, id); base == kNoNode) {
+  if (const NodeId base = load.object; base == kNoNode) {
     AddSamples(id, samples_.InStatic(node.field()));
   } else {
     Demand(base).loads.push_back(id);
@@ -152,7 +149,7 @@ void ClassFinder::Flow(NodeId from, NodeId to) {
 }
 
 void ClassFinder::Load(Object object, NodeId load) {
-  const Field* field = FieldOf(graph_[load]);
+  const Field* field = HeapAccess(graph_, load).field;
   if (!object.is_allocation) {
     AddSamples(load, samples_.In(object.number, field));
     return;

@@ -4,7 +4,8 @@
 // gives what that object really holds. The answer is only a profile: large arrays are sampled, and
 // what has not been built yet is not seen.
 
-#pragma once
+#ifndef SUNDA_PHASES_INLINE_CLASS_FINDER_H_
+#define SUNDA_PHASES_INLINE_CLASS_FINDER_H_
 
 #include <cstdint>
 #include <map>
@@ -26,7 +27,7 @@ class SampleObjects {
 
   const Class& ClassOf(uint32_t object) const { return *objects_[object].type; }
 
-  // Each gives nothing for null, if there is no sample, and once many objects have been seen.
+  // Each gives nothing for null, if there is no sample, and once many have been loaded.
   std::vector<uint32_t> Named(Value reference);
   std::vector<uint32_t> InStatic(const Field& field);
   // A null field stands for the elements.
@@ -41,6 +42,7 @@ class SampleObjects {
   void Add(Value reference, std::vector<uint32_t>& found);
 
   HeapView* const heap_;
+  size_t loads_ = 0;
   std::vector<Object> objects_;
   std::unordered_multimap<size_t, uint32_t> by_hash_;
   std::map<std::pair<uint32_t, const Field*>, std::vector<uint32_t>> contents_;
@@ -99,3 +101,5 @@ class ClassFinder {
 };
 
 }  // namespace sunda
+
+#endif  // SUNDA_PHASES_INLINE_CLASS_FINDER_H_

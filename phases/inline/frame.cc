@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "graph/fold.h"
+#include "phases/frame_states.h"
 #include "phases/inline.h"
 #include "snippets/snippets.h"
 
@@ -100,7 +101,7 @@ NodeId Frame::CopyOperation(NodeId id) {
     case Op::kNew: return b_.Fixed(Op::kAllocate, Type::kRef, {{StateAt(id)}}, node.payload);
     case Op::kNewArray: return CopyNewArray(id);
     case Op::kLoad:
-      if (node.access().order != Order::kPlain && compilation_.policy.shares_heap) {
+      if (node.access().order != Order::kPlain && MustBeReadOnHost(nullptr)) {
         return LeaveUnsupported(id, "reads a volatile element");
       }
       return Copier::CopyFixed(id);
@@ -167,13 +168,6 @@ bool Frame::HasEffectOfItsOwn(BlockId header) {
   return false;
 }
 
-bool Frame::IsInLoop() const {
-  for (const Frame* frame = this; frame != nullptr; frame = frame->caller_) {
-    if (!frame->open_loops_.empty()) return true;
-  }
-  return inlining_.is_in_function;
-}
-
 void Frame::Guard(NodeId at, NodeId condition, ExitCause cause) {
   const std::optional<int64_t> holds = IntegerConstant(b_.graph(), condition);
   if (holds == 0) b_.Deoptimize(StateAt(at), {cause});
@@ -200,14 +194,12 @@ NodeId Frame::StateAt(NodeId node) {
 void Frame::ForceExit(NodeId node, bool for_every_item) {
   const NodeId state = NewState(node, live_values().Before(node));
   NodeId hash = b_.I32(0);
-  for (NodeId part = state; b_.graph()[part].input_count > 0;) {
-    const std::span<const NodeId> inputs = b_.graph().inputs(part);
-    const std::vector<NodeId> values(inputs.begin(), inputs.end());
-    for (const NodeId value : values) {
+  for (const NodeId part : PartsOf(b_.graph(), state)) {
+    const std::span<const NodeId> values = ValuesOf(b_.graph(), part);
+    for (const NodeId value : std::vector(values.begin(), values.end())) {
       if (b_.type(value) != Type::kI32) continue;
       hash = b_.Binary(Op::kMul, b_.Binary(Op::kXor, hash, value), b_.I32(0x2F0B4C47));
     }
-    if (b_.graph()[part = values.back()].op != Op::kFrameState) break;
   }
   const NodeId stays =
       for_every_item ? b_.Bool(false) : b_.Compare(Op::kLt, hash, b_.I32(INT32_MAX / 2));

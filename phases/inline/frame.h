@@ -64,7 +64,6 @@ struct Inlining {
   // Objects whose class is known in the blocks that a given one dominates.
   std::map<NodeId, std::pair<const Class*, BlockId>> known_classes;
   std::set<const Field*> fields_read_before_launch;
-  std::set<const Field*> volatile_fields_read_in_loops;
 };
 
 class Frame final : public Copier {
@@ -100,7 +99,8 @@ class Frame final : public Copier {
   void CopyBranch(BlockId block);
   NodeId StateBeforeLoop(BlockId header) override;
   bool HasEffectOfItsOwn(BlockId header);
-  bool IsInLoop() const;
+  // `field` is volatile, or null for such an element.
+  bool MustBeReadOnHost(const Field* field) const;
   Site SiteOf(NodeId id) const { return {&source_, id}; }
   void Guard(NodeId at, NodeId condition, ExitCause cause);
   // `reason` completes "every work item ...".

@@ -8,6 +8,14 @@
 
 namespace sunda {
 
+bool Frame::MustBeReadOnHost(const Field* field) const {
+  if (compilation_.policy.shares_heap) return true;
+  if (!inlining_.lessons.polled_fields.contains(field)) return false;
+  const Frame* frame = this;
+  while (frame != nullptr && frame->open_loops_.empty()) frame = frame->caller_;
+  return frame != nullptr;
+}
+
 NodeId Frame::CopyLoadField(NodeId id) {
   const Node& node = source_[id];
   const Field& field = node.field();
@@ -15,10 +23,9 @@ NodeId Frame::CopyLoadField(NodeId id) {
   const NodeId object = Map(node.in[0]);
   if (field.is_volatile) {
     if (object != kNoNode && b_.graph()[object].op == Op::kAllocate) return Copier::CopyFixed(id);
-    if (compilation_.policy.shares_heap || lessons.polled_fields.contains(&field)) {
+    if (MustBeReadOnHost(&field)) {
       return LeaveUnsupported(id, "reads the volatile field " + field.name);
     }
-    if (IsInLoop()) inlining_.volatile_fields_read_in_loops.insert(&field);
     return Copier::CopyFixed(id);
   }
   if (field.is_static) {

@@ -107,4 +107,22 @@ final class AtomicTest extends Suite {
   void testAtomicThatOnlyItsItemSees() {
     launch("countsAlone", 20).with(new int[20]).sharingHeap();
   }
+
+  static void waitsForHost(AtomicInteger go, AtomicInteger done, int i) {
+    while (go.get() == 0) {}
+    done.incrementAndGet();
+  }
+
+  static void waitsForElement(AtomicIntegerArray go, AtomicIntegerArray done, int i) {
+    while (go.get(0) == 0) {}
+    done.incrementAndGet(0);
+  }
+
+  /** A copy would never change, whatever the kernel does to other objects of the class. */
+  void testLoopThatMayWaitForTheHostRunsThere() {
+    launch("waitsForHost", 4).with(new AtomicInteger(1), new AtomicInteger()).refused("volatile");
+    launch("waitsForElement", 4)
+        .with(new AtomicIntegerArray(new int[] {1}), new AtomicIntegerArray(1))
+        .refused("AtomicIntegerArray.java");
+  }
 }

@@ -229,4 +229,17 @@ final class DispatchTest extends Suite {
     call("greets", 0).reloading();
     call("greets", 4).reloading().leaving(1);
   }
+
+  static void readsTiles(IntUnaryOperator[][] grid, IntUnaryOperator last, int[] out, int i) {
+    out[i] = last.applyAsInt(grid[i][i].applyAsInt(i));
+  }
+
+  /** Its million elements are too many to look at, and what comes after is still found. */
+  void testLargeTableOfFewObjects() {
+    IntUnaryOperator[] tiles = {x -> x + 1, x -> x * 3};
+    IntUnaryOperator[][] grid = new IntUnaryOperator[1000][1000];
+    for (int row = 0; row < grid.length; row++) Arrays.fill(grid[row], tiles[row % 2]);
+    IntUnaryOperator last = x -> -x;
+    launch("readsTiles", 8).with(grid, last, new int[8]).large();
+  }
 }

@@ -121,6 +121,16 @@ final class ProfileTest extends Suite {
     out[i] = result;
   }
 
+  static void storesInHandlers(int[] out, int i) {
+    try {
+      out[i] = validate(i);
+    } catch (Rejected e) {
+      out[i] = -e.code;
+    } catch (IllegalArgumentException e) {
+      out[i] = e.getMessage().length();
+    }
+  }
+
   static void cleansUp(int[] out, int i) {
     try {
       out[i] = validate(5 * i + 1);
@@ -133,6 +143,7 @@ final class ProfileTest extends Suite {
 
   void testThrowThatIsOftenCaught() {
     learns("toleratesThrows", (Object) new int[600]);
+    learns("storesInHandlers", (Object) new int[600]);
     learns("cleansUp", (Object) new int[600]);
   }
 
