@@ -16,8 +16,9 @@ def _as_needed(flags):
 def _pkg_config_impl(ctx):
     build = _PREAMBLE
     for name, packages in ctx.attr.libraries.items():
-        flags = _as_needed(_words(ctx, ["pkg-config", "--libs"] + packages))
-        build += "cc_library(name = %r, linkopts = %r)\n" % (name, flags)
+        flags = _words(ctx, ["pkg-config", "--libs"] + packages)
+        build += "cc_library(name = %r, linkopts = %r)\n" % (name, _as_needed(flags))
+        build += "cc_library(name = %r, linkopts = %r)\n" % ("all_of_" + name, flags)
     ctx.file("BUILD.bazel", build)
 
 _pkg_config = repository_rule(

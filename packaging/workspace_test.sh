@@ -26,6 +26,9 @@ sunda_dependencies()
 END
 cat >BUILD <<'END'
 cc_binary(name = "first_kernel", srcs = ["first_kernel.cc"], deps = ["@sunda//:sunda"])
+
+# Unlike a binary, a test is linked dynamically.
+cc_test(name = "dynamic", srcs = ["first_kernel.cc"], deps = ["@sunda//:sunda"])
 END
 cat >.bazelrc <<'END'
 build --repo_env=CC=clang-19 --cxxopt=-std=c++20
@@ -36,7 +39,6 @@ END
 clang-19 -std=c++20 -fPIC -fstack-protector -fpch-instantiate-templates -o "$HOME/system.pch" \
   --include={algorithm,chrono,functional,map,memory,mutex,set,span,absl/strings/str_{cat,format}.h} \
   -x c++-header /usr/include/absl/status/statusor.h
-output=$(bazel --batch --output_user_root="$HOME/output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
-  run --spawn_strategy=local --cxxopt={-include-pch,"$HOME/system.pch"} --noshow_progress \
-  //:first_kernel)
-[[ $output == '12 24 36' ]]
+bazel --batch --output_user_root="$HOME/output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
+  build --spawn_strategy=local --cxxopt={-include-pch,"$HOME/system.pch"} --noshow_progress //:all
+[[ $(bazel-bin/first_kernel) == '12 24 36' && $(bazel-bin/dynamic) == '12 24 36' ]]

@@ -42,8 +42,8 @@ class DeviceMemory {
 
   virtual uint64_t address() const = 0;
   // Of its bytes from `offset` on. Each has finished when it returns.
-  virtual absl::Status Write(std::span<const std::byte> from, size_t offset = 0) = 0;
-  virtual absl::Status Read(std::span<std::byte> to, size_t offset = 0) = 0;
+  virtual absl::Status Write(std::span<const std::byte> from, size_t offset) = 0;
+  virtual absl::Status Read(std::span<std::byte> to, size_t offset) = 0;
   virtual absl::Status Clear() = 0;
   // Waits for the work that whoever lent the memory has queued. The three above do so first.
   virtual absl::Status WaitForOwner() = 0;

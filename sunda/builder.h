@@ -32,8 +32,7 @@
 #include "sunda/operators.h"
 #include "sunda/types.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // The operators, which operators.h describes.
 #define SUNDA_ENUMERATE(name, c_name) k##name,
@@ -229,7 +228,6 @@ class FunctionBuilder {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_BUILDER_H_

@@ -24,8 +24,7 @@
 #include "sunda/datum.h"
 #include "sunda/executable.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // What the caller passes for a parameter that the signature gives as T.
 template <typename T>
@@ -134,7 +133,6 @@ class Callable<R(Parameters...)> {
   Executable executable_;
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_CALLABLE_H_

@@ -16,8 +16,7 @@
 #include "sunda/buffer.h"
 #include "sunda/types.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 class HeapHost;
 class Module;
@@ -128,7 +127,6 @@ class Heap {
   std::shared_ptr<HeapHost> host_;
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_DATUM_H_

@@ -25,8 +25,7 @@
 #include "sunda/datum.h"
 #include "sunda/module.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // How a function is compiled. It is a plain value, so a choice reaches no other function.
 struct Options {
@@ -115,7 +114,6 @@ class Executable {
 absl::Status CheckSignature(const Function& function, std::span<const ValueType> parameters,
                             ValueType result);
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_EXECUTABLE_H_

@@ -17,8 +17,7 @@
 
 #include "absl/status/status.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // Which error a program raised. Module::DeclareError makes a language's own.
 enum class ErrorCode : uint32_t {
@@ -42,7 +41,6 @@ struct Failure {
 // "FILE:LINE: MESSAGE", and then a line for each function that was running.
 std::optional<Failure> FailureOf(const absl::Status& status);
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_FAILURE_H_

@@ -14,8 +14,7 @@
 #include "graph/symbols.h"
 #include "graph/types.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // A module's declarations are known by their addresses, so they are held by reference.
 struct Declaration {
@@ -142,7 +141,6 @@ struct Member : Field, Declaration {
   ValueType value_type;            // What it holds.
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_TYPES_H_

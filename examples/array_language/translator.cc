@@ -42,7 +42,7 @@ struct Local {
 // A function that is being translated.
 struct Body {
   sunda::FunctionBuilder b;
-  std::vector<Local> locals = {};
+  std::vector<Local> locals;
   bool is_parallel = false;
 };
 

@@ -60,7 +60,7 @@ absl::Status ResidentHost::Upload(Kept& kept) {
   SUNDA_RETURN_IF_ERROR(JavaHost::Pin(home));
   std::memcpy(copy.get(), home[0].elements, bytes);
   JavaHost::Unpin(home);
-  SUNDA_RETURN_IF_ERROR(kept.memory->Write({copy.get(), bytes}));
+  SUNDA_RETURN_IF_ERROR(kept.memory->Write({copy.get(), bytes}, 0));
   bytes_to_device_ += bytes;
   kept.uploaded = std::move(copy);
   return absl::OkStatus();
@@ -69,7 +69,7 @@ absl::Status ResidentHost::Upload(Kept& kept) {
 absl::Status ResidentHost::Download(Kept& kept) {
   const size_t bytes = kept.shape.bytes();
   SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<std::byte[]> now, NewBytes(bytes));
-  SUNDA_RETURN_IF_ERROR(kept.memory->Read({now.get(), bytes}));
+  SUNDA_RETURN_IF_ERROR(kept.memory->Read({now.get(), bytes}, 0));
   bytes_from_device_ += bytes;
   PinnedArray home[] = {kept.shape};
   home[0].writes = true;

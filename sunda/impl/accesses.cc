@@ -7,8 +7,7 @@
 #include "sunda/impl/builder_state.h"
 #include "sunda/impl/module_tables.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 using library::Register;
 
@@ -138,5 +137,4 @@ void FunctionBuilder::Store(Expr object, const Member& field, Expr value) {
   s.draft.Emit(Op::kStoreField, Type::kVoid, {id, stored}, ToPayload(field));
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -9,8 +9,7 @@
 #include "base/status.h"
 #include "sunda/impl/buffer_memory.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 absl::StatusOr<std::shared_ptr<BufferMemory>> Describe(const std::shared_ptr<Device>& device,
@@ -110,5 +109,4 @@ absl::Status AnyBuffer::WriteElements(size_t first, size_t count, const void* fr
   return memory_->Write(first, count, from);
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -13,8 +13,7 @@
 #include "runtime/device.h"
 #include "sunda/buffer.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 struct BufferMemory {
   struct Free {
@@ -36,7 +35,6 @@ struct BufferMemory {
   std::unique_ptr<std::byte[], Free> host;
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_IMPL_BUFFER_MEMORY_H_

@@ -11,8 +11,7 @@
 #include "sunda/impl/module_tables.h"
 #include "sunda/impl/ssa.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 using library::kNoRegister;
@@ -301,5 +300,4 @@ Expr FunctionBuilder::Profiled(Expr condition, uint64_t times_true, uint64_t tim
   return {state_->NewHandle({State::Slot::kValue, {id, kBool}, {{times_false, times_true}}})};
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -18,8 +18,7 @@
 #include "sunda/impl/arithmetic.h"
 #include "sunda/impl/draft.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 struct FunctionBuilder::State {
   using Operand = library::Operand;
@@ -95,7 +94,6 @@ struct FunctionBuilder::State {
   size_t innermost_loop = 0;  // One more than its index in `constructs`; 0 if there is none.
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_IMPL_BUILDER_STATE_H_

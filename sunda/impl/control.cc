@@ -6,8 +6,7 @@
 #include "sunda/builder.h"
 #include "sunda/impl/builder_state.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 using library::Draft;
@@ -248,5 +247,4 @@ void FunctionBuilder::Branch(Expr condition, BlockLabel on_true, BlockLabel on_f
   s.BranchOn(condition, "Branch", first, second);
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -9,8 +9,7 @@
 #include "sunda/impl/heap_host.h"
 #include "sunda/impl/module_tables.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 absl::StatusOr<Value> Import(HeapHost::Turn& turn, const Datum& datum, ValueType type,
@@ -150,5 +149,4 @@ absl::Status Heap::Store(const Datum& array, size_t index, const Datum& value) c
   return turn.Finish();
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -10,8 +10,7 @@
 #include "sunda/impl/heap_host.h"
 #include "sunda/impl/ssa.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 template <typename... Parts>
@@ -178,5 +177,4 @@ absl::Status CheckSignature(const Function& function, std::span<const ValueType>
                  result.ToString());
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -9,8 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "sunda/impl/heap_host.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 constexpr const char* kPayload = "sunda/failure";
@@ -42,5 +41,4 @@ std::optional<Failure> FailureOf(const absl::Status& status) {
   return Failure{static_cast<ErrorCode>(code), parts[3], parts[2], line};
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

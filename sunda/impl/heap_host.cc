@@ -10,8 +10,7 @@
 #include "sunda/impl/draft.h"
 #include "sunda/impl/module_tables.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 namespace {
 
 ErrorCode CodeOf(Trap trap) {
@@ -67,7 +66,7 @@ absl::StatusOr<Value> HeapHost::NewHandle(const Datum& datum) {
     if (datum.object_->host.get() != this) return absl::InvalidArgumentError("is in another heap");
     return Duplicate(datum.object_->handle);
   }
-  const absl::StatusOr<Value> array =
+  absl::StatusOr<Value> array =
       Wrap(datum.type_.element().kind(), std::bit_cast<void*>(datum.value_.bits), datum.length_);
   if (!array.ok()) {
     return absl::InvalidArgumentError(absl::StrCat("is no good: ", array.status().message()));
@@ -186,5 +185,4 @@ void* HeapHost::ElementAt(Value array, int32_t index, Kind kind, bool writes) {
   return cache_.ElementAt(found->second, index, writes);
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

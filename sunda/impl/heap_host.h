@@ -19,8 +19,7 @@
 #include "sunda/impl/buffer_cache.h"
 #include "sunda/module.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // Owns one handle.
 struct HeapObject {
@@ -99,7 +98,6 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
 // A kAborted status from which FailureOf gives `failure`. `trace` follows it in the message.
 absl::Status ToStatus(const Failure& failure, std::string_view trace);
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_IMPL_HEAP_HOST_H_

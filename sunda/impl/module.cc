@@ -6,8 +6,7 @@
 #include "sunda/datum.h"
 #include "sunda/impl/module_tables.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 ModuleTables::ModuleTables()
     : messages_{"",
@@ -165,5 +164,4 @@ const Assumption* Module::AssumptionAbout(const Method& method) {
   return found == tables_->entries_.end() ? nullptr : found->second.assumption;
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

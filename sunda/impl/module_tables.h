@@ -18,8 +18,7 @@
 #include "graph/profile.h"
 #include "sunda/module.h"
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 // How often an If went each way, false first.
 struct BranchCounts {
@@ -73,7 +72,6 @@ class ModuleTables {
   Profile profile_;
 };
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1
 
 #endif  // SUNDA_SUNDA_IMPL_MODULE_TABLES_H_

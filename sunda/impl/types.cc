@@ -2,8 +2,7 @@
 
 #include <string>
 
-namespace sunda {
-inline namespace v1 {
+namespace sunda::inline v1 {
 
 std::string ValueType::ToString() const {
   std::string prefix;
@@ -19,5 +18,4 @@ std::string ValueType::ToString() const {
   return prefix + name + suffix;
 }
 
-}  // namespace v1
-}  // namespace sunda
+}  // namespace sunda::inline v1

@@ -44,8 +44,7 @@ TEST(ExtensionTest, APhaseIsAddedToOneSuiteOnly) {
       DefineMap(module, [](FunctionBuilder& b, Expr x) { return b.Add(b.Mul(x, x), b.F32(-1)); });
   const auto run = [&](const Options& options) -> absl::StatusOr<float> {
     float x[] = {1 + 0x1p-13F};
-    const absl::Status status =
-        Install<void(Floats)>(function, *OpenDevice("cpu"), options).Launch(1, x);
+    absl::Status status = Install<void(Floats)>(function, *OpenDevice("cpu"), options).Launch(1, x);
     if (!status.ok()) return status;
     return x[0];
   };
