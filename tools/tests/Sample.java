@@ -98,7 +98,7 @@ final class Sample {
 
     /** The interpreter's frames are not among those that the JVM walks. */
     static void spy() {
-      isInterpreted = new Throwable().getStackTrace().length == 0;
+      isInterpreted = Thread.currentThread().getStackTrace().length == 1;
     }
 
     int hands() {
