@@ -39,6 +39,7 @@ ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants
   for (const NodeId part : parts) {
     const ResumePoint& point = points[graph[part].index()];
     std::vector<FrameValue> values;
+    values.reserve(point.value_count);
     for (size_t i = 0; i < point.value_count; ++i) {
       values.push_back(describe(point.sort == ResumePoint::kFrame ? point.live[i] : kNoNode,
                                 graph.inputs(part)[i]));

@@ -3,6 +3,7 @@
 #ifndef SUNDA_PHASES_FRAME_STATES_H_
 #define SUNDA_PHASES_FRAME_STATES_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -46,11 +47,12 @@ class StateWriter {
   // The parts of another graph's state, with `map` applied to their values, in front of `rest`.
   template <typename Map>
   NodeId Copy(const StructuredGraph& source, NodeId state, NodeId rest, Map map) {
-    const std::vector<NodeId> parts = PartsOf(source, state);
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    std::vector<NodeId> parts = PartsOf(source, state);
+    std::ranges::reverse(parts);
+    for (const NodeId part : parts) {
       std::vector<NodeId> values;
-      for (const NodeId value : ValuesOf(source, *part)) values.push_back(map(value));
-      rest = Part(source[*part].index(), std::move(values), rest);
+      for (const NodeId value : ValuesOf(source, part)) values.push_back(map(value));
+      rest = Part(source[part].index(), std::move(values), rest);
     }
     return rest;
   }

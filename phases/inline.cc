@@ -54,6 +54,7 @@ void CopyFunction(Inlining& inlining, Inlining::Function function) {
     return;
   }
   std::vector<NodeId> arguments;
+  arguments.reserve(method.parameters.size());
   for (const Declared parameter : method.parameters) {
     arguments.push_back(b.Fixed(Op::kArgument, TypeOf(parameter.kind), {}, arguments.size()));
   }

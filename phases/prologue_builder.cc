@@ -120,7 +120,7 @@ uint32_t LaunchInvariants::StepOf(NodeId id) {
                         node.input_count == 0 ? node.type : graph_[node.in[0]].type,
                         {},
                         node.payload};
-    for (int i = 0; i < node.input_count; ++i) {
+    for (size_t i = 0; i < node.input_count; ++i) {
       step.in[i] = steps_[node.in[i]];
       if (step.in[i] == kNoStepYet) pending_.push_back(node.in[i]);
     }

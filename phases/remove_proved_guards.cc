@@ -116,7 +116,7 @@ class Prover {
                 .type = node.type,
                 .operand = graph_[node.in[0]].type,
                 .stamp = graph_.stamp(id)};
-    for (int i = 0; i < Node::kInlineInputs; ++i) {
+    for (size_t i = 0; i < Node::kInlineInputs; ++i) {
       bound.in[i] = i < node.input_count ? BoundOf(node.in[i], block, depth) : bound.in[0];
     }
     return prologue_.AddBound(bound);
