@@ -127,7 +127,7 @@ class GraphViews {
     const auto by_line = [](const StructuredGraph& keyed) {
       return KeyedGraph{keyed, [&keyed](NodeId id) {
                           if (keyed[id].position == kNoPosition) return kNone;
-const Position& at = keyed.origins().positions[keyed[id].position];
+                          const Position& at = keyed.origins().positions[keyed[id].position];
                           return at.caller == kNoPosition ? static_cast<uint32_t>(at.line) : kNone;
                         }};
     };

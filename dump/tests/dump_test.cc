@@ -12,10 +12,10 @@
 #include "absl/strings/str_format.h"
 #include "base/external_tool.h"
 #include "compiler/compiler.h"
+#include "gmock/gmock.h"
 #include "graph/profile.h"
 #include "graph/tests/support.h"
 #include "graph/text.h"
-#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 namespace sunda {
@@ -61,7 +61,8 @@ TEST_F(DumpTest, ThreadsShareOneDirectory) {
   threads.clear();
 
   const std::string page = folder_.Read("dump/index.html").value();
-  const std::string code = Compile(*program_, Function("norm"), {Architecture::kPtx}, {.dimensions = 1})->code;
+  const std::string code =
+      Compile(*program_, Function("norm"), {Architecture::kPtx}, {.dimensions = 1})->code;
   EXPECT_EQ(FilesIn("dump").size(), kThreads * kEach + 2);
   for (int number = 1; number <= kThreads * kEach; ++number) {
     const std::string name = absl::StrFormat("%03d-norm", number);
@@ -80,13 +81,15 @@ TEST_F(DumpTest, ShowsOnlyTheAttemptThatCounted) {
   int attempts = 0;
   const CompileOptions options = {
       .policy = {.profile = &profile},
-      .after_phase = [&](std::string_view phase, const StructuredGraph&) { attempts += phase == "inline" ? 1 : 0; },
+      .after_phase = [&](std::string_view phase,
+                         const StructuredGraph&) { attempts += phase == "inline" ? 1 : 0; },
       .observer = Dump()};
   ASSERT_EQ(Compile(*program_, method, {Architecture::kPtx}, options).status(), absl::OkStatus());
 
   EXPECT_EQ(attempts, 2);
   EXPECT_THAT(FilesIn("dump/001-keep_exception"), Contains(EndsWith("inline.sir")).Times(1));
-  EXPECT_THAT(folder_.Read("dump/001-keep_exception/01-inline.sir").value(), HasSubstr("Guard Check"));
+  EXPECT_THAT(folder_.Read("dump/001-keep_exception/01-inline.sir").value(),
+              HasSubstr("Guard Check"));
 }
 
 TEST_F(DumpTest, ACompilationFailsIfItsDumpCannotBeWritten) {
@@ -95,7 +98,8 @@ TEST_F(DumpTest, ACompilationFailsIfItsDumpCannotBeWritten) {
   ASSERT_EQ(folder_.Write("dump", "a file"), absl::OkStatus());
   const absl::Status status = Compile(*program_, Function("square"), {}, options).status();
   EXPECT_TRUE(absl::IsInvalidArgument(status));
-  EXPECT_THAT(std::string(status.message()), HasSubstr("cannot write the dump " + folder_.PathOf("dump")));
+  EXPECT_THAT(std::string(status.message()),
+              HasSubstr("cannot write the dump " + folder_.PathOf("dump")));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ void ExportUnsafe(const LocalFrame& frame, jclass to) {
   jmethodID add_exports = frame->GetMethodID(frame->GetObjectClass(java_base), "implAddExports",
                                              "(Ljava/lang/String;Ljava/lang/Module;)V");
   jstring package = add_exports != nullptr ? frame->NewStringUTF("jdk.internal.misc") : nullptr;
-  if (package != nullptr) frame->CallVoidMethod(java_base, add_exports, package, frame->GetModule(to));
+  if (package != nullptr)
+    frame->CallVoidMethod(java_base, add_exports, package, frame->GetModule(to));
 }
 
 }  // namespace
@@ -70,7 +71,8 @@ class RawHeap::Table final : public ObjectTable {
 
   absl::Status Describe(ObjectId first, std::span<ObjectShape> shapes) override {
     std::vector<NumberedShape> numbered(shapes.size());
-    SUNDA_RETURN_IF_ERROR(Run(heap_.methods_.describe, first, CountOf(numbered), AddressOf(numbered)));
+    SUNDA_RETURN_IF_ERROR(
+        Run(heap_.methods_.describe, first, CountOf(numbered), AddressOf(numbered)));
     for (size_t i = 0; i < shapes.size(); ++i) {
       const bool repeats = i > 0 && numbered[i].type == numbered[i - 1].type;
       shapes[i] = {repeats ? shapes[i - 1].type : ClassOf(numbered[i].type), numbered[i].length};
@@ -228,15 +230,15 @@ Value RawHeap::Update(jobject object, jlong offset, Kind kind, AtomicUpdate upda
   SUNDA_CHECK(!frame->ExceptionCheck());
   const jint sort = update.sort;
   if (kind == Kind::kRef) {
-    jobject old = frame->CallStaticObjectMethod(class_, methods_.update_reference, object, offset,
-                                                sort, ObjectOf(update.value),
-                                                ObjectOf(update.expected));
+    jobject old =
+        frame->CallStaticObjectMethod(class_, methods_.update_reference, object, offset, sort,
+                                      ObjectOf(update.value), ObjectOf(update.expected));
     SUNDA_CHECK(!frame->ExceptionCheck());
     return HandleOf(frame.env(), old);
   }
-  const jlong old = frame->CallStaticLongMethod(class_, methods_.update_number, object, offset,
-                                                BytesOf(kind), sort, update.value.i64(),
-                                                update.expected.i64());
+  const jlong old =
+      frame->CallStaticLongMethod(class_, methods_.update_number, object, offset, BytesOf(kind),
+                                  sort, update.value.i64(), update.expected.i64());
   SUNDA_CHECK(!frame->ExceptionCheck());
   return Value::I64(old);
 }

@@ -123,6 +123,6 @@ final class AtomicTest extends Suite {
     launch("waitsForHost", 4).with(new AtomicInteger(1), new AtomicInteger()).refused("volatile");
     launch("waitsForElement", 4)
         .with(new AtomicIntegerArray(new int[] {1}), new AtomicIntegerArray(1))
-        .refused("AtomicIntegerArray.java");
+        .refused("AtomicIntegerArray.get");
   }
 }
