@@ -10,8 +10,7 @@ void Trace::AddPhase(std::string_view name, std::chrono::nanoseconds time, Struc
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const PositionId old = graph[id].position;
     const Position position = old == kNoPosition ? Position{&method} : positions[old];
-    // Nothing else changes a finished graph, so it has no setter.
-    const_cast<Node&>(graph[id]).position = static_cast<PositionId>(positions.size());
+    graph.set_position(id, static_cast<PositionId>(positions.size()));
     positions.push_back(position);
   }
 }

@@ -160,6 +160,8 @@ class StructuredGraph {
     return {node.input_count <= Node::kInlineInputs ? node.in : &input_pool_[node.in[0]],
             node.input_count};
   }
+  // For an observer that follows nodes through phases. No phase decides anything by positions.
+  void set_position(NodeId id, PositionId position) { nodes_[id].position = position; }
   // Only a folded graph has stamps.
   const Stamp& stamp(NodeId id) const { return stamps_[id]; }
 

@@ -16,7 +16,7 @@
 //  - Inputs and result have the types that the op's Signature gives, and those that its parameter,
 //    field, method or element kind is declared with. A constant is in Value's canonical form.
 //  - An access through a parameter, field or result declared as an array has the size and type of
-//    its elements.
+//    its elements. A folded graph is exempt, since a path that a cast rules out may be left in it.
 //  - A FrameState holds the values that its resume point lists, and then at most a caller's state.
 // Placement
 //  - A Catch stands directly after its input, which can throw.
