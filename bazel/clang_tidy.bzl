@@ -4,33 +4,21 @@ Bazel then runs the files in parallel, and repeats only those whose source or he
 header is checked with the sources that include it.
 """
 
-load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "CPP_COMPILE_ACTION_NAME")
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
-
-def _compiler_flags(ctx, context):
-    toolchain = find_cpp_toolchain(ctx)
-    features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
-    cpp = ctx.fragments.cpp
-    variables = cc_common.create_compile_variables(
-        cc_toolchain = toolchain,
-        feature_configuration = features,
-        user_compile_flags = cpp.copts + cpp.cxxopts + ctx.rule.attr.copts,
-        include_directories = context.includes,
-        quote_include_directories = context.quote_includes,
-        system_include_directories = context.system_includes,
-        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
-    )
-    return cc_common.get_memory_inefficient_command_line(
-        feature_configuration = features,
-        action_name = CPP_COMPILE_ACTION_NAME,
-        variables = variables,
-    )
+load(":precompiled_header.bzl", "CLANG_TIDY_VERSION", "PrecompiledInfo", "cpp_command")
 
 def _clang_tidy_impl(target, ctx):
     if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"]:
         return []
     context = target[CcInfo].compilation_context
-    flags = _compiler_flags(ctx, context)
+    _, flags = cpp_command(
+        ctx,
+        include_directories = context.includes,
+        quote_include_directories = context.quote_includes,
+        system_include_directories = context.system_includes,
+        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
+    )
+    precompiled = [dep[PrecompiledInfo].for_clang_tidy for dep in ctx.rule.attr.deps if PrecompiledInfo in dep]
+    flags = flags + (["-include-pch", precompiled[0].path] if precompiled else ctx.rule.attr.copts)
     reports = []
     for source in ctx.rule.files.srcs:
         if not source.is_source or source.extension != "cc":
@@ -38,10 +26,10 @@ def _clang_tidy_impl(target, ctx):
         report = ctx.actions.declare_file("_tidy/%s/%s.txt" % (ctx.label.name, source.short_path))
         ctx.actions.run_shell(
             outputs = [report],
-            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
-            command = 'out=$1; shift; clang-tidy-22 "$@" >"$out" 2>&1 || { cat "$out"; false; }',
-            arguments = [report.path, "--quiet", "--config-file", ctx.file._config.path] +
-                        [source.path, "--"] + flags,
+            inputs = depset([source, ctx.file._config] + precompiled, transitive = [context.headers]),
+            command = 'out=$1; shift; "$@" >"$out" 2>&1 || { cat "$out"; false; }',
+            arguments = [report.path, "clang-tidy-" + CLANG_TIDY_VERSION, "--quiet", "--config-file"] +
+                        [ctx.file._config.path, source.path, "--"] + flags,
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.short_path,
             use_default_shell_env = True,

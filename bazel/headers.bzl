@@ -2,7 +2,7 @@
 
 def _cc_headers_impl(ctx):
     context = ctx.attr.library[CcInfo].compilation_context
-    own = [header for header in context.headers.to_list() if not header.short_path.startswith("../")]
+    own = [header for header in context.headers.to_list() if header.is_source and not header.short_path.startswith("../")]
     return [CcInfo(compilation_context = context), DefaultInfo(files = depset(own))]
 
 cc_headers = rule(

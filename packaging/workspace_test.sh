@@ -34,11 +34,7 @@ cat >.bazelrc <<'END'
 build --repo_env=CC=clang-19 --cxxopt=-std=c++20
 END
 
-# All of the library is compiled again. So that is unoptimized and outside a sandbox, and the system's
-# headers, which would take two thirds of the time, are parsed only once.
-clang-19 -std=c++20 -fPIC -fstack-protector -fpch-instantiate-templates -o "$HOME/system.pch" \
-  --include={algorithm,chrono,functional,map,memory,mutex,set,span,absl/strings/str_{cat,format}.h} \
-  -x c++-header /usr/include/absl/status/statusor.h
+# All of the library is compiled again, so that is unoptimized and outside a sandbox.
 bazel --batch --output_user_root="$HOME/output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
-  build --spawn_strategy=local --cxxopt={-include-pch,"$HOME/system.pch"} --noshow_progress //:all
+  build --spawn_strategy=local --define=sunda_precompile=true --noshow_progress //:all
 [[ $(bazel-bin/first_kernel) == '12 24 36' && $(bazel-bin/dynamic) == '12 24 36' ]]
