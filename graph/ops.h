@@ -54,9 +54,23 @@
   /* Functions that are defined by a snippet of IR, so that every device gives the same bits. */ \
   OP(FloatRem,      Float2,        kSnippet,                     None)   /* C's fmod. */ \
   OP(Exp,           Double1,       kSnippet,                     None) \
+  OP(Expm1,         Double1,       kSnippet,                     None) \
   OP(Log,           Double1,       kSnippet,                     None) \
+  OP(Log10,         Double1,       kSnippet,                     None) \
+  OP(Log1p,         Double1,       kSnippet,                     None) \
+  OP(Pow,           Double2,       kSnippet,                     None) \
+  OP(Cbrt,          Double1,       kSnippet,                     None) \
+  OP(Hypot,         Double2,       kSnippet,                     None) \
   OP(Sin,           Double1,       kSnippet,                     None) \
   OP(Cos,           Double1,       kSnippet,                     None) \
+  OP(Tan,           Double1,       kSnippet,                     None) \
+  OP(Asin,          Double1,       kSnippet,                     None) \
+  OP(Acos,          Double1,       kSnippet,                     None) \
+  OP(Atan,          Double1,       kSnippet,                     None) \
+  OP(Atan2,         Double2,       kSnippet,                     None)   /* (y, x). */ \
+  OP(Sinh,          Double1,       kSnippet,                     None) \
+  OP(Cosh,          Double1,       kSnippet,                     None) \
+  OP(Tanh,          Double1,       kSnippet,                     None) \
   /* Other floating ops. */ \
   OP(Constant,      Leaf,          0,                            Value) \
   OP(Param,         Leaf,          0,                            Index) \
@@ -134,6 +148,7 @@ enum class Signature : uint8_t {
   kFloat2,
   kFloat3,
   kDouble1,
+  kDouble2,
   kBits1,  // Integer or bool.
   kBits2,
   kShift,          // (T, i32) -> T

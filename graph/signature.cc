@@ -114,6 +114,7 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kBits2: return {t, {t, t}};
     case Signature::kFloat3: return {t, {t, t, t}};
     case Signature::kDouble1: return {kF64, {kF64}};
+    case Signature::kDouble2: return {kF64, {kF64, kF64}};
     case Signature::kShift: return {t, {t, kI32}};
     case Signature::kEquality:
     case Signature::kOrder:

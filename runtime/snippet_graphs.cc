@@ -2,7 +2,8 @@
 
 #include <array>
 #include <iterator>
-#include <memory>
+#include <mutex>
+#include <optional>
 
 #include "graph/builder.h"
 #include "snippets/snippets.h"
@@ -27,28 +28,22 @@ struct Snippet {
   StructuredGraph graph;
 };
 
-// By op, then by whether the type is f64.
-using SnippetTable = std::array<std::array<std::unique_ptr<Snippet>, 2>, std::size(kOpTable)>;
+struct Slot {
+  std::once_flag is_built;
+  std::optional<Snippet> snippet;
+};
 
-const SnippetTable* BuildSnippets() {
-  auto* table = new SnippetTable;
-  for (size_t index = 0; index < table->size(); ++index) {
-    const auto op = static_cast<Op>(index);
-    if (!Has(op, kSnippet)) continue;
-    (*table)[index][1] = std::make_unique<Snippet>(op, Type::kF64);
-    if (InfoOf(op).signature != Signature::kDouble1) {
-      (*table)[index][0] = std::make_unique<Snippet>(op, Type::kF32);
-    }
-  }
-  return table;
-}
+// By op, then by whether the type is f64.
+using SnippetTable = std::array<std::array<Slot, 2>, std::size(kOpTable)>;
 
 }  // namespace
 
 const StructuredGraph& SnippetGraph(Op op, Type type) {
   // Never destroyed: other threads may still be interpreting when the process exits.
-  static const SnippetTable* const table = BuildSnippets();
-  return (*table)[static_cast<size_t>(op)][type == Type::kF64 ? 1 : 0]->graph;
+  static auto* const table = new SnippetTable;
+  Slot& slot = (*table)[static_cast<size_t>(op)][type == Type::kF64 ? 1 : 0];
+  std::call_once(slot.is_built, [&] { slot.snippet.emplace(op, type); });
+  return slot.snippet->graph;
 }
 
 }  // namespace sunda
