@@ -55,9 +55,12 @@ struct InstallOptions {
 struct LaunchOptions {
   // The items before this one are not run. Item numbers are x + extent[0] * (y + extent[1] * z).
   uint64_t first_item = 0;
-  // Start no more items once many have left the kernel, or once it is refused part of the way
-  // through: the caller runs the rest, faster than the interpreter would.
+  // Start no more items once many have left the kernel, or at an Outcome::interruption: the caller
+  // runs the rest, faster than the interpreter would.
   bool may_stop_early = false;
+  // Arrays in which items only store what they would store again if they ran twice, and which
+  // nobody else sees. A failure that has touched no others has had no effect.
+  std::span<const Value> work_arrays;
 
   // On `cpu`: the most threads to use, the caller's included. 0 is no limit.
   int max_threads = 0;
@@ -88,6 +91,9 @@ struct Outcome {
   uint64_t started_items = 0;
   std::array<uint64_t, kExitCauseCount> exits = {};  // How many items left the kernel, by cause.
   Costs costs;
+  // The refusal or failure, if any, that ended the device's part after some items had completed.
+  // The others have run in the interpreter, unless the launch stopped early.
+  absl::Status interruption;
 
   uint64_t exits_for(ExitCause cause) const { return exits[static_cast<size_t>(cause)]; }
   bool threw() const { return exception.bits != 0; }
@@ -100,7 +106,7 @@ struct Outcome {
 //   kUnimplemented, kResourceExhausted  the method is refused, or the device is too small
 //   any other                           the device failed
 // The one exception is kDataLoss: the device failed, or the host ran out of memory for the kernel's
-// objects, after the launch had had effects.
+// objects, when some items' effects may have reached the host only in part.
 class ExternalMethod {
  public:
   // `program` must outlive the result.

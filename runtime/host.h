@@ -81,6 +81,9 @@ class Host : public HeapView {
   // Whether the language checks every access before it makes it. If not the interpreter does, and
   // throws for one through null, out of bounds, or to elements of another kind.
   virtual bool ChecksAccesses() { return false; }
+  // Asked before the interpreter uses an element of an array of primitives. A host that keeps it on
+  // a device fetches it. If that fails the access throws, and the host's owner reports the loss.
+  virtual bool Reach(Value /*array*/, int32_t /*index*/) { return true; }
 
   // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.
   virtual Value LoadElement(Value array, int32_t index, Kind kind) = 0;
@@ -125,6 +128,7 @@ class Host : public HeapView {
   // thread may use them meanwhile, and no other function of the Host is called. If it fails,
   // nothing is pinned.
   virtual absl::Status Pin(std::span<PinnedArray> arrays) = 0;
+  // `writes` and `only_adds` have been cleared if the device failed before it changed any array.
   virtual void Unpin(std::span<const PinnedArray> arrays) = 0;
 };
 

@@ -60,6 +60,8 @@ struct Result {
   Datum value;
   // How many work items left the device and were finished by the interpreter.
   uint64_t host_items = 0;
+  // Why the device gave up part of the way through, if it did. The interpreter ran the rest.
+  absl::Status interruption;
 };
 
 // Whether a reduction's operator commutes. One that does lets neighbouring threads take

@@ -2,11 +2,12 @@
 //
 // Every function of the API that can fail returns an absl::Status, whose code says what happened:
 //
-//   kInvalidArgument                    A misuse. Nothing has run.
-//   kUnimplemented, kResourceExhausted  The function is refused, or too large. Nothing has run.
-//   kAborted                            The program raised an error. FailureOf says which, and
-//   where. kDataLoss                           The device failed after the launch had had effects.
-//   Any other                           The device is missing, or failed. Nothing has run.
+//   kInvalidArgument    A misuse. Nothing has run.
+//   kUnimplemented      The function is refused. Nothing has run.
+//   kResourceExhausted  The function or its data is too large. Nothing has run.
+//   kAborted            The program raised an error. FailureOf says which, and where.
+//   kDataLoss           The device failed, and arrays or buffers may be partly written.
+//   Any other           The device is missing, or failed. Nothing has run.
 
 #ifndef SUNDA_SUNDA_FAILURE_H_
 #define SUNDA_SUNDA_FAILURE_H_
