@@ -8,8 +8,18 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 
 namespace sunda {
+namespace {
+
+absl::Status StatusOfWrite(Host& host, Completion written) {
+  if (!written.threw()) return absl::OkStatus();
+  host.Release(written.exception);
+  return absl::ResourceExhaustedError("the host refused a write");
+}
+
+}  // namespace
 
 std::unique_ptr<ObjectTable> Host::NewObjectTable() { return std::make_unique<HandleTable>(*this); }
 
@@ -106,7 +116,9 @@ absl::Status HandleTable::WriteField(const Field& field, WriteMode mode,
   for (size_t i = 0; i < objects.size(); ++i) {
     const Value value = Export(field.type.kind, values[i]);
     if (mode == WriteMode::kAdd) {
-      host_.UpdateField(handles_[objects[i]], field, {AtomicUpdate::kAdd, value});
+      const Completion added =
+          host_.UpdateField(handles_[objects[i]], field, {AtomicUpdate::kAdd, value});
+      SUNDA_RETURN_IF_ERROR(StatusOfWrite(host_, added));
     } else {
       host_.StoreField(handles_[objects[i]], field, value);
     }
@@ -123,13 +135,11 @@ absl::Status HandleTable::WriteElements(Kind kind, WriteMode mode, std::span<con
       uint64_t raw = 0;
       std::memcpy(&raw, next, SizeOf(kind));
       const Value value = Export(kind, raw);
-      if (mode == WriteMode::kAdd) {
-        host_.UpdateElement(handles_[array], index, kind, {AtomicUpdate::kAdd, value});
-      } else if (const Completion stored = host_.StoreElement(handles_[array], index, kind, value);
-                 stored.threw()) {
-        host_.Release(stored.exception);
-        return absl::ResourceExhaustedError("the host refused to store an element");
-      }
+      const Completion written =
+          mode == WriteMode::kAdd
+              ? host_.UpdateElement(handles_[array], index, kind, {AtomicUpdate::kAdd, value})
+              : host_.StoreElement(handles_[array], index, kind, value);
+      SUNDA_RETURN_IF_ERROR(StatusOfWrite(host_, written));
     }
   }
   return absl::OkStatus();

@@ -94,8 +94,9 @@ class Host : public HeapView {
   virtual void StoreField(Value object, const Field& field, Value value) = 0;
   virtual void StoreStatic(const Field& field, Value value) = 0;
   // These give the old value. The array admits the new one. `object` is null for a static field.
-  virtual Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) = 0;
-  virtual Value UpdateField(Value object, const Field& field, AtomicUpdate update) = 0;
+  // One that throws, for want of stack or memory, has changed nothing.
+  virtual Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) = 0;
+  virtual Completion UpdateField(Value object, const Field& field, AtomicUpdate update) = 0;
 
   // An empty table, for a launch whose kernel uses objects. It is gone before that launch returns.
   // Override it if the functions above are too slow to call for each of many objects.

@@ -318,14 +318,13 @@ Completion Interpreter::AskHost(const Node& node) {
     case Op::kFetchAdd:
     case Op::kExchange:
     case Op::kCompareExchange:
-      return {host_.UpdateElement(in[0], in[1].i32(), node.access().kind,
-                                  UpdateOf(node.op, in.subspan(2)))};
+      return host_.UpdateElement(in[0], in[1].i32(), node.access().kind,
+                                 UpdateOf(node.op, in.subspan(2)));
     case Op::kFetchAddField:
     case Op::kExchangeField:
     case Op::kCompareExchangeField:
-      if (node.field().is_static)
-        return {host_.UpdateField({}, node.field(), UpdateOf(node.op, in))};
-      return {host_.UpdateField(in[0], node.field(), UpdateOf(node.op, in.subspan(1)))};
+      if (node.field().is_static) return host_.UpdateField({}, node.field(), UpdateOf(node.op, in));
+      return host_.UpdateField(in[0], node.field(), UpdateOf(node.op, in.subspan(1)));
     case Op::kLoadField:
       return {in.empty() ? host_.LoadStatic(node.field()) : host_.LoadField(in[0], node.field())};
     case Op::kStoreField:

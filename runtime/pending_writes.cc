@@ -8,17 +8,20 @@
 namespace sunda {
 namespace {
 
-void WriteStatic(GatheredHeap& heap, const Field& field, WriteMode mode, uint64_t raw) {
+absl::Status WriteStatic(GatheredHeap& heap, const Field& field, WriteMode mode, uint64_t raw) {
   const bool is_object = field.type.kind == Kind::kRef && raw != 0;
   const Value value = is_object ? heap.table().NewHandle(static_cast<ObjectId>(raw))
                                 : Value::Stored(field.type.kind, raw);
   std::atomic_thread_fence(std::memory_order_release);
-  if (mode == WriteMode::kAdd) {
-    heap.host.UpdateField({}, field, {AtomicUpdate::kAdd, value});
-  } else {
+  if (mode == WriteMode::kStore) {
     heap.host.StoreStatic(field, value);
+    if (is_object) heap.host.Release(value);
+    return absl::OkStatus();
   }
-  if (is_object) heap.host.Release(value);
+  const Completion added = heap.host.UpdateField({}, field, {AtomicUpdate::kAdd, value});
+  if (!added.threw()) return absl::OkStatus();
+  heap.host.Release(added.exception);
+  return absl::ResourceExhaustedError("the host refused to add to " + field.name);
 }
 
 }  // namespace
@@ -65,7 +68,7 @@ absl::Status PendingWrites::Apply(GatheredHeap& heap, ObjectId first_id) && {
   }
   for (auto& [field, mode, objects, values] : fields_) {
     if (field->is_static) {
-      WriteStatic(heap, *field, mode, values[0]);
+      SUNDA_RETURN_IF_ERROR(WriteStatic(heap, *field, mode, values[0]));
       continue;
     }
     for (ObjectId& object : objects) object += first_id;

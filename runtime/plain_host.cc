@@ -280,13 +280,13 @@ Value PlainHost::Update(Kind kind, void* place, AtomicUpdate update) {
                                                 : apply(static_cast<uint64_t*>(place)));
 }
 
-Value PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  return Update(kind, ElementAt(array, index, kind, true), update);
+Completion PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  return {Update(kind, ElementAt(array, index, kind, true), update)};
 }
 
-Value PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
-  return Update(field.type.kind, field.is_static ? &statics_[&field] : &ObjectOf(object)[field],
-                update);
+Completion PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+  return {Update(field.type.kind, field.is_static ? &statics_[&field] : &ObjectOf(object)[field],
+                 update)};
 }
 
 Completion PlainHost::Call(const Method& method, std::span<const Value> /*arguments*/) {

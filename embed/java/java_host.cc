@@ -138,26 +138,27 @@ void JavaHost::StoreStatic(const Field& field, Value value) {
   if (!holder.is_unloaded()) StoreField({}, field, value);
 }
 
-// Most kernels never need it. Null if it cannot be had just now.
+// Most kernels never need it. If it cannot be had just now, an exception is pending.
 const RawHeap* JavaHost::OpenRawHeap() {
   if (const RawHeap* open = raw_heap_.get()) return open;
   const std::optional<RawHeap> opened = RawHeap::Open(symbols_);
   return opened ? &raw_heap_.Offer(*opened) : nullptr;
 }
 
-Value JavaHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  SUNDA_CHECK(OpenRawHeap() != nullptr);
-  return raw_heap_.get()->UpdateElement(array, index, kind, update);
+Completion JavaHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  const RawHeap* heap = OpenRawHeap();
+  return Complete(heap != nullptr ? heap->UpdateElement(array, index, kind, update) : Value{});
 }
 
-Value JavaHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
-  SUNDA_CHECK(OpenRawHeap() != nullptr);
-  return raw_heap_.get()->UpdateField(object, AsJava(field), update);
+Completion JavaHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+  const RawHeap* heap = OpenRawHeap();
+  return Complete(heap != nullptr ? heap->UpdateField(object, AsJava(field), update) : Value{});
 }
 
 std::unique_ptr<ObjectTable> JavaHost::NewObjectTable() {
   const RawHeap* heap = OpenRawHeap();
   std::unique_ptr<ObjectTable> table = heap != nullptr ? heap->NewTable() : nullptr;
+  jvm_.env()->ExceptionClear();
   return table != nullptr ? std::move(table) : Host::NewObjectTable();
 }
 

@@ -40,8 +40,8 @@ class JavaHost : public Host {
   void StoreField(Value object, const Field& field, Value value) override;
   Value LoadStatic(const Field& field) override;
   void StoreStatic(const Field& field, Value value) override;
-  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
-  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
+  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Completion UpdateField(Value object, const Field& field, AtomicUpdate update) override;
   bool ChecksAccesses() override { return true; }
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/check.h"
 #include "base/status.h"
 #include "embed/java/Table_class.h"
 
@@ -161,7 +160,6 @@ std::optional<RawHeap> RawHeap::Open(SymbolTable& symbols) {
   heap.class_ = symbols.jvm().Keep(symbols.jvm().DefineAlone(TableClassFile()));
   if (heap.class_ != nullptr) ExportUnsafe(frame, heap.class_);
   if (heap.FindMembers(frame)) return heap;
-  frame->ExceptionClear();
   return std::nullopt;
 }
 
@@ -227,20 +225,18 @@ jlong RawHeap::OffsetOf(const JavaField& field) const {
 
 Value RawHeap::Update(jobject object, jlong offset, Kind kind, AtomicUpdate update) const {
   const LocalFrame frame(symbols_->jvm().env());
-  SUNDA_CHECK(!frame->ExceptionCheck());
+  if (frame->ExceptionCheck()) return {};
   const jint sort = update.sort;
   if (kind == Kind::kRef) {
     jobject old =
         frame->CallStaticObjectMethod(class_, methods_.update_reference, object, offset, sort,
                                       ObjectOf(update.value), ObjectOf(update.expected));
-    SUNDA_CHECK(!frame->ExceptionCheck());
-    return HandleOf(frame.env(), old);
+    return frame->ExceptionCheck() ? Value{} : HandleOf(frame.env(), old);
   }
   const jlong old =
       frame->CallStaticLongMethod(class_, methods_.update_number, object, offset, BytesOf(kind),
                                   sort, update.value.i64(), update.expected.i64());
-  SUNDA_CHECK(!frame->ExceptionCheck());
-  return Value::I64(old);
+  return frame->ExceptionCheck() ? Value{} : Value::I64(old);
 }
 
 Value RawHeap::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) const {
@@ -257,7 +253,7 @@ Value RawHeap::UpdateField(Value object, const JavaField& field, AtomicUpdate up
 std::unique_ptr<ObjectTable> RawHeap::NewTable() const {
   const LocalFrame frame(symbols_->jvm().env());
   jobject table = frame->NewObject(class_, methods_.construct);
-  if (TakeException(frame.env()) != nullptr) return nullptr;
+  if (frame->ExceptionCheck()) return nullptr;
   return std::make_unique<Table>(*this, frame.env(), frame->NewGlobalRef(table));
 }
 

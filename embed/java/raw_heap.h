@@ -2,7 +2,8 @@
 // object tables that cross into Java once for each batch. JNI would take a call for each field of
 // each object, and several for its identity.
 
-#pragma once
+#ifndef SUNDA_EMBED_JAVA_RAW_HEAP_H_
+#define SUNDA_EMBED_JAVA_RAW_HEAP_H_
 
 #include <jni.h>
 
@@ -18,12 +19,11 @@ namespace sunda::java {
 
 class RawHeap {
  public:
-  // Empty, with no exception pending, if the JVM has no memory or stack to spare.
+  // If the JVM has no memory or stack to spare, all of these leave an exception pending.
   static std::optional<RawHeap> Open(SymbolTable& symbols);
 
   Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) const;
   Value UpdateField(Value object, const JavaField& field, AtomicUpdate update) const;
-  // Null where Open would be empty.
   std::unique_ptr<ObjectTable> NewTable() const;
 
  private:
@@ -51,3 +51,5 @@ class RawHeap {
 };
 
 }  // namespace sunda::java
+
+#endif  // SUNDA_EMBED_JAVA_RAW_HEAP_H_

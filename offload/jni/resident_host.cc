@@ -141,7 +141,7 @@ Completion ResidentHost::StoreElement(Value array, int32_t index, Kind kind, Val
   return JavaHost::StoreElement(array, index, kind, value);
 }
 
-Value ResidentHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+Completion ResidentHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
   if (kind != Kind::kRef) Recall(Find(array));
   return shared_.UpdateElement(array, index, kind, update);
 }

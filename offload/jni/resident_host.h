@@ -42,8 +42,8 @@ class ResidentHost final : public java::JavaHost {
 
   Value LoadElement(Value array, int32_t index, Kind kind) override;
   Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;
-  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
-  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override {
+  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Completion UpdateField(Value object, const Field& field, AtomicUpdate update) override {
     return shared_.UpdateField(object, field, update);
   }
   Completion Call(const Method& method, std::span<const Value> arguments) override;

@@ -81,13 +81,15 @@ AtomicUpdate StrictHost::Import(Kind kind, AtomicUpdate update) {
   return {update.sort, Import(kind, update.value), Import(kind, update.expected)};
 }
 
-Value StrictHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  return Export(kind, heap_.UpdateElement(Import(array), index, kind, Import(kind, update)));
+Completion StrictHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
+  return {
+      Export(kind, heap_.UpdateElement(Import(array), index, kind, Import(kind, update)).value)};
 }
 
-Value StrictHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
+Completion StrictHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {
   const Kind kind = field.type.kind;
-  return Export(kind, heap_.UpdateField(Import(Kind::kRef, object), field, Import(kind, update)));
+  return {Export(kind,
+                 heap_.UpdateField(Import(Kind::kRef, object), field, Import(kind, update)).value)};
 }
 
 std::unique_ptr<ObjectTable> StrictHost::NewObjectTable() {

@@ -57,8 +57,8 @@ class StrictHost final : public Host {
   Value LoadField(Value object, const Field& field) override;
   void StoreField(Value object, const Field& field, Value value) override;
   void StoreStatic(const Field& field, Value value) override;
-  Value UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
-  Value UpdateField(Value object, const Field& field, AtomicUpdate update) override;
+  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  Completion UpdateField(Value object, const Field& field, AtomicUpdate update) override;
   std::unique_ptr<ObjectTable> NewObjectTable() override;
   bool PrefersToRun(const Method& callee) override { return functions.contains(callee.name); }
   Completion Call(const Method& method, std::span<const Value> arguments) override;

@@ -72,18 +72,19 @@ TEST_F(TableTest, NewObjectsKeepTheirIdentity) {
 TEST_F(TableTest, AtomicUpdatesGiveTheOldValue) {
   const Value account = table_->NewHandle(2), all = table_->NewHandle(1);
   const Field& count = FieldNamed("count");
-  EXPECT_EQ(host().UpdateField(account, count, {AtomicUpdate::kAdd, Value::I32(-9)}),
+  EXPECT_EQ(host().UpdateField(account, count, {AtomicUpdate::kAdd, Value::I32(-9)}).value,
             Value::I32(7));
   const AtomicUpdate swap = {AtomicUpdate::kCompareExchange, Value::I32(1), Value::I32(-2)};
-  EXPECT_EQ(host().UpdateField(account, count, swap), Value::I32(-2));
-  EXPECT_EQ(host().UpdateField(account, count, swap), Value::I32(1));
+  EXPECT_EQ(host().UpdateField(account, count, swap).value, Value::I32(-2));
+  EXPECT_EQ(host().UpdateField(account, count, swap).value, Value::I32(1));
 
   const Value ints = Ints({1, 2});
-  EXPECT_EQ(host().UpdateElement(ints, 1, Kind::kI32, {AtomicUpdate::kExchange, Value::I32(5)}),
-            Value::I32(2));
+  EXPECT_EQ(
+      host().UpdateElement(ints, 1, Kind::kI32, {AtomicUpdate::kExchange, Value::I32(5)}).value,
+      Value::I32(2));
   EXPECT_THAT(java().ReadArray<int32_t>(ints), ElementsAre(1, 5));
   const AtomicUpdate replace = {AtomicUpdate::kCompareExchange, all, account};
-  EXPECT_TRUE(host().SameObject(host().UpdateElement(all, 3, Kind::kRef, replace), account));
+  EXPECT_TRUE(host().SameObject(host().UpdateElement(all, 3, Kind::kRef, replace).value, account));
   EXPECT_THAT(Elements<ObjectId>(Kind::kRef, {1, 2, 2}), ElementsAre(3, 1));
 }
 
