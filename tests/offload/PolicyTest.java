@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -53,6 +54,18 @@ final class PolicyTest {
 
   static void testLightCallsAreNeverLaunched() {
     Harness.equal(List.of(0L, 0L, 0L), launchesOf(3, () -> new Mode(true).range(2000).sum()));
+  }
+
+  private static List<Long> launchesThroughOneLambda(int items, IntToDoubleFunction f) {
+    double[] out = new double[items];
+    return launchesOf(3, () -> Arrays.parallelSetAll(out, i -> f.applyAsDouble(i)));
+  }
+
+  static void testOneLightCallDoesNotDecideForHeavierOnes() {
+    IntToDoubleFunction decay = i -> Math.exp(-i);
+    Harness.equal(List.of(0L, 0L, 0L), launchesThroughOneLambda(8000, i -> i));
+    Harness.equal(List.of(0L, 0L, 0L), launchesThroughOneLambda(1024, decay));
+    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(8000, decay));
   }
 
   static void testMarshallingHeavyStreamSettlesOnTheJvm() {

@@ -1,6 +1,5 @@
 package sunda.agent;
 
-import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import sunda.engine.Engine;
@@ -21,7 +20,7 @@ public final class Agent {
   private Agent() {}
 
   public static void premain(String options, Instrumentation instrumentation)
-      throws IOException, ReflectiveOperationException, UnmodifiableClassException {
+      throws InterruptedException, ReflectiveOperationException, UnmodifiableClassException {
     try {
       if (options != null && !options.isEmpty()) {
         throw new IllegalArgumentException(
@@ -36,7 +35,7 @@ public final class Agent {
     }
     if (isInstalled) return;
     isInstalled = true;
-    Internals internals = new Internals(instrumentation);
-    StreamPatcher.install(instrumentation, internals, new Takeover(internals));
+    HookClass.define(instrumentation, new Takeover());
+    StreamPatcher.install(instrumentation);
   }
 }

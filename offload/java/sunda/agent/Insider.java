@@ -3,14 +3,13 @@ package sunda.agent;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /**
  * The one class to which {@link Internals} opens packages. It lives in a class loader of its own,
  * and so is called through the JDK's interfaces.
  */
-public final class Insider implements Consumer<Field>, Function<byte[], Class<?>> {
+public final class Insider implements Consumer<Field>, Supplier<MethodHandles.Lookup> {
   public Insider() {}
 
   /** Lets whoever holds the field use it. */
@@ -19,14 +18,8 @@ public final class Insider implements Consumer<Field>, Function<byte[], Class<?>
     field.setAccessible(true);
   }
 
-  /** Defines a class in {@code java.util.stream}. */
   @Override
-  public Class<?> apply(byte[] classFile) {
-    try {
-      return MethodHandles.privateLookupIn(Stream.class, MethodHandles.lookup())
-          .defineClass(classFile);
-    } catch (IllegalAccessException e) {
-      throw new AssertionError(e);
-    }
+  public MethodHandles.Lookup get() {
+    return MethodHandles.lookup();
   }
 }

@@ -24,19 +24,19 @@ import sunda.engine.Terminal;
 final class ParallelStreams implements Function<Object[], Object> {
   private final Engine engine;
   private final Target target;
-  private final StreamReader streams;
+  private final StreamReader streams = new StreamReader();
+  private final Dismissals dismissals;
   private final ClassValue<Optional<SourceReader>> sources;
   private final ThreadLocal<Object> letThrough = new ThreadLocal<>();
 
-  ParallelStreams(Engine engine, Internals internals) {
+  ParallelStreams(Engine engine) {
     this.engine = engine;
-    streams = new StreamReader(internals);
     sources =
         new ClassValue<>() {
           @Override
           protected Optional<SourceReader> computeValue(Class<?> type) {
             try {
-              return Optional.ofNullable(SourceReader.of(type, internals));
+              return Optional.ofNullable(SourceReader.of(type));
             } catch (NoSuchFieldException e) {
               engine.giveUp("Sunda does not know this JDK's " + type.getName() + ": " + e);
               return Optional.empty();
@@ -47,11 +47,13 @@ final class ParallelStreams implements Function<Object[], Object> {
         new Predicate<>() {
           @Override
           public boolean test(Field field) {
-            internals.open(field);
+            Internals.open(field);
             return true;
           }
         };
-    target = engine.newAutomaticTarget(new Captures(opener));
+    Captures captures = new Captures(opener);
+    dismissals = new Dismissals(streams, captures);
+    target = engine.newAutomaticTarget(captures);
   }
 
   /** Gives the operation's result, or {@code packed} itself if the JDK is to run it. */
@@ -71,8 +73,16 @@ final class ParallelStreams implements Function<Object[], Object> {
     long count = reader != null ? spliterator.getExactSizeIfKnown() : -1;
     if (count < 0) return leave(call, "its source is no range, array or ArrayList");
     if (target.isTooSmall(count)) return leave(call, "it is too short to gain");
+    if (dismissals.covers(call, spliterator.getClass(), count) && !target.keepsArrays()) {
+      return call.packed();
+    }
     if (letThrough.get() == call.stream()) return call.packed();
+    return offer(call, spliterator, reader, count);
+  }
 
+  private Object offer(
+      TerminalCall call, Spliterator<?> spliterator, SourceReader reader, long count)
+      throws IllegalAccessException {
     List<Pipeline.Stage> stages = streams.stagesOf(call.stream());
     if (stages == null) return leave(call, "it has an operation other than a map or a filter");
     Terminal terminal = Endings.terminalOf(call, stages, count);
@@ -87,6 +97,7 @@ final class ParallelStreams implements Function<Object[], Object> {
     } finally {
       if (isTaken) streams.markConsumed(call.stream());
     }
+    if (work.isDismissed()) dismissals.add(call, spliterator.getClass(), count);
     if (!isTaken) return call.packed();
     if (work.hasResult) return work.result;
     if (reader.isModified(spliterator)) throw new ConcurrentModificationException();

@@ -17,17 +17,17 @@ class SourceReader {
   }
 
   /** Null for any other class. */
-  static SourceReader of(Class<?> type, Internals internals) throws NoSuchFieldException {
+  static SourceReader of(Class<?> type) throws NoSuchFieldException {
     return switch (type.getName()) {
       case "java.util.stream.Streams$RangeIntSpliterator",
           "java.util.stream.Streams$RangeLongSpliterator" ->
-          new SourceReader(internals.field(type, "from"), null);
+          new SourceReader(Internals.field(type, "from"), null);
       case "java.util.Spliterators$IntArraySpliterator",
           "java.util.Spliterators$LongArraySpliterator",
           "java.util.Spliterators$DoubleArraySpliterator",
           "java.util.Spliterators$ArraySpliterator" ->
-          new SourceReader(internals.field(type, "index"), internals.field(type, "array"));
-      case "java.util.ArrayList$ArrayListSpliterator" -> new OfList(type, internals);
+          new SourceReader(Internals.field(type, "index"), Internals.field(type, "array"));
+      case "java.util.ArrayList$ArrayListSpliterator" -> new OfList(type);
       default -> null;
     };
   }
@@ -60,12 +60,12 @@ class SourceReader {
     private final Field modCount;
     private final Field elementData;
 
-    OfList(Class<?> type, Internals internals) throws NoSuchFieldException {
-      super(internals.field(type, "index"), null);
-      list = internals.field(type, "this$0");
-      expectedModCount = internals.field(type, "expectedModCount");
-      modCount = internals.field(AbstractList.class, "modCount");
-      elementData = internals.field(ArrayList.class, "elementData");
+    OfList(Class<?> type) throws NoSuchFieldException {
+      super(Internals.field(type, "index"), null);
+      list = Internals.field(type, "this$0");
+      expectedModCount = Internals.field(type, "expectedModCount");
+      modCount = Internals.field(AbstractList.class, "modCount");
+      elementData = Internals.field(ArrayList.class, "elementData");
     }
 
     @Override

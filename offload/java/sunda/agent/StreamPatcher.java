@@ -6,7 +6,6 @@ import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import sunda.shaded.asm.ClassReader;
 import sunda.shaded.asm.ClassVisitor;
 import sunda.shaded.asm.ClassWriter;
@@ -35,10 +34,6 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
           "java/util/stream/LongPipeline",
           "java/util/stream/DoublePipeline",
           "java/util/stream/ReferencePipeline");
-  private static final String HOOK = "java/util/stream/SundaHook";
-  private static final String HOOK_FIELD = "takeover";
-  private static final String FUNCTION = "java/util/function/Function";
-  private static final String OBJECT_TO_OBJECT = "(Ljava/lang/Object;)Ljava/lang/Object;";
   private static final int MAJOR_VERSION_LOW_BYTE = 7;
   // The call twice, an index and a value of two words.
   private static final int PROLOGUE_STACK = 5;
@@ -47,11 +42,8 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
 
   private StreamPatcher() {}
 
-  static void install(
-      Instrumentation instrumentation, Internals internals, Function<Object[], Object> takeover)
-      throws ReflectiveOperationException, UnmodifiableClassException {
-    internals.field(internals.defineBesideStreams(hookClass()), HOOK_FIELD).set(null, takeover);
-
+  static void install(Instrumentation instrumentation)
+      throws ClassNotFoundException, UnmodifiableClassException {
     // A transformer slows all class loading, so it does not wait for the program to load these.
     StreamPatcher patcher = new StreamPatcher();
     instrumentation.addTransformer(patcher, /* canRetransform= */ true);
@@ -62,26 +54,16 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
     instrumentation.removeTransformer(patcher);
   }
 
-  /** The JDK's classes cannot name the agent's, so they call one beside them that has a field. */
-  private static byte[] hookClass() {
-    ClassWriter hook = new ClassWriter(0);
-    hook.visit(V17, ACC_FINAL | ACC_SYNTHETIC, HOOK, null, "java/lang/Object", null);
-    hook.visitField(ACC_STATIC | ACC_VOLATILE, HOOK_FIELD, "L" + FUNCTION + ";", null, null);
-    MethodVisitor offer = hook.visitMethod(ACC_STATIC, "offer", OBJECT_TO_OBJECT, null, null);
-    // Else an operation would grow too large to be inlined, and sequential streams would pay.
-    offer.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", /* visible= */ true);
-    offer.visitFieldInsn(GETSTATIC, HOOK, HOOK_FIELD, "L" + FUNCTION + ";");
-    offer.visitVarInsn(ALOAD, 0);
-    offer.visitMethodInsn(INVOKEINTERFACE, FUNCTION, "apply", OBJECT_TO_OBJECT, true);
-    offer.visitInsn(ARETURN);
-    offer.visitMaxs(2, 1);
-    return hook.toByteArray();
-  }
-
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] classFile) {
     if (loader != null || name == null || !PIPELINES.contains(name)) return null;
+    byte[] result = patch(name, classFile);
+    patched.add(name);
+    return result;
+  }
+
+  static byte[] patch(String name, byte[] classFile) {
     // ASM turns down any version that is newer than itself, though it copies what it does not know.
     byte[] disguised = classFile.clone();
     disguised[MAJOR_VERSION_LOW_BYTE] = V17;
@@ -90,7 +72,6 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
     reader.accept(new Terminals(name, writer), 0);
     byte[] result = writer.toByteArray();
     result[MAJOR_VERSION_LOW_BYTE] = classFile[MAJOR_VERSION_LOW_BYTE];
-    patched.add(name);
     return result;
   }
 
@@ -145,7 +126,7 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
 
       pushCall();
       visitInsn(DUP);
-      visitMethodInsn(INVOKESTATIC, HOOK, "offer", OBJECT_TO_OBJECT, false);
+      visitMethodInsn(INVOKESTATIC, HookClass.NAME, HookClass.METHOD, HookClass.DESCRIPTOR, false);
       visitInsn(DUP_X1);
       visitJumpInsn(IF_ACMPEQ, declined);
       returnAs(Type.getReturnType(descriptor));

@@ -1,5 +1,6 @@
 package sunda.agent;
 
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -23,51 +24,54 @@ final class StreamReader {
   /** Either the field that has the function, or a stage that needs none, or neither. */
   private record Operation(Field function, Stage fixed) {}
 
-  // Reflection is as fast as a plain access only through a constant.
-  private static final Field PREVIOUS_STAGE = pipelineField("previousStage");
-  private static final Field SOURCE_STAGE = pipelineField("sourceStage");
-  private static final Field SOURCE_SPLITERATOR = pipelineField("sourceSpliterator");
-  private static final Field LINKED_OR_CONSUMED = pipelineField("linkedOrConsumed");
+  // The first use of this class throws a LinkageError if this JDK's streams lack one.
+  private static final VarHandle PREVIOUS_STAGE = pipelineField("previousStage");
+  private static final VarHandle SOURCE_STAGE = pipelineField("sourceStage");
+  private static final VarHandle SOURCE_SPLITERATOR = pipelineField("sourceSpliterator");
+  private static final VarHandle LINKED_OR_CONSUMED = pipelineField("linkedOrConsumed");
 
-  private final ClassValue<Operation> operations;
+  private final ClassValue<Operation> operations =
+      new ClassValue<>() {
+        @Override
+        protected Operation computeValue(Class<?> type) {
+          return operationOf(type);
+        }
+      };
 
-  /** Throws {@link LinkageError} if this JDK's streams lack a field. */
-  StreamReader(Internals internals) {
-    for (Field field :
-        List.of(PREVIOUS_STAGE, SOURCE_STAGE, SOURCE_SPLITERATOR, LINKED_OR_CONSUMED)) {
-      internals.open(field);
-    }
-    operations =
-        new ClassValue<>() {
-          @Override
-          protected Operation computeValue(Class<?> type) {
-            return operationOf(type, internals);
-          }
-        };
-  }
-
-  private static Field pipelineField(String name) {
+  private static VarHandle pipelineField(String name) {
     try {
-      return Class.forName("java.util.stream.AbstractPipeline").getDeclaredField(name);
+      Class<?> pipeline = Class.forName("java.util.stream.AbstractPipeline");
+      return Internals.lookupIn(pipeline).unreflectVarHandle(pipeline.getDeclaredField(name));
     } catch (ReflectiveOperationException e) {
       throw new NoSuchFieldError(name);
     }
   }
 
   /** Null if the stream has been used, or gets its spliterator from a supplier. */
-  Spliterator<?> spliteratorOf(Object stream) throws IllegalAccessException {
-    if (LINKED_OR_CONSUMED.getBoolean(stream)) return null;
+  Spliterator<?> spliteratorOf(Object stream) {
+    if ((boolean) LINKED_OR_CONSUMED.get(stream)) return null;
     return (Spliterator<?>) SOURCE_SPLITERATOR.get(SOURCE_STAGE.get(stream));
   }
 
-  void markConsumed(Object stream) throws IllegalAccessException {
-    LINKED_OR_CONSUMED.setBoolean(stream, true);
+  void markConsumed(Object stream) {
+    LINKED_OR_CONSUMED.set(stream, true);
+  }
+
+  /** Null for the source. */
+  Object upstreamOf(Object stream) {
+    return PREVIOUS_STAGE.get(stream);
+  }
+
+  /** That of its last operation, if that is a map or a filter. Otherwise null. */
+  Object functionOf(Object stream) throws IllegalAccessException {
+    Field function = operations.get(stream.getClass()).function;
+    return function != null ? function.get(stream) : null;
   }
 
   /** In order, or null if some operation cannot be fused. */
   List<Stage> stagesOf(Object stream) throws IllegalAccessException {
     List<Stage> stages = new ArrayList<>();
-    for (Object at = stream, before; (before = PREVIOUS_STAGE.get(at)) != null; at = before) {
+    for (Object at = stream, before; (before = upstreamOf(at)) != null; at = before) {
       Operation operation = operations.get(at.getClass());
       if (operation.function != null) {
         stages.add(new Stage(operation.function.getType(), operation.function.get(at)));
@@ -81,13 +85,13 @@ final class StreamReader {
     return stages;
   }
 
-  private static Operation operationOf(Class<?> type, Internals internals) {
+  private static Operation operationOf(Class<?> type) {
     Method maker = type.getEnclosingMethod();
     if (maker == null) return new Operation(null, null);
     if (FUSED.contains(maker.getName())) {
       for (Field field : type.getDeclaredFields()) {
         if (field.getType() != maker.getParameterTypes()[0]) continue;
-        internals.open(field);
+        Internals.open(field);
         return new Operation(field, null);
       }
     }

@@ -5,12 +5,7 @@ import sunda.engine.Engine;
 
 /** What the patched terminal operations call. It puts off all set-up until the first one does. */
 final class Takeover implements Function<Object[], Object> {
-  private final Internals internals;
   private volatile Function<Object[], Object> streams;
-
-  Takeover(Internals internals) {
-    this.internals = internals;
-  }
 
   @Override
   public Object apply(Object[] call) {
@@ -19,7 +14,7 @@ final class Takeover implements Function<Object[], Object> {
 
   private synchronized Function<Object[], Object> start() {
     try {
-      if (streams == null) streams = new ParallelStreams(Engine.instance(), internals);
+      if (streams == null) streams = new ParallelStreams(Engine.instance());
     } catch (LinkageError e) {
       Engine.instance().giveUp("Sunda does not know the streams of this JDK: " + e);
       streams = Function.<Object[]>identity()::apply;

@@ -32,6 +32,16 @@ public final class Captures {
         };
   }
 
+  /** Of the classes that {@link #addClasses} finds: its class's own hash, if it has no captures. */
+  public int hashOfClasses(Object function) {
+    if (interfaceFields.get(function.getClass()).length == 0) {
+      return function.getClass().hashCode();
+    }
+    List<Class<?>> classes = new ArrayList<>();
+    addClasses(function, classes);
+    return classes.hashCode();
+  }
+
   /** Adds the class of {@code function}, and then those of its captures, depth first. */
   void addClasses(Object function, List<Class<?>> classes) {
     classes.add(function != null ? function.getClass() : void.class);

@@ -70,7 +70,9 @@ public final class Engine {
   }
 
   Device device(String name) {
-    return devices.computeIfAbsent(name, unused -> new Device(this, name));
+    // The first stream comes here, however short, and a lambda would cost it a millisecond.
+    if (!devices.containsKey(name)) devices.putIfAbsent(name, new Device(this, name));
+    return devices.get(name);
   }
 
   /** The first call loads the native library. */

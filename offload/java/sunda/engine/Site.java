@@ -1,5 +1,7 @@
 package sunda.engine;
 
+import static sunda.engine.Target.sizeClassOf;
+
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,16 +46,11 @@ final class Site {
     engine = target.engine;
   }
 
-  /** Sizes within a factor of eight. {@link #LARGE} starts a class. */
-  private static int sizeClassOf(long items) {
-    return (Long.SIZE + 1 - Long.numberOfLeadingZeros(items)) / 3;
-  }
-
   /** As {@link Target#offer}. With a scope, it runs on that scope's device or not at all. */
   boolean offer(Work work, Scope scope) {
-    if (isLeftToJvm) return false;
+    if (isLeftToJvm) return dismiss(work);
     Race race = races.get(sizeClassOf(work.items()));
-    if (scope == null && race != null && race.winner() == Runner.JVM) return false;
+    if (scope == null && race != null && race.winner() == Runner.JVM) return dismiss(work);
     try {
       if (scope == null) return runInRace(work, race);
       launch(work, kernelOn(scope.device, work), surveyOf(work), scope);
@@ -62,6 +59,11 @@ final class Site {
       refuse(work, scope != null ? scope.device : target.near, refusal);
       return false;
     }
+  }
+
+  private static boolean dismiss(Work work) {
+    work.dismiss();
+    return false;
   }
 
   private boolean runInRace(Work work, Race known) throws Refusal {
@@ -204,6 +206,7 @@ final class Site {
               + ": it has transcendental functions, so by a fixed rule "
               + (passes ? "calls with enough work are offloaded" : "light calls stay on the JVM"));
     }
+    if (!passes && facts == survey) work.dismiss();
     return passes;
   }
 

@@ -40,7 +40,17 @@ public final class Target {
   }
 
   public boolean isTooSmall(long items) {
-    return items == 0 || (items < MIN_ITEMS && choosesJvm && engine.scopes.current() == null);
+    return items == 0 || (items < MIN_ITEMS && choosesJvm && !keepsArrays());
+  }
+
+  /** Whether this thread is in a residency scope. */
+  public boolean keepsArrays() {
+    return engine.scopes.current() != null;
+  }
+
+  /** A site decides for each class apart. They are a factor of eight wide, and 1,024 starts one. */
+  public static int sizeClassOf(long items) {
+    return (Long.SIZE + 1 - Long.numberOfLeadingZeros(items)) / 3;
   }
 
   /**

@@ -5,7 +5,18 @@ import java.util.List;
 
 /** One call: numbered items, of which a device may run the first and the JVM the others. */
 public abstract class Work {
+  private boolean isDismissed;
+
   Work() {}
+
+  /** Whether its site will never take it, nor a smaller call of its size class, outside a scope. */
+  public final boolean isDismissed() {
+    return isDismissed;
+  }
+
+  final void dismiss() {
+    isDismissed = true;
+  }
 
   abstract long items();
 
