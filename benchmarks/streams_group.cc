@@ -1,8 +1,10 @@
 // Whole programs, each under `java` and under `sunda java`.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -28,59 +30,98 @@ constexpr std::string_view kOverheads[] = {"sequential", "tiny16",  "tiny200", "
                                            "refused",    "records", "strings", "newObjects"};
 
 // The JVM is the one that `sunda java` picks.
+Words CommandOf(std::string_view launcher) {
+  if (launcher == kSunda) return {std::filesystem::absolute("tools/sunda"), "java"};
+  const char* home = std::getenv("JAVA_HOME");
+  return {home != nullptr && *home != '\0' ? absl::StrCat(home, "/bin/java")
+                                           : FindTool("java").value_or("java")};
+}
+
+void Append(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
 absl::StatusOr<std::string> RunProgram(std::string_view launcher, const Words& arguments) {
-  Words words = {std::filesystem::absolute("tools/sunda"), "java"};
-  if (launcher == kPlain) {
-    const char* home = std::getenv("JAVA_HOME");
-    words = {home != nullptr && *home != '\0' ? absl::StrCat(home, "/bin/java")
-                                              : FindTool("java").value_or("java")};
-  }
-  words.emplace_back("-cp");
-  words.push_back(std::filesystem::absolute("benchmarks/workloads/streams.jar"));
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  Words words = CommandOf(launcher);
+  Append(words, {"-cp", std::filesystem::absolute("benchmarks/workloads/streams.jar")});
+  Append(words, arguments);
   SUNDA_ASSIGN_OR_RETURN(const ToolFolder folder, ToolFolder::Create());
   return folder.Run(std::move(words));
 }
 
-// A program that prints lines of a name, milliseconds and a checksum. It is run under both
-// launchers in turn when the first time is asked for, and each cell keeps its best.
+// Prints lines of a name, milliseconds and a checksum: each name once for kPlain, then for kSunda.
+using Round = std::function<absl::StatusOr<std::string>()>;
+using Summary = Seconds (*)(std::span<const Seconds>);
+
+Seconds Best(std::span<const Seconds> times) { return std::ranges::min(times); }
+
+// The ratio of two of these is the mean of each round's own ratio.
+Seconds GeometricMean(std::span<const Seconds> times) {
+  double sum = 0;
+  for (const Seconds time : times) sum += std::log(time.count());
+  return Seconds(std::exp(sum / static_cast<double>(times.size())));
+}
+
+Round OneAfterTheOther(const std::string& program, const Words& rows) {
+  return [=]() -> absl::StatusOr<std::string> {
+    Words arguments = {program};
+    Append(arguments, rows);
+    SUNDA_ASSIGN_OR_RETURN(const std::string plain, RunProgram(kPlain, arguments));
+    SUNDA_ASSIGN_OR_RETURN(const std::string ours, RunProgram(kSunda, arguments));
+    return plain + ours;
+  };
+}
+
+Round TakingTurns(int turns, const Words& rows) {
+  Words arguments = {"-XX:TieredStopAtLevel=1", "Turns", absl::StrCat(turns)};
+  Append(arguments, rows);
+  for (const std::string_view launcher : {kPlain, kSunda}) {
+    arguments.emplace_back("--");
+    Append(arguments, CommandOf(launcher));
+    // A heap that is still growing is no steady state: its page faults can triple a call's time.
+    Append(arguments, {"-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"});
+  }
+  return [=] { return RunProgram(kPlain, arguments); };
+}
+
+// Plays all its rounds when the first time is asked for.
 class Contest {
  public:
-  Contest(Words arguments, int rounds) : arguments_(std::move(arguments)), rounds_(rounds) {}
+  Contest(Round round, int rounds, Summary summary)
+      : round_(std::move(round)), rounds_(rounds), summary_(summary) {}
 
   absl::StatusOr<Seconds> TimeOf(std::string_view row, std::string_view launcher) {
-    for (; rounds_ > 0 && status_.ok(); --rounds_) {
-      for (const std::string_view each : {kPlain, kSunda}) status_.Update(Run(each));
-    }
+    for (; rounds_ > 0 && status_.ok(); --rounds_) status_ = Play();
     SUNDA_RETURN_IF_ERROR(status_);
     const auto found = times_.find({std::string(row), launcher});
     if (found == times_.end()) return absl::InternalError("the program printed no such line");
-    return found->second;
+    return summary_(found->second);
   }
 
  private:
-  absl::Status Run(std::string_view launcher) {
-    SUNDA_ASSIGN_OR_RETURN(const std::string output, RunProgram(launcher, arguments_));
+  absl::Status Play() {
+    SUNDA_ASSIGN_OR_RETURN(const std::string output, round_());
+    std::map<std::string, std::string> checksums;
     for (const auto line : absl::StrSplit(output, '\n', absl::SkipEmpty())) {
       const Words fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
       double milliseconds = 0;
       if (fields.size() != 3 || !absl::SimpleAtod(fields[1], &milliseconds)) {
         return absl::InternalError(absl::StrCat("the program printed: ", line));
       }
-      if (checksums_.emplace(fields[0], fields[2]).first->second != fields[2]) {
+      const auto [checksum, is_plain] = checksums.emplace(fields[0], fields[2]);
+      if (checksum->second != fields[2]) {
         return absl::InternalError(absl::StrCat(fields[0], " has another checksum than the JVM's"));
       }
-      Seconds& best = times_.try_emplace({fields[0], launcher}, Seconds::max()).first->second;
-      best = std::min(best, Seconds(milliseconds / 1e3));
+      times_[{fields[0], is_plain ? kPlain : kSunda}].emplace_back(milliseconds / 1e3);
     }
     return absl::OkStatus();
   }
 
-  const Words arguments_;
+  const Round round_;
   int rounds_;
+  const Summary summary_;
   absl::Status status_;
-  std::map<std::string, std::string> checksums_;
-  std::map<std::pair<std::string, std::string_view>, Seconds> times_;
+  std::map<std::pair<std::string, std::string_view>, std::vector<Seconds>> times_;
 };
 
 Table& AddTable(Suite& suite, std::string title, std::string_view unit) {
@@ -91,14 +132,9 @@ Table& AddTable(Suite& suite, std::string title, std::string_view unit) {
                              .ratios = {{"java / sunda java", kSunda, kPlain}}});
 }
 
-void AddContest(Suite& suite, Table& table, const std::string& program,
-                std::span<const std::string_view> rows) {
-  constexpr int kRounds = 3;
-  // These programs have only one size.
-  if (suite.is_quick()) rows = rows.first(1);
-  Words arguments = {program};
-  for (const std::string_view row : rows) arguments.emplace_back(row);
-  const auto contest = std::make_shared<Contest>(arguments, suite.is_quick() ? 1 : kRounds);
+void AddContest(Suite& suite, Table& table, std::span<const std::string_view> rows,
+                Contest played) {
+  const auto contest = std::make_shared<Contest>(std::move(played));
   for (const std::string_view row : rows) {
     for (const std::string_view launcher : table.columns) {
       suite.report().MeasureOnce(table, row, launcher,
@@ -110,11 +146,21 @@ void AddContest(Suite& suite, Table& table, const std::string& program,
 }  // namespace
 
 absl::Status AddStreamsGroup(Suite& suite) {
+  // These programs have only one size, so a quick run takes one row.
+  const bool is_quick = suite.is_quick();
+  std::span<const std::string_view> rows = suite.kernels();
+  if (is_quick) rows = rows.first(1);
   AddContest(suite,
-             AddTable(suite, "Streams.java, unmodified: the best call of each kernel.", "ms"),
-             "Streams", suite.kernels());
+             AddTable(suite, "Streams.java, unmodified: the best call of each kernel.", "ms"), rows,
+             {OneAfterTheOther("Streams", {rows.begin(), rows.end()}), is_quick ? 1 : 3, Best});
+
+  // HotSpot compiles one program differently in each process, so this needs many.
+  rows = kOverheads;
+  if (is_quick) rows = rows.first(1);
   AddContest(suite, AddTable(suite, "Streams that cannot gain: a call in the steady state.", "us"),
-             "Overheads", kOverheads);
+             rows,
+             {TakingTurns(is_quick ? 2 : 80, {rows.begin(), rows.end()}), is_quick ? 1 : 12,
+              GeometricMean});
 
   Table& table = AddTable(suite, "A whole process that does next to nothing.", "ms");
   for (const std::string_view row : {"noStream", "tinyStream", "largeStream"}) {
