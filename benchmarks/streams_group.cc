@@ -154,12 +154,12 @@ absl::Status AddStreamsGroup(Suite& suite) {
              AddTable(suite, "Streams.java, unmodified: the best call of each kernel.", "ms"), rows,
              {OneAfterTheOther("Streams", {rows.begin(), rows.end()}), is_quick ? 1 : 3, Best});
 
-  // HotSpot compiles one program differently in each process, so this needs many.
+  // HotSpot takes a second to settle on a stream's code, and settles differently in each process.
   rows = kOverheads;
   if (is_quick) rows = rows.first(1);
   AddContest(suite, AddTable(suite, "Streams that cannot gain: a call in the steady state.", "us"),
              rows,
-             {TakingTurns(is_quick ? 2 : 80, {rows.begin(), rows.end()}), is_quick ? 1 : 12,
+             {TakingTurns(is_quick ? 2 : 200, {rows.begin(), rows.end()}), is_quick ? 1 : 8,
               GeometricMean});
 
   Table& table = AddTable(suite, "A whole process that does next to nothing.", "ms");
