@@ -140,6 +140,10 @@ class GridRunner {
 
 }  // namespace
 
-absl::Status RunGrids(Job& job, GridLauncher& launcher) { return GridRunner(job, launcher).Run(); }
+absl::Status RunGrids(Job& job, GridLauncher& launcher) {
+  const uint64_t first = job.next;
+  absl::Status status = GridRunner(job, launcher).Run();
+  return status.ok() || job.next == first ? status : absl::DataLossError(status.message());
+}
 
 }  // namespace sunda

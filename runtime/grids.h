@@ -30,11 +30,12 @@ class GridLauncher {
   // The most threads that a grid may have in each dimension, and in all.
   virtual Extent max_size() const = 0;
   virtual uint64_t max_threads() const { return UINT64_MAX; }
-  // Runs at least `size` threads, whose global ids start at zero, and waits for them.
+  // Runs at least `size` threads, whose global ids start at zero, and waits for them. An error is
+  // kDataLoss if they may have started.
   virtual absl::Status Dispatch(const Extent& size, std::span<const std::byte> parameters) = 0;
 };
 
-// Does all of Kernel::Run but moving arrays. Errors are the launcher's, unchanged.
+// Does all of Kernel::Run but moving arrays. An error is kDataLoss if a grid may have started.
 absl::Status RunGrids(Job& job, GridLauncher& launcher);
 
 }  // namespace sunda

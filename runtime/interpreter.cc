@@ -210,10 +210,14 @@ NodeId Interpreter::Jump(const StructuredGraph& graph, Value* values, BlockId fr
 }
 
 std::optional<Trap> Interpreter::FaultOf(const Node& access, Value array, Value index) {
-  if (!checks_accesses_) return std::nullopt;
-  if (array.bits == 0) return Trap::kNullPointer;
-  if (!IsAccessibleAs(host_.ElementKind(array), access.access().kind)) return Trap::kClassCast;
-  if (index.i32() < 0 || index.i32() >= host_.Length(array)) return Trap::kOutOfBounds;
+  const Kind kind = access.access().kind;
+  if (checks_accesses_) {
+    if (array.bits == 0) return Trap::kNullPointer;
+    if (!IsAccessibleAs(host_.ElementKind(array), kind)) return Trap::kClassCast;
+    if (index.i32() < 0 || index.i32() >= host_.Length(array)) return Trap::kOutOfBounds;
+  }
+  // With a made-up value the item could do anything, and might never end.
+  if (kind != Kind::kRef && !host_.Reach(array, index.i32())) return Trap::kOutOfBounds;
   return std::nullopt;
 }
 
@@ -223,6 +227,8 @@ bool Interpreter::RaiseFault(const Node& node) {
   std::optional<Trap> fault;
   if (payload == Payload::kAccess) {
     fault = FaultOf(node, operands_[0], operands_[1]);
+  } else if (!checks_accesses_) {
+    return false;
   } else if ((payload == Payload::kField && !node.field().is_static) ||
              node.op == Op::kCallVirtual || InfoOf(node.op).signature == Signature::kConsume) {
     if (operands_[0].bits == 0) fault = Trap::kNullPointer;
@@ -241,7 +247,7 @@ void Interpreter::Step(const Node& node) {
   for (const NodeId input : frame.graph->inputs(frame.node)) {
     operands_.push_back(stack_[frame.base + input]);
   }
-  if (checks_accesses_ && RaiseFault(node)) return;
+  if (RaiseFault(node)) return;
   switch (node.op) {
     case Op::kCall:
     case Op::kCallVirtual: Call(node); break;

@@ -63,13 +63,7 @@ absl::Status Invocation::Run() {
   } else if (installed_.warm_up_items.load(std::memory_order_relaxed) != 0) {
     SUNDA_RETURN_IF_ERROR(WarmUp(*variants));
   }
-  while (variants && has_work()) {
-    absl::Status status = RunRound(*variants);
-    if (status.ok()) continue;
-    if (!has_begun() || absl::IsDataLoss(status)) return status;
-    return absl::DataLossError(absl::StrCat(status.message(), "\n  the work items before number ",
-                                            next_, " had already completed"));
-  }
+  while (variants && has_work()) SUNDA_RETURN_IF_ERROR(RunRound(*variants));
   outcome_.started_items = next_ - options_.first_item;
   outcome_.costs.copy_time -= outcome_.costs.kernel_time;
   return absl::OkStatus();
@@ -107,14 +101,24 @@ absl::Status Invocation::RunRound(Variants& variants) {
   workspace->heap.Clear();
   if (status.ok()) return status;
   workspace->exits.Take();
-  return absl::IsResourceExhausted(status) ? Refuse(status) : status;
+  if (!absl::IsDataLoss(status)) return Refuse(std::move(status));
+  return absl::DataLossError(absl::StrCat(installed_.method.name, ": ", status.message(),
+                                          "\n  the work items from number ", next_,
+                                          " on may have had some of their effects"));
 }
 
+// For a round that has had no effect.
 absl::Status Invocation::Refuse(absl::Status refusal) {
   if (!has_begun()) return refusal;
+  outcome_.interruption = std::move(refusal);
   is_cut_short_ = options_.may_stop_early;
   InterpretUpTo(end_);
   return absl::OkStatus();
+}
+
+absl::Status Invocation::CannotOffload(const absl::Status& lack) const {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("cannot offload ", installed_.method.name, ": ", lack.message()));
 }
 
 absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Workspace& workspace) {
@@ -129,10 +133,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
         MemorySizes::ArenaBytes(installed_.sizes.ArenaBytesPerItem(kernel.heap), end_ - next_),
         host_);
   }
-  if (!status.ok()) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("cannot offload ", installed_.method.name, ": ", status.message()));
-  }
+  if (!status.ok()) return CannotOffload(status);
 
   const uint64_t patient_items =
       std::min(next_ - last_lesson_, (end_ - next_) / kPatienceGrowth + 1);
@@ -190,10 +191,23 @@ uint64_t Invocation::FirstSlice(const Variant& variant, const LaunchHeap& heap) 
   return std::min({slice_limit_, kFirstSliceWithArena, trusted, std::max<uint64_t>(fit, 1)});
 }
 
+bool Invocation::WritesCallersArrays(Job& job) {
+  return std::ranges::any_of(job.heap.arrays(), [&](const PinnedArray& pinned) {
+    const auto is_it = [&](Value array) { return host_.SameObject(array, pinned.array); };
+    return pinned.writes && std::ranges::none_of(options_.work_arrays, is_it);
+  });
+}
+
+// A kernel that has run can be forgotten, if all that it wrote was the launch heap.
+absl::Status Invocation::Reassess(absl::Status failure, Job& job) {
+  if (!absl::IsDataLoss(failure) || WritesCallersArrays(job)) return failure;
+  return absl::InternalError(failure.message());
+}
+
 absl::Status Invocation::RunPinned(Kernel& kernel, Job& job) {
   const Stopwatch stopwatch(CopyTime());
   const std::span<PinnedArray> arrays = job.heap.arrays();
-  if (arrays.empty()) return kernel.Run(job);
+  if (arrays.empty()) return Reassess(kernel.Run(job), job);
   do {
     const bool is_bounded = options_.max_pin_time.count() > 0;
     std::chrono::nanoseconds pin_time{0};
@@ -208,8 +222,11 @@ absl::Status Invocation::RunPinned(Kernel& kernel, Job& job) {
     if (is_bounded)
       job.max_run_time = std::max<std::chrono::nanoseconds>(options_.max_pin_time, 4 * pin_time);
     status = kernel.Run(job);
+    if (!status.ok() && !absl::IsDataLoss(status)) {
+      for (PinnedArray& array : arrays) array.writes = array.only_adds = false;
+    }
     host_.Unpin(arrays);
-    SUNDA_RETURN_IF_ERROR(status);
+    if (!status.ok()) return Reassess(std::move(status), job);
   } while (job.should_continue());
   return absl::OkStatus();
 }
@@ -224,9 +241,9 @@ absl::Status Invocation::WriteBackAndResume(Job& job, Feedback& feedback) {
     const absl::StatusOr<uint64_t> bytes =
         job.heap.WriteBack(std::move(saved.objects), saved.references, job.steps, host_);
     if (!bytes.ok()) {
-      return absl::DataLossError(
-          absl::StrCat(installed_.method.name, ": ", bytes.status().message(),
-                       "\n  the kernel has run, and its results are partly lost"));
+      return absl::IsDataLoss(bytes.status()) || WritesCallersArrays(job)
+                 ? absl::DataLossError(bytes.status().message())
+                 : CannotOffload(bytes.status());
     }
     outcome_.costs.bytes_from_device += *bytes;
   }
@@ -280,9 +297,15 @@ void Invocation::Learn(Variants& variants, Variant& variant, const Job& job,
                        const Feedback& feedback) {
   const uint64_t items = job.next - job.first;
   bool has_learnt = variants.Report(variant, items, feedback);
-  if (feedback.ran_out_of_scratch && installed_.sizes.GrowScratch(job.scratch_bytes)) {
+  if (feedback.ran_out_of_scratch &&
+      installed_.sizes.GrowScratch(job.scratch_bytes, feedback.exits)) {
     has_learnt = true;
     variant.proven_items = 0;
+  }
+  if (job.scratch_bytes != 0 && !feedback.ran_out_of_scratch &&
+      installed_.sizes.TryLessScratch(items)) {
+    variant.proven_items = 0;
+    last_variant_ = 0;
   }
   if (job.heap.arena_bytes() != 0) {
     installed_.sizes.LearnArena(job.heap.arena_used(), items, feedback.ran_out_of_arena);

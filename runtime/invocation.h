@@ -4,6 +4,9 @@
 // A round ends soon after an item has left the kernel, in case that item throws or has something to
 // teach: a class, a branch, a size. After each round that teaches nothing, the next is several
 // times as patient, so the number of rounds grows only with the logarithm of the number of items.
+//
+// A round that fails before it has changed anything of the host's is forgotten. If it was the first
+// the call is refused, and otherwise the interpreter runs its items and the rest.
 
 #ifndef SUNDA_RUNTIME_INVOCATION_H_
 #define SUNDA_RUNTIME_INVOCATION_H_
@@ -79,6 +82,9 @@ class Invocation {
   absl::Status RunRound(Variants& variants);
   absl::Status RunVariant(Variants& variants, Variant& variant, Workspace& workspace);
   absl::Status Refuse(absl::Status refusal);
+  absl::Status CannotOffload(const absl::Status& lack) const;
+  bool WritesCallersArrays(Job& job);
+  absl::Status Reassess(absl::Status failure, Job& job);
   uint64_t FirstSlice(const Variant& variant, const LaunchHeap& heap);
   absl::Status RunPinned(Kernel& kernel, Job& job);
   absl::Status WriteBackAndResume(Job& job, Feedback& feedback);

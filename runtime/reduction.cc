@@ -39,6 +39,7 @@ int32_t DivideUp(int32_t a, int32_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 void AddCosts(Outcome& total, const Outcome& part) {
   total.host_items += part.host_items;
+  total.interruption.Update(part.interruption);
   for (size_t cause = 0; cause < total.exits.size(); ++cause)
     total.exits[cause] += part.exits[cause];
   total.costs.compile_time += part.costs.compile_time;
@@ -136,6 +137,7 @@ class Reduction::Invocation {
     LaunchOptions options = options_;
     options.first_item = first_item;
     options.may_stop_early = may_stop_early;
+    options.work_arrays = arrays_;
     SUNDA_ASSIGN_OR_RETURN(const Outcome part, kernel.Launch(host_, arguments, extent, options));
     AddCosts(outcome_, part);
     outcome_.exception = part.exception;
@@ -147,6 +149,7 @@ class Reduction::Invocation {
                         uint64_t first_item) {
     absl::Status status = Launch(kernel, arguments, extent, first_item, false).status();
     if (status.ok() || absl::IsDataLoss(status)) return status;
+    outcome_.interruption.Update(status);
     Interpreter interpreter(*state_.kernels, host_);
     const size_t x = arguments.size();
     arguments.resize(x + kernel.dimensions(), Value::I32(extent[1] - 1));

@@ -118,7 +118,8 @@ absl::StatusOr<uint64_t> WriteBack(GatheredHeap& heap, NewObjects objects,
   });
   const uint64_t bytes = objects.contents.bytes() + changes.bytes();
   SUNDA_RETURN_IF_ERROR(std::move(objects.contents).Apply(heap, first_new));
-  SUNDA_RETURN_IF_ERROR(std::move(changes).Apply(heap, 0));
+  status = std::move(changes).Apply(heap, 0);
+  if (!status.ok()) return absl::DataLossError(status.message());
   return bytes;
 }
 

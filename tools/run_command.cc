@@ -66,6 +66,10 @@ absl::StatusOr<Snapshot> Call(Embedding& embedding, ExternalMethod& installed, R
   SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, embedding.Restore(before));
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          installed.Launch(embedding.host(), arguments.values(), range.extent));
+  if (!outcome.interruption.ok()) {
+    std::fprintf(stderr, "the interpreter finished the launch: %s\n",
+                 std::string(outcome.interruption.message()).c_str());
+  }
   const Completion completion = {outcome.result, outcome.exception};
   if (for_check != nullptr) {
     Completion copy = completion;

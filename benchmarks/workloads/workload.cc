@@ -73,7 +73,7 @@ absl::StatusOr<Runner> Workload::OnDevice(std::shared_ptr<Device> device) {
   return [this, method]() -> absl::Status {
     SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                            method->Launch(java_.host(), arguments(), {items_, 1, 1}));
-    return outcome.threw() ? TakeException(java_, outcome.exception) : absl::OkStatus();
+    return outcome.threw() ? TakeException(java_, outcome.exception) : outcome.interruption;
   };
 }
 

@@ -66,8 +66,9 @@ bool ThrowIfError(JNIEnv* env, const absl::Status& status) {
 
 OutcomeMaker::OutcomeMaker(JNIEnv* env, jclass type)
     : type_(type),
-      constructor_(env->GetMethodID(type, "<init>",
-                                    "(Ljava/lang/Throwable;[JLjava/lang/Object;JJJJJJJJ)V")) {}
+      constructor_(env->GetMethodID(
+          type, "<init>",
+          "(Ljava/lang/Throwable;[JLjava/lang/Object;JJJJJJJJLjava/lang/String;)V")) {}
 
 jobject OutcomeMaker::Make(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
                            std::span<const Kind> kinds) const {
@@ -80,11 +81,15 @@ jobject OutcomeMaker::Make(JNIEnv* env, Host& host, const ReductionOutcome& outc
       env->SetLongArrayRegion(words, i, 1, &bits);
     }
     const Costs& costs = outcome.costs;
-    made = env->NewObject(type_, constructor_, java::ObjectOf(outcome.exception), words,
-                          java::ObjectOf(reference), outcome.started_items, outcome.host_items,
-                          outcome.exits_for(ExitCause::kUnsupported), costs.compile_time.count(),
-                          costs.copy_time.count(), costs.kernel_time.count(), costs.bytes_to_device,
-                          costs.bytes_from_device);
+    const absl::Status& interruption = outcome.interruption;
+    jstring reason =
+        interruption.ok() ? nullptr : NewText(env, std::string(interruption.message()));
+    if (!env->ExceptionCheck())
+      made = env->NewObject(type_, constructor_, java::ObjectOf(outcome.exception), words,
+                            java::ObjectOf(reference), outcome.started_items, outcome.host_items,
+                            outcome.exits_for(ExitCause::kUnsupported), costs.compile_time.count(),
+                            costs.copy_time.count(), costs.kernel_time.count(),
+                            costs.bytes_to_device, costs.bytes_from_device, reason);
   }
   for (const Value handle : {outcome.exception, reference}) {
     if (handle.bits != 0) host.Release(handle);

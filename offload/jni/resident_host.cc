@@ -113,7 +113,6 @@ absl::Status ResidentHost::Pin(std::span<PinnedArray> arrays) {
     if (kept != nullptr && kept->uploaded == nullptr) SUNDA_RETURN_IF_ERROR(Upload(*kept));
     if (kept == nullptr || kept->uploaded == nullptr) continue;
     array.resident = kept->memory->address();
-    kept->is_written |= array.writes;
   }
   std::vector<PinnedArray> at_home = AtHome(arrays);
   SUNDA_RETURN_IF_ERROR(JavaHost::Pin(at_home));
@@ -124,26 +123,22 @@ absl::Status ResidentHost::Pin(std::span<PinnedArray> arrays) {
   return absl::OkStatus();
 }
 
-void ResidentHost::Unpin(std::span<const PinnedArray> arrays) { JavaHost::Unpin(AtHome(arrays)); }
+void ResidentHost::Unpin(std::span<const PinnedArray> arrays) {
+  JavaHost::Unpin(AtHome(arrays));
+  for (const PinnedArray& array : arrays) {
+    if (array.resident != 0 && array.writes) Find(array.array)->is_written = true;
+  }
+}
 
 // Java's own table would copy small arrays from the host, and never ask to pin them.
 std::unique_ptr<ObjectTable> ResidentHost::NewObjectTable() {
   return std::make_unique<HandleTable>(*this);
 }
 
-Value ResidentHost::LoadElement(Value array, int32_t index, Kind kind) {
-  if (kind != Kind::kRef) Recall(Find(array));
-  return JavaHost::LoadElement(array, index, kind);
-}
-
-Completion ResidentHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
-  if (kind != Kind::kRef) Recall(Find(array));
-  return JavaHost::StoreElement(array, index, kind, value);
-}
-
-Completion ResidentHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  if (kind != Kind::kRef) Recall(Find(array));
-  return shared_.UpdateElement(array, index, kind, update);
+bool ResidentHost::Reach(Value array, int32_t /*index*/) {
+  Kept* kept = Find(array);
+  Recall(kept);
+  return kept == nullptr || status_.ok();
 }
 
 Completion ResidentHost::Call(const Method& method, std::span<const Value> arguments) {

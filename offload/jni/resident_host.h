@@ -40,9 +40,10 @@ class ResidentHost final : public java::JavaHost {
   void Unpin(std::span<const PinnedArray> arrays) override;
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 
-  Value LoadElement(Value array, int32_t index, Kind kind) override;
-  Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override;
-  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
+  bool Reach(Value array, int32_t index) override;
+  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override {
+    return shared_.UpdateElement(array, index, kind, update);
+  }
   Completion UpdateField(Value object, const Field& field, AtomicUpdate update) override {
     return shared_.UpdateField(object, field, update);
   }

@@ -144,6 +144,7 @@ absl::Status ArrayCopies::WriteBack() {
 
 absl::Status ArrayCopies::WriteBackRegion(const Region& region) {
   if (region.is_all_written && job_.next == job_.end && job_.exits.count() == 0) {
+    has_written_back_ = true;
     return Read(region.host, region.device, region.bytes);
   }
   if (region.written_element_bytes == 0) return absl::OkStatus();
@@ -153,6 +154,7 @@ absl::Status ArrayCopies::WriteBackRegion(const Region& region) {
   for (size_t at = -AddressOf(region.host) % size; at < region.bytes; at += kDownloadBytes) {
     const size_t bytes = std::min(region.bytes - at, kDownloadBytes);
     SUNDA_RETURN_IF_ERROR(Read(after.get(), region.device + at, bytes));
+    has_written_back_ = true;
     ApplyChanges(&region.snapshot[at], after.get(), region.host + at, bytes, size,
                  region.only_adds);
   }
@@ -162,6 +164,7 @@ absl::Status ArrayCopies::WriteBackRegion(const Region& region) {
 absl::Status ArrayCopies::WriteBackPacked() {
   SUNDA_ASSIGN_OR_RETURN(const Snapshot after, NewSnapshot(packed_written_bytes_));
   SUNDA_RETURN_IF_ERROR(Read(after.get(), packed_device_, packed_written_bytes_));
+  has_written_back_ = true;
   for (const Region& region : packed_) {
     if (region.written_element_bytes == 0) break;
     const size_t at = region.device - packed_device_;

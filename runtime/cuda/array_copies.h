@@ -29,8 +29,10 @@ class ArrayCopies {
 
   // Before the job runs. Sets each ArrayUse::copy.
   absl::Status Upload();
-  // After it has run. An error may leave the host's arrays partly written.
+  // After it has run.
   absl::Status WriteBack();
+  // Whether any of the host's elements may have changed.
+  bool has_written_back() const { return has_written_back_; }
 
  private:
   struct Free {
@@ -68,6 +70,7 @@ class ArrayCopies {
   GridLauncher& gpu_;
   std::vector<uint32_t> by_address_;  // Indices into LaunchHeap::arrays().
   std::vector<Region> regions_;
+  bool has_written_back_ = false;
 
   std::vector<Region> packed_;  // Those that are written come first.
   Snapshot packed_snapshot_;

@@ -61,8 +61,12 @@ absl::StatusOr<std::unique_ptr<Context>> Context::Open(const Driver& driver, int
       continue;
     }
     Handle handle = nullptr;
-    SUNDA_RETURN_IF_ERROR(
-        driver.Check(driver.retain_context(&handle, ordinal), "opening the GPU's context"));
+    const absl::Status status =
+        driver.Check(driver.retain_context(&handle, ordinal), "opening the GPU's context");
+    if (!status.ok()) {  // It may be full, prohibited, or another process's alone.
+      reason = std::string(status.message());
+      continue;
+    }
     return std::unique_ptr<Context>(new Context(driver, ordinal, handle, std::move(properties)));
   }
   return absl::UnavailableError(reason);

@@ -47,7 +47,7 @@ class Context {
     absl::Status status_;
   };
 
-  // Of the first GPU that has at least compute capability `min_sm`.
+  // Of the first GPU that has at least compute capability `min_sm`, and can be had.
   static absl::StatusOr<std::unique_ptr<Context>> Open(const Driver& driver, int min_sm);
   ~Context();
 

@@ -23,6 +23,10 @@ constexpr Target kTarget = {Architecture::kPtx};
 // Larger blocks fill a GPU no better, and spread a small launch over fewer multiprocessors.
 constexpr int kMaxBlockSize = 256;
 constexpr size_t kJitLogBytes = 8192;
+// With the header that backends/ptx gives kTarget.
+constexpr char kProbe[] =
+    ".version 6.3\n.target sm_75\n.address_size 64\n.visible .entry probe() { ret; }\n";
+static_assert(kTarget.sm == 75);
 
 // The driver takes some integers in place of pointers.
 void* AsPointer(uintptr_t value) { return std::bit_cast<void*>(value); }
@@ -75,7 +79,10 @@ class Launcher final : public GridLauncher {
         driver_.Check(driver_.launch(function_, grid[0], grid[1], grid[2], block[0], block[1],
                                      block[2], 0, nullptr, nullptr, extra),
                       "starting the kernel"));
-    return driver_.Check(driver_.synchronize(), "running the kernel");
+    // Not for the whole context, where other libraries may have work that runs for long.
+    const absl::Status status =
+        driver_.Check(driver_.synchronize_stream(nullptr), "running the kernel");
+    return status.ok() ? status : absl::DataLossError(status.message());
   }
 
  private:
@@ -95,12 +102,12 @@ class CudaKernel final : public Kernel {
     if (module_ != nullptr && scope.status().ok()) driver_.unload_module(module_);
   }
 
-  absl::Status Load(const CompilationResult& compiled) {
+  absl::Status Load(const char* ptx, const char* entry) {
     const Context::Scope scope(context_);
     SUNDA_RETURN_IF_ERROR(scope.status());
-    SUNDA_RETURN_IF_ERROR(LoadModule(compiled.code));
-    SUNDA_RETURN_IF_ERROR(driver_.Check(
-        driver_.get_function(&function_, module_, compiled.entry.c_str()), "finding the kernel"));
+    SUNDA_RETURN_IF_ERROR(LoadModule(ptx));
+    SUNDA_RETURN_IF_ERROR(
+        driver_.Check(driver_.get_function(&function_, module_, entry), "finding the kernel"));
     int grid_size = 0;
     return driver_.Check(
         driver_.best_block_size(&grid_size, &block_size_, function_, nullptr, 0, kMaxBlockSize),
@@ -114,28 +121,30 @@ class CudaKernel final : public Kernel {
     ArrayCopies copies(job, launcher);
     SUNDA_RETURN_IF_ERROR(copies.Upload());
     absl::Status status = RunGrids(job, launcher);
+    if (!status.ok() && !absl::IsDataLoss(status)) return status;
+    if (status.ok()) status = copies.WriteBack();
+    if (status.ok()) return status;
+    // Until it is copied back, what a kernel did to copies is no effect.
     const auto is_written_in_place = [](const PinnedArray& array) {
       return array.writes && array.resident != 0;
     };
-    if (!status.ok() && std::ranges::none_of(job.heap.arrays(), is_written_in_place)) return status;
-    if (status.ok()) status = copies.WriteBack();
-    if (status.ok()) return absl::OkStatus();
-    return absl::DataLossError(
-        absl::StrCat(status.message(), "\n  the kernel's arrays may be partly written"));
+    return copies.has_written_back() || std::ranges::any_of(job.heap.arrays(), is_written_in_place)
+               ? absl::DataLossError(status.message())
+               : absl::InternalError(status.message());
   }
 
  private:
-  absl::Status LoadModule(const std::string& ptx) {
+  absl::Status LoadModule(const char* ptx) {
     std::vector<char> log(kJitLogBytes + 1);
     int options[] = {kJitErrorLog, kJitErrorLogBytes};
     void* values[] = {log.data(), AsPointer(kJitLogBytes)};
     Handle module = nullptr;
-    const absl::Status status = driver_.Check(
-        driver_.load_module(&module, ptx.c_str(), std::size(options), options, values),
-        "compiling PTX in the driver");
-    if (!status.ok()) return {status.code(), absl::StrCat(status.message(), "\n", log.data())};
-    module_ = module;
-    return absl::OkStatus();
+    absl::Status status =
+        driver_.Check(driver_.load_module(&module, ptx, std::size(options), options, values),
+                      "compiling PTX in the driver");
+    if (status.ok()) module_ = module;
+    if (status.ok() || log[0] == '\0') return status;
+    return {status.code(), absl::StrCat(status.message(), "\n", log.data())};
   }
 
   Context& context_;
@@ -161,7 +170,7 @@ class CudaDevice final : public Device {
 
   absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) override {
     auto kernel = std::make_unique<CudaKernel>(*context_);
-    SUNDA_RETURN_IF_ERROR(kernel->Load(compiled));
+    SUNDA_RETURN_IF_ERROR(kernel->Load(compiled.code.c_str(), compiled.entry.c_str()));
     return kernel;
   }
 
@@ -190,6 +199,9 @@ absl::StatusOr<std::shared_ptr<Device>> OpenCudaDevice(std::string name,
 absl::StatusOr<std::shared_ptr<Device>> OpenCudaDevice(std::string name,
                                                        const cuda::Driver& driver) {
   SUNDA_ASSIGN_OR_RETURN(auto context, cuda::Context::Open(driver, cuda::kTarget.sm));
+  // A driver may lack its compiler, or have it switched off, and the context may be lost already.
+  // Such a GPU would refuse every launch, and keep "auto" from a device that works.
+  SUNDA_RETURN_IF_ERROR(cuda::CudaKernel(*context).Load(cuda::kProbe, "probe"));
   return std::make_shared<cuda::CudaDevice>(std::move(name), std::move(context));
 }
 

@@ -67,6 +67,8 @@ using Address = uint64_t;
 SUNDA_CUDA_CONSTANTS(SUNDA_CUDA_CONSTANT)
 #undef SUNDA_CUDA_CONSTANT
 
+inline constexpr uintptr_t kPerThreadStream = 2;  // CU_STREAM_PER_THREAD
+
 struct Driver {
   static absl::StatusOr<Driver> Load(const std::string& library);
 

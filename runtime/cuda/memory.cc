@@ -9,8 +9,6 @@
 namespace sunda::cuda {
 namespace {
 
-constexpr uintptr_t kPerThreadStream = 2;  // CU_STREAM_PER_THREAD
-
 class Memory final : public DeviceMemory {
  public:
   // Memory that has a stream is borrowed.

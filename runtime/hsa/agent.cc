@@ -14,19 +14,32 @@ hsa_status_t Collect(Handle handle, void* handles) {
   return HSA_STATUS_SUCCESS;
 }
 
+// Only a global region has flags, and only one that allows allocation has an alignment.
+absl::StatusOr<bool> CanHoldKernargs(const Api& api, hsa_region_t region) {
+  constexpr size_t kKernargAlignment = 16;  // Of a kernel with no wider argument.
+  const auto get = [&](hsa_region_info_t attribute, void* value) {
+    return SUNDA_HSA_CALL(api, hsa_region_get_info, region, attribute, value);
+  };
+  hsa_region_segment_t segment{};
+  SUNDA_RETURN_IF_ERROR(get(HSA_REGION_INFO_SEGMENT, &segment));
+  if (segment != HSA_REGION_SEGMENT_GLOBAL) return false;
+  uint32_t flags = 0;
+  SUNDA_RETURN_IF_ERROR(get(HSA_REGION_INFO_GLOBAL_FLAGS, &flags));
+  bool may_allocate = false;
+  SUNDA_RETURN_IF_ERROR(get(HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED, &may_allocate));
+  if ((flags & HSA_REGION_GLOBAL_FLAG_KERNARG) == 0 || !may_allocate) return false;
+  size_t alignment = 0;
+  SUNDA_RETURN_IF_ERROR(get(HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT, &alignment));
+  return alignment >= kKernargAlignment;
+}
+
 absl::Status FindKernargRegion(const Api& api, Agent& agent) {
   std::vector<hsa_region_t> regions;
   SUNDA_RETURN_IF_ERROR(
       SUNDA_HSA_CALL(api, hsa_agent_iterate_regions, agent.handle, Collect, &regions));
   for (const hsa_region_t region : regions) {
-    hsa_region_segment_t segment{};
-    SUNDA_RETURN_IF_ERROR(
-        SUNDA_HSA_CALL(api, hsa_region_get_info, region, HSA_REGION_INFO_SEGMENT, &segment));
-    if (segment != HSA_REGION_SEGMENT_GLOBAL) continue;
-    uint32_t flags = 0;
-    SUNDA_RETURN_IF_ERROR(
-        SUNDA_HSA_CALL(api, hsa_region_get_info, region, HSA_REGION_INFO_GLOBAL_FLAGS, &flags));
-    if ((flags & HSA_REGION_GLOBAL_FLAG_KERNARG) == 0) continue;
+    SUNDA_ASSIGN_OR_RETURN(const bool is_fit, CanHoldKernargs(api, region));
+    if (!is_fit) continue;
     agent.kernarg_region = region;
     return absl::OkStatus();
   }
@@ -72,6 +85,7 @@ absl::StatusOr<Agent> FindAgent(const Api& api) {
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api, hsa_iterate_agents, Collect, &handles));
   std::vector<std::string> reasons;
   for (const hsa_agent_t handle : handles) {
+    static_assert(sizeof(hsa_agent_feature_t) == sizeof(uint32_t));
     uint32_t features = 0;
     SUNDA_RETURN_IF_ERROR(
         SUNDA_HSA_CALL(api, hsa_agent_get_info, handle, HSA_AGENT_INFO_FEATURE, &features));

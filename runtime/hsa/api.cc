@@ -45,7 +45,8 @@ absl::Status Api::ToStatus(hsa_status_t status, std::string_view what) const {
   if (status == HSA_STATUS_SUCCESS) return absl::OkStatus();
   std::string message = absl::StrCat(std::string(what), " failed with 0x", absl::Hex(status));
   const char* meaning = nullptr;
-  if (hsa_status_string(status, &meaning) == HSA_STATUS_SUCCESS) {
+  // Until hsa_init has succeeded, any other call is undefined.
+  if (initialized_ && hsa_status_string(status, &meaning) == HSA_STATUS_SUCCESS) {
     absl::StrAppend(&message, ": ", meaning);
   }
   return {status == HSA_STATUS_ERROR_OUT_OF_RESOURCES ? absl::StatusCode::kResourceExhausted

@@ -34,6 +34,8 @@
   F(hsa_signal_store_release)          \
   F(hsa_signal_wait_acquire)           \
   F(hsa_queue_create)                  \
+  F(hsa_queue_inactivate)              \
+  F(hsa_queue_load_read_index_acquire) \
   F(hsa_queue_destroy)                 \
   F(hsa_queue_add_write_index_relaxed) \
   F(hsa_code_object_destroy)           \
@@ -52,6 +54,10 @@
 
 // Calls a function of `api`, and gives its result as an absl::Status.
 #define SUNDA_HSA_CALL(api, function, ...) (api).ToStatus((api).function(__VA_ARGS__), #function)
+
+// The same for one whose last argument receives a new object, which `owned` then has.
+#define SUNDA_HSA_CREATE(owned, api, function, ...) \
+  (api).ToStatus((owned).Create((api).function, __VA_ARGS__), #function)
 
 namespace sunda::hsa {
 
@@ -91,10 +97,20 @@ class Owned {
   ~Owned() { Reset(); }
 
   void Reset() {
-    if (std::bit_cast<uint64_t>(handle_) != 0) destroy_(std::exchange(handle_, {}));
+    if (exists()) destroy_(std::exchange(handle_, {}));
   }
+  bool exists() const { return std::bit_cast<uint64_t>(handle_) != 0; }
   Handle get() const { return handle_; }
-  Handle* out() { return &handle_; }
+
+  // What a function that fails leaves in its output is undefined.
+  template <typename... Parameters>
+  hsa_status_t Create(hsa_status_t (*create)(Parameters...), auto... arguments) {
+    Reset();
+    Handle created{};
+    const hsa_status_t status = create(arguments..., &created);
+    if (status == HSA_STATUS_SUCCESS) handle_ = created;
+    return status;
+  }
 
  private:
   hsa_status_t (*destroy_)(Handle);

@@ -19,8 +19,8 @@ absl::Status Executable::Build(const Agent& agent, const std::string& assembler,
                                const std::string& hsail, const std::string& entry) {
   SUNDA_ASSIGN_OR_RETURN(const std::string brig, Assemble(assembler, hsail));
   SUNDA_RETURN_IF_ERROR(Finalize(agent, brig));
-  SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_create, HSA_PROFILE_FULL,
-                                       HSA_EXECUTABLE_STATE_UNFROZEN, nullptr, executable_.out()));
+  SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CREATE(executable_, api_, hsa_executable_create, HSA_PROFILE_FULL,
+                                         HSA_EXECUTABLE_STATE_UNFROZEN, nullptr));
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_load_code_object, executable_.get(),
                                        agent.handle, code_.get(), nullptr));
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_freeze, executable_.get(), nullptr));
@@ -30,14 +30,15 @@ absl::Status Executable::Build(const Agent& agent, const std::string& assembler,
 absl::Status Executable::Finalize(const Agent& agent, const std::string& brig) {
   static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16, "the string is aligned as BRIG must be");
   auto* module = reinterpret_cast<hsa_ext_module_t>(const_cast<char*>(brig.data()));
+  // The program points into `brig`, which outlives it.
   Owned program(api_.hsa_ext_program_destroy);
-  SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_ext_program_create, HSA_MACHINE_MODEL_LARGE,
-                                       HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR,
-                                       nullptr, program.out()));
+  SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CREATE(program, api_, hsa_ext_program_create,
+                                         HSA_MACHINE_MODEL_LARGE, HSA_PROFILE_FULL,
+                                         HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, nullptr));
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_ext_program_add_module, program.get(), module));
-  return SUNDA_HSA_CALL(api_, hsa_ext_program_finalize, program.get(), agent.isa,
-                        HSA_EXT_FINALIZER_CALL_CONVENTION_AUTO, {}, nullptr,
-                        HSA_CODE_OBJECT_TYPE_PROGRAM, code_.out());
+  return SUNDA_HSA_CREATE(code_, api_, hsa_ext_program_finalize, program.get(), agent.isa,
+                          HSA_EXT_FINALIZER_CALL_CONVENTION_AUTO, hsa_ext_control_directives_t{},
+                          nullptr, HSA_CODE_OBJECT_TYPE_PROGRAM);
 }
 
 absl::Status Executable::FindKernel(const Agent& agent, const std::string& entry) {

@@ -32,8 +32,6 @@ class Launcher final : public GridLauncher {
   Launcher(const Agent& agent, Queue& queue, const KernelObject& kernel)
       : agent_(agent), queue_(queue), kernel_(kernel) {}
 
-  bool has_dispatched() const { return has_dispatched_; }
-
   absl::StatusOr<uint64_t> Allocate(size_t bytes) override {
     memory_.emplace_back(new (std::nothrow) std::byte[bytes]);
     if (memory_.back() != nullptr) return reinterpret_cast<uint64_t>(memory_.back().get());
@@ -58,9 +56,7 @@ class Launcher final : public GridLauncher {
   uint64_t max_threads() const override { return agent_.max_grid_size; }
 
   absl::Status Dispatch(const Extent& size, std::span<const std::byte> parameters) override {
-    SUNDA_RETURN_IF_ERROR(queue_.Dispatch(kernel_, size, parameters));
-    has_dispatched_ = true;
-    return absl::OkStatus();
+    return queue_.Dispatch(kernel_, size, parameters);
   }
 
  private:
@@ -68,7 +64,6 @@ class Launcher final : public GridLauncher {
   Queue& queue_;
   const KernelObject& kernel_;
   std::vector<std::unique_ptr<std::byte[]>> memory_;
-  bool has_dispatched_ = false;
 };
 
 class HsaKernel final : public Kernel {
@@ -80,9 +75,7 @@ class HsaKernel final : public Kernel {
 
   absl::Status Run(Job& job) override {
     Launcher launcher(agent_, queue_, executable_.kernel());
-    absl::Status status = RunGrids(job, launcher);
-    if (status.ok() || !launcher.has_dispatched()) return status;
-    return absl::DataLossError(status.message());
+    return RunGrids(job, launcher);
   }
 
  private:

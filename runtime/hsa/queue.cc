@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <thread>
 
 #include "base/status.h"
 
@@ -48,50 +49,72 @@ hsa_kernel_dispatch_packet_t MakePacket(const Agent& agent, const KernelObject& 
 absl::Status Queue::Dispatch(const KernelObject& kernel, const Extent& size,
                              std::span<const std::byte> parameters) {
   const std::lock_guard lock(mutex_);
-  SUNDA_RETURN_IF_ERROR(Prepare());
   // A finalizer may pad the segment.
   const size_t bytes = std::max<size_t>(kernel.kernarg_bytes, parameters.size());
-  Owned kernargs(api_.hsa_memory_free);
-  SUNDA_RETURN_IF_ERROR(
-      SUNDA_HSA_CALL(api_, hsa_memory_allocate, agent_.kernarg_region, bytes, kernargs.out()));
-  std::memset(kernargs.get(), 0, bytes);
-  std::memcpy(kernargs.get(), parameters.data(), parameters.size());
+  SUNDA_RETURN_IF_ERROR(Prepare(bytes));
+  std::memset(kernargs_.get(), 0, bytes);
+  std::memcpy(kernargs_.get(), parameters.data(), parameters.size());
 
   hsa_kernel_dispatch_packet_t packet = MakePacket(agent_, kernel, size);
-  packet.kernarg_address = kernargs.get();
+  packet.kernarg_address = kernargs_.get();
   packet.completion_signal = done_.get();
+  // This undoes the wake-up of an earlier error, so errors are looked for after it.
   api_.hsa_signal_store_release(done_.get(), 1);
-  Submit(packet);
+  const uint64_t index = ClaimSlot();
+  if (has_failed()) return Discard();
+  Submit(packet, index);
   while (api_.hsa_signal_wait_acquire(done_.get(), HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
                                       HSA_WAIT_STATE_BLOCKED) >= 1) {
   }
-  if (error_ == HSA_STATUS_SUCCESS) return absl::OkStatus();
-
-  queue_.Reset();  // Stops whatever is still running.
-  return absl::DataLossError(
-      api_.ToStatus(error_.exchange(HSA_STATUS_SUCCESS), "the kernel dispatch").message());
+  return has_failed() ? absl::DataLossError(Discard().message()) : absl::OkStatus();
 }
 
-// A queue that fails never completes its packet, so the waiter is woken from here.
+// A queue that fails never completes its packet, so the waiter is woken from here. This is called
+// for any event, and at any time.
 void Queue::OnError(hsa_status_t status, hsa_queue_t* /*source*/, void* self) {
+  if (status < HSA_STATUS_ERROR) return;
   Queue& queue = *static_cast<Queue*>(self);
   queue.error_ = status;
   queue.api_.hsa_signal_store_release(queue.done_.get(), 0);
 }
 
-absl::Status Queue::Prepare() {
-  if (done_.get().handle == 0) {
-    SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_signal_create, 0, 0, nullptr, done_.out()));
-  }
-  if (queue_.get() != nullptr) return absl::OkStatus();
-  return SUNDA_HSA_CALL(api_, hsa_queue_create, agent_.handle, agent_.min_queue_size,
-                        HSA_QUEUE_TYPE_SINGLE, OnError, this, UINT32_MAX, UINT32_MAX, queue_.out());
+// Returns the queue's error. Destroying a queue does not stop its kernel, which has the host's
+// arrays; inactivating it does.
+absl::Status Queue::Discard() {
+  api_.hsa_queue_inactivate(queue_.get());
+  queue_.Reset();
+  return api_.ToStatus(error_.exchange(HSA_STATUS_SUCCESS), "the kernel dispatch");
 }
 
-// The queue is empty, since each dispatch is waited for.
-void Queue::Submit(const hsa_kernel_dispatch_packet_t& packet) {
+absl::Status Queue::Prepare(size_t kernarg_bytes) {
+  if (has_failed()) Discard().IgnoreError();  // While it was idle.
+  if (!kernargs_.exists() || kernarg_bytes_ < kernarg_bytes) {
+    SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CREATE(kernargs_, api_, hsa_memory_allocate,
+                                           agent_.kernarg_region, kernarg_bytes));
+    kernarg_bytes_ = kernarg_bytes;
+  }
+  if (!done_.exists()) {
+    SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CREATE(done_, api_, hsa_signal_create, 0, 0, nullptr));
+  }
+  if (queue_.exists()) return absl::OkStatus();
+  return SUNDA_HSA_CREATE(queue_, api_, hsa_queue_create, agent_.handle, agent_.min_queue_size,
+                          HSA_QUEUE_TYPE_SINGLE, OnError, this, UINT32_MAX, UINT32_MAX);
+}
+
+// Every earlier packet has completed, but only the read index says that its slot is free.
+uint64_t Queue::ClaimSlot() {
   const hsa_queue_t* queue = queue_.get();
   const uint64_t index = api_.hsa_queue_add_write_index_relaxed(queue, 1);
+  while (!has_failed() && index - api_.hsa_queue_load_read_index_acquire(queue) >= queue->size) {
+    std::this_thread::yield();
+  }
+  return index;
+}
+
+void Queue::Submit(const hsa_kernel_dispatch_packet_t& packet, uint64_t index) {
+  static_assert(sizeof packet == 64 &&
+                offsetof(hsa_kernel_dispatch_packet_t, workgroup_size_x) == 4);
+  const hsa_queue_t* queue = queue_.get();
   auto* slot =
       static_cast<hsa_kernel_dispatch_packet_t*>(queue->base_address) + index % queue->size;
 

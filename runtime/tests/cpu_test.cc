@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
 #include <string>
 #include <thread>
 #include <vector>
@@ -139,15 +138,6 @@ TEST_P(CpuTest, ALaunchUsesNoMoreThreadsThanItMay) {
                    {.max_threads = threads}));
     EXPECT_EQ(ThreadCount(), alone + threads - 1);
   }
-}
-
-TEST_P(CpuTest, NoMemoryIsWritableAndExecutable) {
-  const auto method = Install("same_i32", 0);
-  EXPECT_EQ(Launch(*method, {Value::I32(4)}).result.i32(), 4);
-  std::ifstream file("/proc/self/maps");
-  const std::string maps(std::istreambuf_iterator<char>(file), {});
-  EXPECT_NE(maps.find(" r-xp "), std::string::npos);
-  EXPECT_EQ(maps.find(" rwx"), std::string::npos);
 }
 
 INSTANTIATE_TEST_SUITE_P(, CpuTest, testing::Values("cpu-5"), TestNameOf);

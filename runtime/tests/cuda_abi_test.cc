@@ -1,10 +1,13 @@
-// Compares the declarations of runtime/cuda/driver.h with NVIDIA's, where a toolkit is installed.
+// Compares the declarations of runtime/cuda/driver.h, and the simulator's results, with NVIDIA's,
+// where a toolkit is installed.
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <type_traits>
 
 #include "runtime/cuda/driver.h"
+#include "simulators/cuda/results.h"
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
@@ -41,12 +44,19 @@ SUNDA_CUDA_CONSTANTS(SUNDA_SAME_VALUE)
   static_assert(Agree(decltype(Driver::name){}, decltype(&(symbol)){}));
 SUNDA_CUDA_FUNCTIONS(SUNDA_SAME_TYPE)
 
+#define SUNDA_SAME_RESULT(name, value, text) static_assert((name) == (value));
+SUNDA_CUDA_RESULTS(SUNDA_SAME_RESULT)
+
+static_assert(std::is_same_v<Ordinal, CUdevice> && sizeof(Address) == sizeof(CUdeviceptr));
+
 #define SUNDA_SPELL(symbol) #symbol
+#define SUNDA_SAME_NAME(name, symbol, parameters) EXPECT_STREQ(#symbol, SUNDA_SPELL(symbol));
 
 // cuda.h renames a function with a macro when it has a newer version.
-TEST(CudaAbiTest, EachFunctionIsTheCurrentVersion) {
-#define SUNDA_SAME_NAME(name, symbol, parameters) EXPECT_STREQ(#symbol, SUNDA_SPELL(symbol));
-  SUNDA_CUDA_FUNCTIONS(SUNDA_SAME_NAME)
+TEST(CudaAbiTest, EachFunctionIsTheCurrentVersion) { SUNDA_CUDA_FUNCTIONS(SUNDA_SAME_NAME); }
+
+TEST(CudaAbiTest, ThePerThreadStreamIsKnown) {
+  EXPECT_EQ(std::bit_cast<uintptr_t>(CU_STREAM_PER_THREAD), kPerThreadStream);
 }
 
 }  // namespace

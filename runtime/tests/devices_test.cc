@@ -8,28 +8,13 @@
 #include "runtime/cuda/cuda_device.h"
 #include "runtime/cuda/driver.h"
 #include "runtime/discovery.h"
-#include "runtime/shared_library.h"
 #include "runtime/tests/harness.h"
-#include "simulators/cuda/inspect.h"
+#include "runtime/tests/simulators.h"
 
 namespace sunda {
 namespace {
 
 using Ints = std::vector<int32_t>;
-constexpr const char* kSimulator = "libsunda_cuda_sim.so";
-
-template <typename Function>
-Function* SimulatorFunction(const char* name) {
-  Function* function = nullptr;
-  EXPECT_TRUE(Must(SharedLibrary::Open(kSimulator)).Find(name, function).ok());
-  return function;
-}
-
-SundaCudaSimUsage Usage() {
-  SundaCudaSimUsage usage;
-  SimulatorFunction<decltype(sunda_cuda_sim_inspect)>("sunda_cuda_sim_inspect")(&usage);
-  return usage;
-}
 
 TEST(DiscoveryTest, AutoIsTheFirstRealDevice) {
   const std::vector<DeviceInfo> devices = ListDevices();
@@ -64,18 +49,18 @@ TEST_P(CudaTest, ReusesBuffersAndFreesEverything) {
   auto method = Install("count", 1);
   Ints counts(5000);
   Launch(*method, {host_.Wrap(counts)}, 5000);
-  const SundaCudaSimUsage warm = Usage();
+  const SundaCudaSimUsage warm = CudaUsage();
   EXPECT_GT(warm.allocations, 0);
   EXPECT_EQ(warm.modules, 1);
   Launch(*method, {host_.Wrap(counts)}, 5000);
-  EXPECT_EQ(Usage().allocations, warm.allocations);
-  EXPECT_EQ(Usage().launches, warm.launches + 1);
+  EXPECT_EQ(CudaUsage().allocations, warm.allocations);
+  EXPECT_EQ(CudaUsage().launches, warm.launches + 1);
 
   device_.reset();  // The method keeps it open.
   Launch(*method, {host_.Wrap(counts)}, 5000);
   EXPECT_EQ(counts, Ints(5000, 3));
   method.reset();
-  const SundaCudaSimUsage closed = Usage();
+  const SundaCudaSimUsage closed = CudaUsage();
   EXPECT_EQ(closed.context_retains + closed.allocations + closed.modules, 0);
   EXPECT_EQ(closed.abandoned, warm.abandoned);
 }
@@ -84,7 +69,8 @@ TEST_P(CudaTest, LeavesTheCallersContextCurrent) {
   Ints counts(5);
   Launch(*Install("count", 1), {host_.Wrap(counts)}, 5);
   cuda::Handle current = &counts;
-  EXPECT_EQ(SimulatorFunction<int(cuda::Handle*)>("cuCtxGetCurrent")(&current), cuda::kSuccess);
+  EXPECT_EQ(FunctionOf<int(cuda::Handle*)>(kCudaSimulator, "cuCtxGetCurrent")(&current),
+            cuda::kSuccess);
   EXPECT_EQ(current, nullptr);
 }
 
@@ -105,16 +91,16 @@ TEST_P(CudaTest, AFaultInAKernelLeavesTheHostsArraysAlone) {
   EXPECT_EQ(out, Ints(100));
 }
 
-TEST_P(CudaTest, AFaultAfterAnEffectSaysSo) {
+TEST_P(CudaTest, AFaultAfterAnEffectLeavesTheRestToTheInterpreter) {
   host_.initialize = [this](const Class& type) {
     program_.initialized.insert(type.name);
     return Completion();
   };
   Ints out(100);
-  const absl::Status status =
-      TryLaunch(*Install("lazily_fault", 1), {host_.Wrap(out)}, {100, 1, 1}).status();
-  EXPECT_TRUE(absl::IsDataLoss(status)) << status;
-  EXPECT_NE(status.message().find("items before number 1 had"), std::string::npos) << status;
+  const Outcome outcome =
+      Must(TryLaunch(*Install("lazily_fault", 1), {host_.Wrap(out)}, {100, 1, 1}));
+  EXPECT_NE(outcome.interruption.message().find("CUDA_ERROR_ILLEGAL_ADDRESS"), std::string::npos);
+  EXPECT_EQ(MessageOf(outcome), "index 1000 is out of bounds for length 100");
   EXPECT_EQ(out[0], 1);
 }
 

@@ -67,7 +67,9 @@ class DeviceTest : public testing::TestWithParam<std::string> {
                                     Extent extent, const LaunchOptions& options = {});
   Outcome Launch(ExternalMethod& method, const std::vector<Value>& arguments, int32_t x = 1,
                  int32_t y = 1, int32_t z = 1) {
-    return Must(TryLaunch(method, arguments, {x, y, z}));
+    Outcome outcome = Must(TryLaunch(method, arguments, {x, y, z}));
+    EXPECT_FALSE(absl::IsInternal(outcome.interruption)) << outcome.interruption;
+    return outcome;
   }
   // Empty if nothing was thrown.
   std::string MessageOf(const Outcome& outcome);

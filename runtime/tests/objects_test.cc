@@ -3,13 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "runtime/discovery.h"
 #include "runtime/tests/harness.h"
+#include "runtime/tests/world.h"
 
 namespace sunda {
 namespace {
@@ -42,82 +40,6 @@ constexpr Case kCases[] = {
     {"make_tree", "leave_with_virtual_objects", 3000, 300, 300},
     {"make_tree", "leave_with_scratch_objects", 3000, 300, 300},
     {"make_tree", "leave_from_calls", 3000, 300, 300},
-};
-
-// The arguments of a case's kernel, in a host of their own.
-class World {
- public:
-  World(TestProgram& program, const char* setup, int items, size_t max_copied_bytes = 64)
-      : program_(program), items_(items) {
-    host.max_copied_bytes = max_copied_bytes;
-    for (const char* type : {"Refs", "Refs", "Longs"}) {
-      arguments.push_back(host.NewArray(program.ClassNamed(type), {{Value::I32(items)}}).value);
-    }
-    Interpret(setup);
-  }
-
-  void Interpret(const char* kernel) {
-    Launch(*Must(ExternalMethod::Install(program_, program_.Find(kernel),
-                                         Must(OpenDevice("interp")), {.dimensions = 1})));
-  }
-
-  Outcome Launch(ExternalMethod& method) {
-    const size_t handles = host.handle_count();
-    const Outcome outcome = Must(method.Launch(host, arguments, {items_, 1, 1}));
-    EXPECT_EQ(outcome.threw() ? host.ExceptionOf(outcome.exception).ToString() : "", "");
-    EXPECT_EQ(host.handle_count(), handles);
-    return outcome;
-  }
-
-  Value In(int index) { return host.LoadReference(arguments[0], index); }
-
-  // All that the arguments and the static fields lead to, with objects numbered as they are met.
-  std::vector<uint64_t> Describe() {
-    std::vector<uint64_t> words;
-    std::deque<Value> unvisited;
-    std::unordered_map<size_t, uint64_t> numbers;
-    const auto add = [&](Kind kind, Value value) {
-      if (kind != Kind::kRef || value.bits == 0) {
-        words.push_back(value.bits);
-        return;
-      }
-      const auto [entry, is_new] =
-          numbers.try_emplace(host.IdentityHash(value), numbers.size() + 1);
-      words.push_back(entry->second);
-      if (is_new) {
-        unvisited.push_back(value);
-      } else {
-        host.Release(value);
-      }
-    };
-    const std::vector<const Field*> fields = program_.fields();
-    for (const Value argument : arguments) add(Kind::kRef, host.Duplicate(argument));
-    for (const Field* field : fields) {
-      if (field->is_static) add(field->type.kind, host.LoadStatic(*field));
-    }
-    for (; !unvisited.empty(); unvisited.pop_front()) {
-      const Value object = unvisited.front();
-      const Class& type = host.ClassOf(object);
-      words.push_back(ToPayload(type));
-      for (const Field* field : fields) {
-        if (field->is_static || !type.HasFieldsOf(field->owner)) continue;
-        add(field->type.kind, host.LoadField(object, *field));
-      }
-      const int32_t length = type.element == Kind::kVoid ? 0 : host.Length(object);
-      words.push_back(length);
-      for (int32_t i = 0; i < length; ++i)
-        add(type.element, host.LoadElement(object, i, type.element));
-      host.Release(object);
-    }
-    return words;
-  }
-
-  StrictHost host;
-  std::vector<Value> arguments;
-
- private:
-  TestProgram& program_;
-  int items_;
 };
 
 // Counts the rounds of a launch, each of which gathers into a table.
@@ -306,14 +228,19 @@ TEST_P(ObjectsTest, AnExhaustedArenaGrows) {
   EXPECT_EQ(host_.Length(outcome.result), length.i32());
 }
 
-TEST_P(ObjectsTest, AHostThatCannotAllocateIsReported) {
+TEST_P(ObjectsTest, AHostThatCannotAllocateIsARefusalUnlessArraysWereWritten) {
   class FullHost final : public PlainHost {
     Completion New(const Class& /*type*/) override { return Throw("out of memory"); }
   } host;
-  const absl::Status status = Install("wrap", 0)->Call(host, {{Value(), Value::I32(1)}}).status();
-  EXPECT_TRUE(absl::IsDataLoss(status)) << status;
-  EXPECT_TRUE(std::string(status.message()).starts_with("wrap: the host cannot allocate a Point"));
+  EXPECT_EQ(Install("wrap", 0)->Call(host, {{Value(), Value::I32(1)}}).status(),
+            absl::ResourceExhaustedError("cannot offload wrap: the host cannot allocate a Point"));
   EXPECT_EQ(host.object_count(), 0U);
+
+  std::vector<int64_t> sums(1);
+  EXPECT_EQ(Install("bump_and_make", 0)->Call(host, {{host.Wrap(std::span(sums))}}).status(),
+            absl::DataLossError("bump_and_make: the host cannot allocate a Point\n  the work items "
+                                "from number 0 on may have had some of their effects"));
+  EXPECT_EQ(sums[0], 1);
 }
 
 TEST_P(ObjectsTest, AHeapOf2GiBIsRefused) {

@@ -17,14 +17,9 @@ int& StackHeight() {
 
 }  // namespace
 
-Driver& Driver::Get() {
-  // Never destroyed: a client may still release its resources while the process exits.
-  static Driver& driver = *new Driver;
-  return driver;
-}
-
 CUresult CheckContext(const Driver& driver) {
   if (StackHeight() == 0) return CUDA_ERROR_INVALID_CONTEXT;
+  if (driver.loss != CUDA_SUCCESS) return driver.loss;
   return driver.retains == 0 ? CUDA_ERROR_CONTEXT_IS_DESTROYED : driver.context.fault;
 }
 
@@ -32,6 +27,7 @@ extern "C" {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return WithDevice(device, [&](Driver& driver) {
+    if (driver.loss != CUDA_SUCCESS) return driver.loss;
     if (context != nullptr) ++driver.retains;
     return Answer(context, kPrimaryContext);
   });
@@ -43,7 +39,7 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     if (--driver.retains > 0) return CUDA_SUCCESS;
     Context& context = driver.context;
     // After a fault the client has no way to free anything.
-    if (context.fault == CUDA_SUCCESS) {
+    if (context.fault == CUDA_SUCCESS && driver.loss == CUDA_SUCCESS) {
       driver.abandoned += std::ssize(context.allocations) + std::ssize(context.modules) +
                           std::ssize(context.events) + std::ssize(context.streams);
     }
@@ -94,7 +90,9 @@ void sunda_cuda_sim_inspect(SundaCudaSimUsage* usage) {
             .modules = std::ssize(driver.context.modules),
             .events = std::ssize(driver.context.events),
             .abandoned = driver.abandoned,
-            .launches = driver.launches};
+            .launches = driver.launches,
+            .pushed_contexts = StackHeight(),
+            .failed_function = driver.faults.failed_function()};
 }
 
 }  // extern "C"

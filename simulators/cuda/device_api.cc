@@ -33,11 +33,11 @@ CUresult AnswerText(const char** out, const char* text) {
 extern "C" {
 
 CUresult cuInit(unsigned flags) {
-  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
-  Driver& driver = Driver::Get();
-  const std::lock_guard lock(driver.mutex);
-  driver.initialized = true;
-  return CUDA_SUCCESS;
+  return WithPlan([&](Driver& driver) {
+    if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+    driver.initialized = true;
+    return driver.loss;
+  });
 }
 
 CUresult cuDriverGetVersion(int* version) { return Answer(version, kDriverVersion); }
@@ -90,7 +90,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {
-  return WithDevice(device, [&](Driver&) { return Answer(bytes, kMemoryBytes); });
+  return WithDevice(device,
+                    [&](Driver& driver) { return Answer(bytes, driver.memory.total_bytes()); });
 }
 
 }  // extern "C"

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simulators/cuda/device_limits.h"
-
 namespace sunda::cuda_sim {
 namespace {
 
@@ -34,7 +32,7 @@ void PrepareToWrite(uint8_t* bytes, uint64_t size) {
 }  // namespace
 
 DeviceMemory::Allocation DeviceMemory::Allocate(uint64_t size) {
-  if (size > kMemoryBytes - used_bytes_) return nullptr;
+  if (size > free_bytes()) return nullptr;
   void* bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (bytes == MAP_FAILED) return nullptr;

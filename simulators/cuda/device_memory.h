@@ -10,6 +10,7 @@
 #ifndef SUNDA_SIMULATORS_CUDA_DEVICE_MEMORY_H_
 #define SUNDA_SIMULATORS_CUDA_DEVICE_MEMORY_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -48,6 +49,9 @@ class DeviceMemory {
   // Null when the device or the host is out of memory.
   Allocation Allocate(uint64_t size);
   uint64_t used_bytes() const { return used_bytes_; }
+  uint64_t free_bytes() const { return total_bytes_ - std::min(total_bytes_, used_bytes_); }
+  uint64_t total_bytes() const { return total_bytes_; }
+  void set_total_bytes(uint64_t bytes) { total_bytes_ = bytes; }
 
   // The allocation in the region of `address`, which need not contain it; empty if there is none.
   Extent Near(uint64_t address) const;
@@ -66,6 +70,7 @@ class DeviceMemory {
   std::unordered_map<uint64_t, Extent> regions_;
   uint64_t serial_ = 0;
   uint64_t used_bytes_ = 0;
+  uint64_t total_bytes_ = 0;
 };
 
 }  // namespace sunda::cuda_sim

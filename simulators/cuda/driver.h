@@ -11,11 +11,13 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "simulators/cuda/device_memory.h"
 #include "simulators/cuda/driver_api.h"
 #include "simulators/cuda/module.h"
+#include "simulators/fault_plan.h"
 
 namespace sunda::cuda_sim {
 
@@ -54,6 +56,11 @@ struct Context {
 struct Driver {
   static Driver& Get();
 
+  Driver() {
+    Follow(FaultPlan::FromEnvironment("SUNDA_CUDA_SIM_FAULTS", CUDA_ERROR_INVALID_VALUE));
+  }
+  void Follow(FaultPlan plan);
+
   template <typename Handle>
   Handle NewHandle() {
     return Handle{++last_handle};
@@ -67,7 +74,15 @@ struct Driver {
   uintptr_t last_handle = 0;
   int64_t abandoned = 0;
   int64_t launches = 0;
+  FaultPlan faults;
+  CUresult loss = CUDA_SUCCESS;  // Like a context's fault, but no release clears it.
+  bool is_failing = false;       // The call that is under way.
 };
+
+// Whether a call that the plan fails runs all the same, in whole or in part.
+bool RunsThoughItFails(std::string_view function);
+// What a failed call leaves behind.
+void NoteFailure(Driver& driver, std::string_view function, CUresult error);
 
 // Whether the calling thread has a current context that is alive and has not faulted.
 CUresult CheckContext(const Driver& driver);
@@ -78,28 +93,46 @@ CUresult DrainStreams(Driver& driver);
 // The null, legacy and per-thread streams, which are the only ones that take launches and events.
 constexpr bool IsDefaultStream(CUstream stream) { return stream <= CUstream{2}; }
 
-// Runs a call that needs cuInit.
+// Runs a call that the plan may fail.
 template <typename Body>
-CUresult WithDriver(Body body) {
+CUresult WithPlan(Body body, const char* function = __builtin_FUNCTION()) {
   Driver& driver = Driver::Get();
   const std::lock_guard lock(driver.mutex);
-  return driver.initialized ? body(driver) : CUDA_ERROR_NOT_INITIALIZED;
+  const CUresult error{driver.faults.Count(function)};
+  driver.is_failing = error != CUDA_SUCCESS;
+  if (!driver.is_failing) return body(driver);
+  if (RunsThoughItFails(function)) body(driver);
+  NoteFailure(driver, function, error);
+  return error;
+}
+
+// Runs a call that needs cuInit.
+template <typename Body>
+CUresult WithDriver(Body body, const char* function = __builtin_FUNCTION()) {
+  return WithPlan(
+      [&](Driver& driver) {
+        return driver.initialized ? body(driver) : CUDA_ERROR_NOT_INITIALIZED;
+      },
+      function);
 }
 
 // Runs a call that names a device.
 template <typename Body>
-CUresult WithDevice(CUdevice device, Body body) {
+CUresult WithDevice(CUdevice device, Body body, const char* function = __builtin_FUNCTION()) {
   return WithDriver(
-      [&](Driver& driver) { return device == 0 ? body(driver) : CUDA_ERROR_INVALID_DEVICE; });
+      [&](Driver& driver) { return device == 0 ? body(driver) : CUDA_ERROR_INVALID_DEVICE; },
+      function);
 }
 
 // Runs a call that needs a current context.
 template <typename Body>
-CUresult WithContext(Body body) {
-  return WithDriver([&](Driver& driver) {
-    const CUresult result = CheckContext(driver);
-    return result == CUDA_SUCCESS ? body(driver) : result;
-  });
+CUresult WithContext(Body body, const char* function = __builtin_FUNCTION()) {
+  return WithDriver(
+      [&](Driver& driver) {
+        const CUresult result = CheckContext(driver);
+        return result == CUDA_SUCCESS ? body(driver) : result;
+      },
+      function);
 }
 
 // Returns `value` through an out parameter.

@@ -6,25 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "simulators/cuda/results.h"
+
 // NOLINTBEGIN(readability-identifier-naming): NVIDIA's names and ABI.
 extern "C" {
-
-#define SUNDA_CUDA_RESULTS(X)                                                     \
-  X(CUDA_SUCCESS, 0, "no error")                                                  \
-  X(CUDA_ERROR_INVALID_VALUE, 1, "an argument is invalid")                        \
-  X(CUDA_ERROR_OUT_OF_MEMORY, 2, "the device is out of memory")                   \
-  X(CUDA_ERROR_NOT_INITIALIZED, 3, "cuInit has not been called")                  \
-  X(CUDA_ERROR_INVALID_DEVICE, 101, "there is no such device")                    \
-  X(CUDA_ERROR_INVALID_CONTEXT, 201, "the thread has no valid context")           \
-  X(CUDA_ERROR_INVALID_PTX, 218, "the PTX was rejected")                          \
-  X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222, "the PTX is newer than the driver")  \
-  X(CUDA_ERROR_INVALID_HANDLE, 400, "a handle is invalid")                        \
-  X(CUDA_ERROR_NOT_FOUND, 500, "the name was not found")                          \
-  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "a kernel accessed an illegal address")      \
-  X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709, "the context has been destroyed")       \
-  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "a kernel accessed a misaligned address") \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719, "a kernel failed")                             \
-  X(CUDA_ERROR_NOT_SUPPORTED, 801, "the simulator does not support the request")
 
 enum CUresult : int {
 #define SUNDA_ENUMERATOR(name, value, text) name = (value),

@@ -1,7 +1,7 @@
 {
   global:
     cu*;
-    sunda_cuda_sim_inspect;
+    sunda_cuda_sim_*;
   local:
     *;
 };

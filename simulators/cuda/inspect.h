@@ -1,5 +1,5 @@
-// What the stand-in libcuda exports beyond the Driver API, so that a test can see what a client
-// left behind. Look it up with dlsym(library, "sunda_cuda_sim_inspect").
+// What the stand-in libcuda exports beyond the Driver API, so that a test can make calls fail and
+// see what a client left behind. Look them up with dlsym.
 
 #ifndef SUNDA_SIMULATORS_CUDA_INSPECT_H_
 #define SUNDA_SIMULATORS_CUDA_INSPECT_H_
@@ -18,11 +18,17 @@ struct SundaCudaSimUsage {
   // was released, since the library was loaded. The release reclaims them, as NVIDIA's driver does,
   // but they would have leaked had another library in the process shared the context.
   int64_t abandoned;
-  int64_t launches;  // Since the library was loaded.
+  int64_t launches;             // Since the library was loaded.
+  int64_t pushed_contexts;      // On the calling thread.
+  const char* failed_function;  // Whose call the plan has failed, or null.
 };
 
 // Needs neither cuInit nor a context.
 void sunda_cuda_sim_inspect(SundaCudaSimUsage* usage);
+
+// Replaces the plan, which at first is that of the variable SUNDA_CUDA_SIM_FAULTS. See
+// simulators/fault_plan.h. Returns false if the text is no plan.
+bool sunda_cuda_sim_plan_faults(const char* plan);
 
 }  // extern "C"
 

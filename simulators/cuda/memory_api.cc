@@ -10,6 +10,10 @@ namespace {
 
 CUresult ValidIf(bool valid) { return valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE; }
 
+size_t BytesToCopy(const Driver& driver, size_t bytes) {
+  return driver.is_failing ? bytes / 2 : bytes;
+}
+
 }  // namespace
 
 extern "C" {
@@ -33,21 +37,23 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 
 CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
   return WithContext([&](Driver& driver) {
-    if (free != nullptr) *free = kMemoryBytes - driver.memory.used_bytes();
-    if (total != nullptr) *total = kMemoryBytes;
+    if (free != nullptr) *free = driver.memory.free_bytes();
+    if (total != nullptr) *total = driver.memory.total_bytes();
     return CUDA_SUCCESS;
   });
 }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, size_t bytes) {
   return WithContext([&](Driver& driver) {
-    return ValidIf(bytes == 0 || (from != nullptr && driver.memory.Write(to, from, bytes)));
+    return ValidIf(bytes == 0 ||
+                   (from != nullptr && driver.memory.Write(to, from, BytesToCopy(driver, bytes))));
   });
 }
 
 CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, size_t bytes) {
   return WithContext([&](Driver& driver) {
-    return ValidIf(bytes == 0 || (to != nullptr && driver.memory.Read(from, to, bytes)));
+    return ValidIf(bytes == 0 ||
+                   (to != nullptr && driver.memory.Read(from, to, BytesToCopy(driver, bytes))));
   });
 }
 

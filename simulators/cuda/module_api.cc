@@ -63,12 +63,14 @@ CUmodule Install(Driver& driver, Module module) {
 }
 
 template <typename Body>
-CUresult WithKernel(CUfunction function, Body body) {
-  return WithContext([&](Driver& driver) {
-    const auto entry = driver.context.kernels.find(function);
-    return entry == driver.context.kernels.end() ? CUDA_ERROR_INVALID_HANDLE
-                                                 : body(driver, entry->second);
-  });
+CUresult WithKernel(CUfunction kernel, Body body, const char* function = __builtin_FUNCTION()) {
+  return WithContext(
+      [&](Driver& driver) {
+        const auto entry = driver.context.kernels.find(kernel);
+        return entry == driver.context.kernels.end() ? CUDA_ERROR_INVALID_HANDLE
+                                                     : body(driver, entry->second);
+      },
+      function);
 }
 
 bool HasValidGeometry(const Launch& launch) {
@@ -125,7 +127,10 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
       return CUDA_ERROR_NOT_SUPPORTED;
     }
     Module parsed;
-    const LoadError error = ParseModule(static_cast<const char*>(image), driver.memory, parsed);
+    const auto newest =
+        static_cast<int>(std::min<int64_t>(kNewestPtxVersion, driver.faults.newest_ptx()));
+    const LoadError error =
+        ParseModule(static_cast<const char*>(image), newest, driver.memory, parsed);
     info.Write("");
     errors.Write(error.log);
     return error.result == CUDA_SUCCESS ? Answer(module, Install(driver, std::move(parsed)))

@@ -45,8 +45,8 @@ struct Declaration {
 
 class Parser {
  public:
-  Parser(std::string_view text, DeviceMemory& memory, Module& module)
-      : tokens_(text), memory_(memory), module_(module) {}
+  Parser(std::string_view text, int newest_version, DeviceMemory& memory, Module& module)
+      : tokens_(text), newest_version_(newest_version), memory_(memory), module_(module) {}
 
   LoadError Parse() {
     Header(Version());
@@ -66,9 +66,9 @@ class Parser {
       return 0;
     }
     const int version = 10 * major + (dot[1] - '0');
-    if (version > kNewestPtxVersion) {
-      tokens_.Fail(Concat(".version ", text, " is newer than this driver's ",
-                          kNewestPtxVersion / 10, ".", kNewestPtxVersion % 10),
+    if (version > newest_version_) {
+      tokens_.Fail(Concat(".version ", text, " is newer than this driver's ", newest_version_ / 10,
+                          ".", newest_version_ % 10),
                    CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
     }
     return version;
@@ -277,6 +277,7 @@ class Parser {
   }
 
   Tokens tokens_;
+  const int newest_version_;
   Symbols symbols_;
   std::unordered_set<uint32_t> files_;
   DeviceMemory& memory_;
@@ -285,8 +286,9 @@ class Parser {
 
 }  // namespace
 
-LoadError ParseModule(std::string_view text, DeviceMemory& memory, Module& module) {
-  return Parser(text, memory, module).Parse();
+LoadError ParseModule(std::string_view text, int newest_version, DeviceMemory& memory,
+                      Module& module) {
+  return Parser(text, newest_version, memory, module).Parse();
 }
 
 }  // namespace sunda::cuda_sim

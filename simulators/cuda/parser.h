@@ -11,9 +11,10 @@
 
 namespace sunda::cuda_sim {
 
-// Fills an empty module, placing its .global variables in `memory`. After an error the module is
-// fit only to be destroyed.
-LoadError ParseModule(std::string_view text, DeviceMemory& memory, Module& module);
+// Fills an empty module, placing its .global variables in `memory`. `newest_version` is 10 * major
+// + minor. After an error the module is fit only to be destroyed.
+LoadError ParseModule(std::string_view text, int newest_version, DeviceMemory& memory,
+                      Module& module);
 
 }  // namespace sunda::cuda_sim
 

@@ -19,12 +19,14 @@ CUresult Drain(Driver& driver, std::vector<QueuedFill>& queue) {
 }
 
 template <typename Body>
-CUresult WithQueue(CUstream stream, Body body) {
-  return WithContext([&](Driver& driver) {
-    const auto found = driver.context.streams.find(stream);
-    return found == driver.context.streams.end() ? CUDA_ERROR_INVALID_HANDLE
-                                                 : body(driver, found->second);
-  });
+CUresult WithQueue(CUstream stream, Body body, const char* function = __builtin_FUNCTION()) {
+  return WithContext(
+      [&](Driver& driver) {
+        const auto found = driver.context.streams.find(stream);
+        return found == driver.context.streams.end() ? CUDA_ERROR_INVALID_HANDLE
+                                                     : body(driver, found->second);
+      },
+      function);
 }
 
 }  // namespace

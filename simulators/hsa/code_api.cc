@@ -35,23 +35,29 @@ bool IsCompatible(const BrigModuleHeader& module, hsa_default_float_rounding_mod
 }
 
 template <typename Body>
-hsa_status_t WithProgram(hsa_ext_program_t program, Body body) {
-  return WithRuntime([&](Runtime& runtime) {
-    const auto found = runtime.programs.find(program.handle);
-    if (found == runtime.programs.end()) {
-      return ExtensionStatus(HSA_EXT_STATUS_ERROR_INVALID_PROGRAM);
-    }
-    return body(runtime, found->second);
-  });
+hsa_status_t WithProgram(hsa_ext_program_t program, Body body,
+                         const char* function = __builtin_FUNCTION()) {
+  return WithRuntime(
+      [&](Runtime& runtime) {
+        const auto found = runtime.programs.find(program.handle);
+        if (found == runtime.programs.end()) {
+          return ExtensionStatus(HSA_EXT_STATUS_ERROR_INVALID_PROGRAM);
+        }
+        return body(runtime, found->second);
+      },
+      function);
 }
 
 template <typename Body>
-hsa_status_t WithExecutable(hsa_executable_t executable, Body body) {
-  return WithRuntime([&](Runtime& runtime) {
-    const auto found = runtime.executables.find(executable.handle);
-    if (found == runtime.executables.end()) return HSA_STATUS_ERROR_INVALID_EXECUTABLE;
-    return body(runtime, found->second);
-  });
+hsa_status_t WithExecutable(hsa_executable_t executable, Body body,
+                            const char* function = __builtin_FUNCTION()) {
+  return WithRuntime(
+      [&](Runtime& runtime) {
+        const auto found = runtime.executables.find(executable.handle);
+        if (found == runtime.executables.end()) return HSA_STATUS_ERROR_INVALID_EXECUTABLE;
+        return body(runtime, found->second);
+      },
+      function);
 }
 
 }  // namespace
@@ -61,6 +67,7 @@ extern "C" {
 hsa_status_t hsa_ext_program_create(hsa_machine_model_t machine_model, hsa_profile_t profile,
                                     hsa_default_float_rounding_mode_t default_float_rounding_mode,
                                     const char* /*options*/, hsa_ext_program_t* program) {
+  Spoil(program);
   return WithRuntime([&](Runtime& runtime) {
     if (machine_model != HSA_MACHINE_MODEL_LARGE || profile != HSA_PROFILE_FULL ||
         program == nullptr) {
@@ -73,9 +80,10 @@ hsa_status_t hsa_ext_program_create(hsa_machine_model_t machine_model, hsa_profi
 }
 
 hsa_status_t hsa_ext_program_destroy(hsa_ext_program_t program) {
-  return WithProgram(program, [&](Runtime& runtime, Program&) {
-    runtime.programs.erase(program.handle);
-    return HSA_STATUS_SUCCESS;
+  return Release([&](Runtime& runtime) {
+    return runtime.programs.erase(program.handle) > 0
+               ? HSA_STATUS_SUCCESS
+               : runtime.NotLive(ExtensionStatus(HSA_EXT_STATUS_ERROR_INVALID_PROGRAM));
   });
 }
 
@@ -89,11 +97,10 @@ hsa_status_t hsa_ext_program_add_module(hsa_ext_program_t program, hsa_ext_modul
     if (!IsCompatible(*module, found.rounding)) {
       return ExtensionStatus(HSA_EXT_STATUS_ERROR_INCOMPATIBLE_MODULE);
     }
-    if (std::ranges::count(found.addresses, module) > 0) {
+    if (std::ranges::count(found.modules, module) > 0) {
       return ExtensionStatus(HSA_EXT_STATUS_ERROR_MODULE_ALREADY_INCLUDED);
     }
-    found.addresses.push_back(module);
-    found.modules.emplace_back(reinterpret_cast<const char*>(module), module->byteCount);
+    found.modules.push_back(module);
     return HSA_STATUS_SUCCESS;
   });
 }
@@ -104,13 +111,16 @@ hsa_status_t hsa_ext_program_finalize(hsa_ext_program_t program, hsa_isa_t isa,
                                       const char* /*options*/,
                                       hsa_code_object_type_t code_object_type,
                                       hsa_code_object_t* code_object) {
+  Spoil(code_object);
   std::vector<std::string> modules;
   const hsa_status_t status = WithProgram(program, [&](Runtime&, const Program& found) {
     if (isa.handle != kIsa) return HSA_STATUS_ERROR_INVALID_ISA;
     if (code_object_type != HSA_CODE_OBJECT_TYPE_PROGRAM || code_object == nullptr) {
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
     }
-    modules = found.modules;
+    for (const BrigModuleHeader* module : found.modules) {
+      modules.emplace_back(reinterpret_cast<const char*>(module), module->byteCount);
+    }
     return HSA_STATUS_SUCCESS;
   });
   if (status != HSA_STATUS_SUCCESS) return status;
@@ -120,7 +130,7 @@ hsa_status_t hsa_ext_program_finalize(hsa_ext_program_t program, hsa_isa_t isa,
     std::fprintf(stderr, "hsa-sim: %s\n", std::string(code.status().message()).c_str());
     return ExtensionStatus(HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED);
   }
-  return WithRuntime([&](Runtime& runtime) {
+  return Locked([&](Runtime& runtime) {
     code_object->handle = runtime.NewHandle();
     runtime.code_objects[code_object->handle] = *std::move(code);
     return HSA_STATUS_SUCCESS;
@@ -128,15 +138,20 @@ hsa_status_t hsa_ext_program_finalize(hsa_ext_program_t program, hsa_isa_t isa,
 }
 
 hsa_status_t hsa_code_object_destroy(hsa_code_object_t code_object) {
-  return WithRuntime([&](Runtime& runtime) {
+  return Release([&](Runtime& runtime) {
+    for (const auto& [handle, executable] : runtime.executables) {
+      if (std::ranges::count(executable.code_objects, code_object.handle) == 0) continue;
+      runtime.Complain("a code object is destroyed before the executable that loaded it");
+    }
     return runtime.code_objects.erase(code_object.handle) > 0
                ? HSA_STATUS_SUCCESS
-               : HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
+               : runtime.NotLive(HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
   });
 }
 
 hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t executable_state,
                                    const char* /*options*/, hsa_executable_t* executable) {
+  Spoil(executable);
   return WithRuntime([&](Runtime& runtime) {
     if (profile != HSA_PROFILE_FULL || executable == nullptr) {
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
@@ -148,9 +163,10 @@ hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t
 }
 
 hsa_status_t hsa_executable_destroy(hsa_executable_t executable) {
-  return WithExecutable(executable, [&](Runtime& runtime, const Executable& found) {
-    for (const auto& [name, symbol] : found.symbols) runtime.kernels.erase(symbol);
-    runtime.executables.erase(executable.handle);
+  return Release([&](Runtime& runtime) {
+    const auto found = runtime.executables.extract(executable.handle);
+    if (found.empty()) return runtime.NotLive(HSA_STATUS_ERROR_INVALID_EXECUTABLE);
+    for (const auto& [name, symbol] : found.mapped().symbols) runtime.kernels.erase(symbol);
     return HSA_STATUS_SUCCESS;
   });
 }
@@ -163,6 +179,7 @@ hsa_status_t hsa_executable_load_code_object(hsa_executable_t executable, hsa_ag
     if (found.frozen) return HSA_STATUS_ERROR_FROZEN_EXECUTABLE;
     const auto code = runtime.code_objects.find(code_object.handle);
     if (code == runtime.code_objects.end()) return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
+    found.code_objects.push_back(code_object.handle);
     for (const auto& [name, kernel] : code->second) {
       const auto [symbol, is_new] = found.symbols.try_emplace(name, runtime.NewHandle());
       if (!is_new) return HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS;

@@ -1,7 +1,7 @@
 {
   global:
     hsa_*;
-    sunda_hsa_sim_inspect;
+    sunda_hsa_sim_*;
   local:
     *;
 };

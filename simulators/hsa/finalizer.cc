@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <deque>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -37,6 +39,7 @@ struct LaunchData {
 constexpr uint32_t kLeastKernargAlignment = 16;
 // About 300 instructions, for which -O1 takes 70 ms and -O0 40. At 4,000 it is 2,000 ms and 200.
 constexpr size_t kMostBytesToOptimize = 20'000;
+constexpr size_t kRememberedPrograms = 8;
 constexpr char kLibrary[] = "kernels.so";
 
 template <typename T>
@@ -65,7 +68,7 @@ CodeObject FindKernels(const std::string& elf, const std::shared_ptr<void>& libr
         .entry = entry,
         .group_bytes = descriptor.group_bytes,
         .private_bytes = descriptor.private_bytes,
-        .kernarg_bytes = descriptor.kernarg_bytes,
+        .kernarg_bytes = (descriptor.kernarg_bytes + 15) / 16 * 16,  // As hsa.h promises.
         .kernarg_alignment =
             std::max(uint32_t{descriptor.kernarg_alignment}, kLeastKernargAlignment),
     };
@@ -73,18 +76,11 @@ CodeObject FindKernels(const std::string& elf, const std::shared_ptr<void>& libr
   return kernels;
 }
 
-}  // namespace
-
-void Kernel::Run(hsa_kernel_dispatch_packet_t packet, uint64_t packet_id) const {
-  std::vector<std::byte> group_segment(packet.group_segment_size);
-  LaunchData data = {.packet = &packet, .packet_id = packet_id, .kernargs = packet.kernarg_address};
-  reinterpret_cast<void (*)(LaunchData*, void*)>(entry)(&data, group_segment.data());
-}
-
-absl::StatusOr<CodeObject> Finalize(std::span<const std::string> brig_modules) {
+// Leaves kLibrary in `folder`, and returns its bytes.
+absl::StatusOr<std::string> Compile(std::span<const std::string> brig_modules,
+                                    const ToolFolder& folder) {
   const std::optional<std::string> tool = FindTool(kFinalizerTool);
   if (!tool) return absl::NotFoundError(std::string(kFinalizerTool) + " is not on PATH");
-  SUNDA_ASSIGN_OR_RETURN(const ToolFolder folder, ToolFolder::Create());
 
   std::vector<std::string> command = {
       *tool,
@@ -103,8 +99,43 @@ absl::StatusOr<CodeObject> Finalize(std::span<const std::string> brig_modules) {
   }
   command.emplace_back(bytes <= kMostBytesToOptimize ? "-O1" : "-O0");
   SUNDA_RETURN_IF_ERROR(folder.Run(std::move(command)).status());
+  return folder.Read(kLibrary);
+}
 
-  SUNDA_ASSIGN_OR_RETURN(const std::string elf, folder.Read(kLibrary));
+// The same, but as a driver does, it remembers the latest results.
+absl::StatusOr<std::string> CompileOrRecall(std::span<const std::string> brig_modules,
+                                            const ToolFolder& folder) {
+  struct Compiled {
+    std::vector<std::string> modules;
+    std::string elf;
+  };
+  static std::mutex mutex;
+  static auto& latest = *new std::deque<Compiled>;  // Never destroyed, like the runtime.
+  std::unique_lock lock(mutex);
+  for (const Compiled& compiled : latest) {
+    if (!std::ranges::equal(compiled.modules, brig_modules)) continue;
+    SUNDA_RETURN_IF_ERROR(folder.Write(kLibrary, compiled.elf));
+    return compiled.elf;
+  }
+  lock.unlock();
+  SUNDA_ASSIGN_OR_RETURN(std::string elf, Compile(brig_modules, folder));
+  lock.lock();
+  latest.push_front({{brig_modules.begin(), brig_modules.end()}, elf});
+  if (latest.size() > kRememberedPrograms) latest.pop_back();
+  return elf;
+}
+
+}  // namespace
+
+void Kernel::Run(hsa_kernel_dispatch_packet_t packet, uint64_t packet_id) const {
+  std::vector<std::byte> group_segment(packet.group_segment_size);
+  LaunchData data = {.packet = &packet, .packet_id = packet_id, .kernargs = packet.kernarg_address};
+  reinterpret_cast<void (*)(LaunchData*, void*)>(entry)(&data, group_segment.data());
+}
+
+absl::StatusOr<CodeObject> Finalize(std::span<const std::string> brig_modules) {
+  SUNDA_ASSIGN_OR_RETURN(const ToolFolder folder, ToolFolder::Create());
+  SUNDA_ASSIGN_OR_RETURN(const std::string elf, CompileOrRecall(brig_modules, folder));
   void* library = dlopen(folder.PathOf(kLibrary).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return absl::InternalError(dlerror());
   return FindKernels(elf, std::shared_ptr<void>(library, dlclose));

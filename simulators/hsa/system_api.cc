@@ -3,6 +3,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_finalize.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -14,11 +15,22 @@ namespace sunda::hsa_sim {
 namespace {
 
 constexpr size_t kMaxAllocation = size_t{1} << 30;
+constexpr uint64_t kRegions[] = {kGroupRegion, kClosedRegion, kKernargRegion};
 
-hsa_status_t CheckAgent(hsa_agent_t agent) {
-  return WithRuntime([&](Runtime&) {
-    return agent.handle == kAgent ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_AGENT;
-  });
+bool IsRegion(hsa_region_t region) { return std::ranges::count(kRegions, region.handle) != 0; }
+
+size_t AllocatedBytes(const Runtime& runtime) {
+  size_t sum = 0;
+  for (const auto& [start, bytes] : runtime.allocations) sum += bytes.size();
+  return sum;
+}
+
+hsa_status_t CheckAgent(hsa_agent_t agent, const char* function = __builtin_FUNCTION()) {
+  return WithRuntime(
+      [&](Runtime&) {
+        return agent.handle == kAgent ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_AGENT;
+      },
+      function);
 }
 
 bool IsFinalizer(uint16_t extension, uint16_t major, uint16_t minor) {
@@ -29,6 +41,8 @@ const char* Describe(int status) {
   switch (status) {
     case HSA_STATUS_SUCCESS: return "success";
     case HSA_STATUS_ERROR_INVALID_PACKET_FORMAT: return "invalid packet";
+    case HSA_STATUS_ERROR_OUT_OF_RESOURCES: return "out of resources";
+    case HSA_STATUS_ERROR_EXCEPTION: return "a kernel raised an exception";
     case HSA_STATUS_ERROR_INVALID_SYMBOL_NAME: return "no such symbol";
     case HSA_EXT_STATUS_ERROR_FINALIZATION_FAILED: return "finalization failed";
     default: return "the simulator refused the call";
@@ -44,9 +58,11 @@ void sunda_hsa_sim_inspect(SundaHsaSimUsage* usage) {
   const std::lock_guard lock(runtime.mutex);
   *usage = runtime.usage;
   usage->objects = runtime.CountObjects();
+  usage->failed_function = runtime.faults.failed_function();
 }
 
 hsa_status_t hsa_init() {
+  if (const hsa_status_t failure = PlannedFailure(__func__)) return failure;
   Runtime& runtime = Runtime::Get();
   const std::lock_guard lock(runtime.mutex);
   ++runtime.usage.references;
@@ -55,7 +71,7 @@ hsa_status_t hsa_init() {
 
 hsa_status_t hsa_shut_down() {
   decltype(Runtime::queues) queues;  // Their threads are joined after the lock is released.
-  return WithRuntime([&](Runtime& runtime) {
+  return Release([&](Runtime& runtime) {
     if (--runtime.usage.references > 0) return HSA_STATUS_SUCCESS;
     runtime.usage.abandoned += runtime.CountObjects();
     queues.swap(runtime.queues);
@@ -71,9 +87,11 @@ hsa_status_t hsa_shut_down() {
 }
 
 hsa_status_t hsa_status_string(hsa_status_t status, const char** status_string) {
-  if (status_string == nullptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-  *status_string = Describe(status);
-  return HSA_STATUS_SUCCESS;
+  Runtime& runtime = Runtime::Get();
+  const std::lock_guard lock(runtime.mutex);
+  if (runtime.usage.references > 0) return Answer(status_string, Describe(status));
+  runtime.Complain("hsa_status_string, while the runtime is not initialized");
+  return HSA_STATUS_ERROR_NOT_INITIALIZED;
 }
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data) {
@@ -128,14 +146,24 @@ hsa_status_t hsa_system_get_extension_table(uint16_t extension, uint16_t version
 hsa_status_t hsa_agent_iterate_regions(hsa_agent_t agent,
                                        hsa_status_t (*callback)(hsa_region_t, void*), void* data) {
   if (const hsa_status_t status = CheckAgent(agent)) return status;
-  return callback == nullptr ? HSA_STATUS_ERROR_INVALID_ARGUMENT : callback({kKernargRegion}, data);
+  if (callback == nullptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  for (const uint64_t region : kRegions) {
+    if (const hsa_status_t status = callback({region}, data)) return status;
+  }
+  return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_region_get_info(hsa_region_t region, hsa_region_info_t attribute, void* value) {
   return WithRuntime([&](Runtime&) {
-    if (region.handle != kKernargRegion) return HSA_STATUS_ERROR_INVALID_REGION;
+    if (!IsRegion(region)) return HSA_STATUS_ERROR_INVALID_REGION;
     switch (attribute) {
-      case HSA_REGION_INFO_SEGMENT: return Answer(value, HSA_REGION_SEGMENT_GLOBAL);
+      case HSA_REGION_INFO_SEGMENT:
+        return Answer(value, region.handle == kGroupRegion ? HSA_REGION_SEGMENT_GROUP
+                                                           : HSA_REGION_SEGMENT_GLOBAL);
+      case HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED:
+        return Answer(value, region.handle == kKernargRegion);
+      case HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT:
+        return Answer<size_t>(value, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
       case HSA_REGION_INFO_GLOBAL_FLAGS:
         return Answer<uint32_t>(
             value, HSA_REGION_GLOBAL_FLAG_KERNARG | HSA_REGION_GLOBAL_FLAG_FINE_GRAINED);
@@ -145,10 +173,15 @@ hsa_status_t hsa_region_get_info(hsa_region_t region, hsa_region_info_t attribut
 }
 
 hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** ptr) {
+  Spoil(ptr);
   return WithRuntime([&](Runtime& runtime) {
-    if (region.handle != kKernargRegion) return HSA_STATUS_ERROR_INVALID_REGION;
+    if (!IsRegion(region)) return HSA_STATUS_ERROR_INVALID_REGION;
     if (size == 0 || ptr == nullptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-    if (size > kMaxAllocation) return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+    if (region.handle != kKernargRegion || size > kMaxAllocation)
+      return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+    if (std::cmp_greater(AllocatedBytes(runtime) + size, runtime.faults.memory_bytes())) {
+      return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    }
     std::vector bytes(size, std::byte{0xCD});  // Fresh memory is not zero.
     std::byte* start = bytes.data();
     runtime.allocations[start] = std::move(bytes);
@@ -158,9 +191,9 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** ptr) {
 }
 
 hsa_status_t hsa_memory_free(void* ptr) {
-  return WithRuntime([&](Runtime& runtime) {
+  return Release([&](Runtime& runtime) {
     const bool freed = ptr == nullptr || runtime.allocations.erase(static_cast<std::byte*>(ptr));
-    return freed ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    return freed ? HSA_STATUS_SUCCESS : runtime.NotLive(HSA_STATUS_ERROR_INVALID_ARGUMENT);
   });
 }
 

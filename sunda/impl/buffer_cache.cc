@@ -7,9 +7,9 @@ namespace sunda::library {
 
 void* BufferCache::ElementAt(const std::shared_ptr<const BufferMemory>& buffer, size_t index,
                              bool writes) {
-  if (page_count_ >= kMaxPages) Empty();
   const size_t offset = index % kPageElements;
   const size_t first = index - offset;
+  if (page_count_ >= kMaxPages && !Admit(buffer).pages.contains(first)) Empty();
   Page& page = Admit(buffer).pages[first];
   if (page.elements.empty()) {
     const size_t count = std::min(kPageElements, buffer->length - first);

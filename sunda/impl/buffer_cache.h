@@ -23,6 +23,8 @@ class BufferCache {
   // The host's copy of an element, valid until the next call.
   void* ElementAt(const std::shared_ptr<const BufferMemory>& buffer, size_t index, bool writes);
 
+  // Whether every copy since the last Flush has succeeded.
+  bool is_sound() const { return status_.ok(); }
   // Writes back and forgets all. Gives the first error of any copy since the last call.
   absl::Status Flush();
 

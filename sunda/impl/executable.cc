@@ -77,7 +77,7 @@ absl::StatusOr<Result> Executable::State::Launch(HeapHost& host, std::span<const
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome, method->Launch(host, values, extent));
   if (outcome.threw()) return host.ExportException(outcome.exception);
   return Result{dimensions == 0 ? host.Export(outcome.result, function.result_type) : Datum(),
-                outcome.host_items};
+                outcome.host_items, outcome.interruption};
 }
 
 absl::StatusOr<Result> Executable::State::Reduce(HeapHost& host, std::span<const Value> values,
@@ -88,7 +88,7 @@ absl::StatusOr<Result> Executable::State::Reduce(HeapHost& host, std::span<const
   if (outcome.threw()) return host.ExportException(outcome.exception);
   return Result{
       outcome.words.empty() ? Datum() : host.Export(outcome.words[0], function.result_type),
-      outcome.host_items};
+      outcome.host_items, outcome.interruption};
 }
 
 absl::StatusOr<Executable> Executable::Install(const Function& function,

@@ -160,11 +160,11 @@ Value HeapHost::MakeException(const Method& method, TrapInfo trap, std::span<con
 absl::Status HeapHost::Pin(std::span<PinnedArray> arrays) {
   SUNDA_RETURN_IF_ERROR(PlainHost::Pin(arrays));
   lost_.Update(cache_.Flush());
-  SUNDA_RETURN_IF_ERROR(lost_);
+  if (!lost_.ok()) return absl::DataLossError(lost_.message());
   for (PinnedArray& pinned : arrays) {
-    const auto found = buffers_.find(pinned.array.bits);
-    if (found == buffers_.end() || found->second->gpu == nullptr) continue;
-    const BufferMemory& buffer = *found->second;
+    const auto* const found = OnGpu(pinned.array);
+    if (found == nullptr) continue;
+    const BufferMemory& buffer = **found;
     if (buffer.device->name() != device_->name()) {
       return absl::InvalidArgumentError(absl::StrCat("a kernel on ", std::string(device_->name()),
                                                      " cannot use a buffer of ",
@@ -177,12 +177,23 @@ absl::Status HeapHost::Pin(std::span<PinnedArray> arrays) {
   return absl::OkStatus();
 }
 
+const std::shared_ptr<const BufferMemory>* HeapHost::OnGpu(Value array) const {
+  if (buffers_.empty()) return nullptr;
+  const auto found = buffers_.find(array.bits);
+  return found == buffers_.end() || found->second->gpu == nullptr ? nullptr : &found->second;
+}
+
+bool HeapHost::Reach(Value array, int32_t index) {
+  const auto* const buffer = OnGpu(array);
+  if (buffer == nullptr) return true;
+  cache_.ElementAt(*buffer, index, /*writes=*/false);
+  return cache_.is_sound() && lost_.ok();
+}
+
 void* HeapHost::ElementAt(Value array, int32_t index, Kind kind, bool writes) {
   void* const place = PlainHost::ElementAt(array, index, kind, writes);
-  if (buffers_.empty()) return place;
-  const auto found = buffers_.find(array.bits);
-  if (found == buffers_.end() || found->second->gpu == nullptr) return place;
-  return cache_.ElementAt(found->second, index, writes);
+  const auto* const buffer = OnGpu(array);
+  return buffer == nullptr ? place : cache_.ElementAt(*buffer, index, writes);
 }
 
 }  // namespace sunda::inline v1

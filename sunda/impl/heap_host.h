@@ -70,6 +70,7 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
 
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Value MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) override;
+  bool Reach(Value array, int32_t index) override;
   absl::Status Pin(std::span<PinnedArray> arrays) override;
 
  private:
@@ -80,6 +81,8 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
   };
 
   void* ElementAt(Value array, int32_t index, Kind kind, bool writes) override;
+  // Null unless the array is a buffer in a GPU's memory.
+  const std::shared_ptr<const BufferMemory>* OnGpu(Value array) const;
   void Forget(Value object) override;
   absl::StatusOr<Value> NewHandle(const Datum& datum);
   absl::StatusOr<Value> CallBack(const Function& function, std::span<const Value> arguments);

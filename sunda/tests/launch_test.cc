@@ -3,9 +3,12 @@
 #include <bit>
 #include <cstdint>
 #include <future>
+#include <map>
 #include <numeric>
 
 #include "simulators/cuda/driver_api.h"
+#include "simulators/cuda/inspect.h"
+#include "simulators/hsa/inspect.h"
 #include "sunda/tests/support.h"
 
 namespace sunda {
@@ -101,6 +104,111 @@ TEST(LaunchTest, BorrowedMemoryFollowsItsStream) {
   EXPECT_EQ(SIMULATED(cuStreamDestroy_v2)(stream), CUDA_SUCCESS);
   EXPECT_EQ(SIMULATED(cuCtxPopCurrent_v2)(nullptr), CUDA_SUCCESS);
   EXPECT_EQ(SIMULATED(cuDevicePrimaryCtxRelease_v2)(0), CUDA_SUCCESS);
+}
+
+// to[i] = the number of steps from from[i] to a negative element, which for zeros is endless.
+const Function& DefineChase(Module& module) {
+  const Function& leave =
+      module.DeclareHostFunction("leave", {}, kVoid, [](auto&, auto) { return Datum(); });
+  return Define(module, {ArrayOf(kI32), ArrayOf(kI32), kI32}, kVoid, [&](FunctionBuilder& b) {
+    const Expr to = b.Param(0), from = b.Param(1), i = b.Param(2);
+    b.If(b.Eq(i, b.I32(2)), [&] { b.Call(leave, {}); });
+    const Variable at = b.NewVariable(b.Load(from, i));
+    b.While([&] { return b.Ge(b.Get(at), b.I32(0)); },
+            [&] {
+              b.Set(at, b.Load(from, b.Get(at)));
+              b.AtomicAdd(to, i, b.I32(1));
+            });
+  });
+}
+
+// As a client would: what the GPU refuses runs in the interpreter.
+absl::StatusOr<std::vector<int32_t>> ChaseOnBuffers(const Function& chase, const char* gpu,
+                                                    bool& fell_back) {
+  const absl::StatusOr<std::shared_ptr<Device>> device = OpenDevice(gpu);
+  if (!device.ok()) return device.status();
+  const auto to = Buffer<int32_t>::Allocate(*device, 5),
+             from = Buffer<int32_t>::Allocate(*device, 5);
+  if (!to.ok() || !from.ok()) return to.ok() ? from.status() : to.status();
+  absl::Status status = from->Write({{-1, 0, 1, 2, 3}});
+  if (!status.ok()) return status;
+  status = Install<void(Ints, Ints)>(chase, *device).Launch(5, *to, *from);
+  if (!status.ok() && !absl::IsDataLoss(status)) {
+    fell_back = true;
+    status = Install<void(Ints, Ints)>(chase, *OpenDevice("interp")).Launch(5, *to, *from);
+  }
+  std::vector<int32_t> steps(5);
+  if (status.ok()) status = to->Read(steps);
+  if (!status.ok()) return status;
+  return steps;
+}
+
+// Fails each call in turn, with each of `faults`. `held` counts what has not been released.
+template <typename Usage>
+void ExpectRightOrAnError(const char* gpu, const std::vector<std::string>& faults,
+                          bool (*follow)(const char*), void (*inspect)(Usage*),
+                          int64_t (*held)(const Usage&)) {
+  Module module;
+  const Function& chase = DefineChase(module);
+  std::map<std::string, int> endings;
+  Usage usage{};
+  inspect(&usage);
+  const int64_t held_before = held(usage);
+  for (const std::string& fault : faults) {
+    int call = 0;
+    do {
+      const std::string plan = "call=" + std::to_string(++call) + " " + fault;
+      SCOPED_TRACE(plan);
+      ASSERT_TRUE(follow(plan.c_str()));
+      bool fell_back = false;
+      const absl::StatusOr<std::vector<int32_t>> steps = ChaseOnBuffers(chase, gpu, fell_back);
+      inspect(&usage);
+      follow("");
+      EXPECT_EQ(held(usage), held_before);
+      if (steps.ok()) {
+        EXPECT_EQ(*steps, Iota(5));
+        ++endings[fell_back ? "fell back" : "right"];
+      } else {
+        EXPECT_NE(MessageOf(steps.status()).find(" failed"), std::string::npos) << steps.status();
+        ++endings[absl::IsDataLoss(steps.status()) ? "lost" : "no buffer"];
+      }
+    } while (usage.failed_function != nullptr);
+  }
+  EXPECT_EQ(endings.size(), 4U) << testing::PrintToString(endings);
+}
+
+TEST(LaunchTest, AnyCudaCallMayFail) {
+  void* const simulator = dlopen("libsunda_cuda_sim.so", RTLD_NOW);
+  ExpectRightOrAnError<SundaCudaSimUsage>(
+      "cuda-sim", {"error=2", "error=719 lasting=1"}, SIMULATED(sunda_cuda_sim_plan_faults),
+      SIMULATED(sunda_cuda_sim_inspect), [](const SundaCudaSimUsage& usage) {
+        return usage.context_retains + usage.pushed_contexts + usage.abandoned;
+      });
+}
+
+TEST(LaunchTest, AnyHsaCallMayFail) {
+  void* const simulator = dlopen("libsunda_hsa_sim.so", RTLD_NOW);
+  ExpectRightOrAnError<SundaHsaSimUsage>(
+      "hsa-sim", {"error=0x1008", "error=0x1016 lasting=1"}, SIMULATED(sunda_hsa_sim_plan_faults),
+      SIMULATED(sunda_hsa_sim_inspect), [](const SundaHsaSimUsage& usage) {
+        return usage.references + usage.abandoned + usage.misuses;
+      });
+}
+
+TEST(LaunchTest, ArraysLargerThanTheGpuAreRefusedUntouched) {
+  void* const simulator = dlopen("libsunda_cuda_sim.so", RTLD_NOW);
+  ASSERT_TRUE(SIMULATED(sunda_cuda_sim_plan_faults)("memory=60000"));
+  Module module;
+  const Update update = Install<void(Ints, Ints)>(DefineUpdate(module), *OpenDevice("cuda-sim"));
+  std::vector<int32_t> to(10'000), from(10'000, 4);
+  EXPECT_EQ(update.Launch(100, to, from),
+            absl::ResourceExhaustedError("allocating 40000 bytes on the GPU failed: the device is "
+                                         "out of memory (CUDA_ERROR_OUT_OF_MEMORY)"));
+  EXPECT_EQ(to, std::vector(10'000, 0));
+  to.resize(100);
+  EXPECT_EQ(update.Launch(100, to, from), absl::OkStatus());
+  EXPECT_EQ(to, std::vector(100, 5));
+  SIMULATED(sunda_cuda_sim_plan_faults)("");
 }
 
 TEST(LaunchTest, ThreadsBuildCompileAndLaunchAtOnce) {

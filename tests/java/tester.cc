@@ -68,6 +68,7 @@ absl::StatusOr<Outcome> Tester::LaunchAndCompare(const Case& test, ExternalMetho
   SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, java_.Restore(test.before));
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          installed.Launch(java_.host(), arguments.values(), range.extent));
+  if (absl::IsInternal(outcome.interruption)) return outcome.interruption;
   const Completion completion{outcome.result, outcome.exception};
   const Snapshot after =
       java_.Capture(installed.method(), arguments.values(), &completion, test.before.scope);

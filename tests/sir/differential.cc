@@ -117,6 +117,7 @@ absl::StatusOr<Observation> Installed::Observe(const Invocation& invocation) {
   LiveArguments live(program_, invocation);
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          method_->Launch(live.host(), live.values(), invocation.extent));
+  if (absl::IsInternal(outcome.interruption)) return outcome.interruption;
   Observation observation{std::nullopt, live.ReadHeap(outcome.result), outcome};
   if (outcome.threw()) observation.exception = live.host().ExceptionOf(outcome.exception);
   return observation;

@@ -5,6 +5,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_finalize.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -219,6 +220,23 @@ TEST_F(HsaSimTest, RefusesBadModulesAndHandles) {
   const int64_t misuses = Usage().misuses;
   hsa_signal_store_release({1}, 0);
   EXPECT_EQ(Usage().misuses, misuses + 1);
+}
+
+TEST_F(HsaSimTest, FailsWhatThePlanSays) {
+  for (const char* nonsense : {"call=1", "call=x error=1", "memory=-1", "calls=1", "lasting"}) {
+    EXPECT_FALSE(sunda_hsa_sim_plan_faults(nonsense)) << nonsense;
+  }
+  ASSERT_TRUE(sunda_hsa_sim_plan_faults("function=dispatch call=1 error=0x1016"));
+  const int64_t misuses = Usage().misuses;
+  std::vector<uint32_t> out(30, 99);
+  EXPECT_FALSE(Dispatch({out.data(), 0}, 2));
+  EXPECT_STREQ(Usage().failed_function, "dispatch");
+  EXPECT_EQ(std::ranges::count(out, 99), 6);
+  EXPECT_EQ(Usage().misuses, misuses + 1);  // Its queue was not inactivated.
+  EXPECT_TRUE(Dispatch({out.data(), 0}, 2));
+
+  ASSERT_HSA(hsa_code_object_destroy(code));
+  EXPECT_EQ(Usage().misuses, misuses + 2);  // The executable still has it.
 }
 
 TEST_F(HsaSimTest, TheLastShutDownCountsWhatWasLeft) {

@@ -1,6 +1,7 @@
 package sunda.engine;
 
 import java.lang.ref.Reference;
+import sunda.OffloadException;
 
 /** One site's code on one device, and its entry in the report. */
 final class Kernel {
@@ -59,6 +60,12 @@ final class Kernel {
             mayStopEarly,
             PoolRun.parallelism());
     entry().add(outcome, startsCall);
+    if (outcome.interruption() != null) {
+      entry().refuse(outcome.interruption());
+      String message = site + " was interrupted: " + outcome.interruption();
+      if (target.engine.settings.require()) throw new OffloadException(message);
+      target.engine.explainOnce(message);
+    }
     return outcome;
   }
 

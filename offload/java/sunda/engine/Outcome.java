@@ -8,6 +8,7 @@ package sunda.engine;
  * @param items how many have run
  * @param hostItems how many of those the interpreter finished
  * @param unsupportedExits how many of those it would have to finish after any recompilation
+ * @param interruption why the device gave up part of the way through, or null
  */
 record Outcome(
     Throwable thrown,
@@ -20,7 +21,8 @@ record Outcome(
     long copyNanos,
     long kernelNanos,
     long bytesToDevice,
-    long bytesFromDevice) {
+    long bytesFromDevice,
+    String interruption) {
 
   /** The first word, boxed. */
   Object valueAs(Class<?> type) {
