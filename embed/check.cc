@@ -15,15 +15,25 @@
 namespace sunda {
 namespace {
 
-// Two functions that are each within an ulp of the truth are at most this far apart.
-constexpr uint64_t kMaxUlps = 2;
-
-bool AreClose(Value a, Value b) {
-  if (std::isnan(a.f64()) || std::isnan(b.f64())) return std::isnan(a.f64()) && std::isnan(b.f64());
-  return std::max(a.bits, b.bits) - std::min(a.bits, b.bits) <= kMaxUlps;
+// Two functions that are each within an ulp of the truth are at most 2 apart. Java allows some of
+// its own to be 1.5 to 2.5 ulps off.
+uint64_t MaxUlps(Op op) {
+  switch (op) {
+    case Op::kHypot:
+    case Op::kAtan2:
+    case Op::kSinh:
+    case Op::kCosh:
+    case Op::kTanh: return 3;
+    default: return 2;
+  }
 }
 
-// Computes exp, log, sin and cos as the language does, and holds Sunda's against each result.
+bool AreClose(Op op, Value a, Value b) {
+  if (std::isnan(a.f64()) || std::isnan(b.f64())) return std::isnan(a.f64()) && std::isnan(b.f64());
+  return std::max(a.bits, b.bits) - std::min(a.bits, b.bits) <= MaxUlps(op);
+}
+
+// Computes the math functions as the language does, and holds Sunda's against each result.
 class LanguageFunctions {
  public:
   explicit LanguageFunctions(Embedding& embedding) : embedding_(embedding) {}
@@ -41,9 +51,11 @@ class LanguageFunctions {
     const Value ours = sunda_->Run(*function, inputs).value;
     const Value theirs = embedding_.CallReference(*function, inputs).value;
     ever_differed_ |= ours != theirs;
-    if (!fault_ && !AreClose(ours, theirs)) {
-      fault_ = function->name + "(" + ToString({Kind::kF64, inputs[0]}) + ") is " +
-               ToString({Kind::kF64, ours}) + ", but should be " + ToString({Kind::kF64, theirs});
+    if (!fault_ && !AreClose(op, ours, theirs)) {
+      std::string arguments = ToString({Kind::kF64, inputs[0]});
+      if (inputs.size() > 1) arguments += ", " + ToString({Kind::kF64, inputs[1]});
+      fault_ = function->name + "(" + arguments + ") is " + ToString({Kind::kF64, ours}) +
+               ", but should be " + ToString({Kind::kF64, theirs});
     }
     return theirs;
   }

@@ -4,11 +4,11 @@
 // A launch that threw may have finished higher items. Each element must then be as the reference
 // left it either at the throw, or after running all the higher items too.
 //
-// The last bit of exp, log, sin and cos may differ, and later arithmetic can amplify that without
-// bound, so no tolerance is right. A difference is put down to them only if all of these hold:
+// The last bit of a math function may differ, and later arithmetic can amplify that without
+// bound, so no tolerance is right. A difference is put down to that only if all of these hold:
 //  - The interpreter, with Sunda's functions, agrees with the call bit for bit.
 //  - The interpreter, with the language's functions, agrees with the reference bit for bit.
-//  - In that run, the two functions are never more than 2 ulps apart.
+//  - In that run, the two functions are never further apart than their error bounds allow.
 
 #ifndef SUNDA_EMBED_CHECK_H_
 #define SUNDA_EMBED_CHECK_H_

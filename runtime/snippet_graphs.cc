@@ -13,7 +13,7 @@ namespace {
 
 struct Snippet {
   Snippet(Op op, Type type) {
-    const bool is_binary = InfoOf(op).signature == Signature::kFloat2;
+    const bool is_binary = InfoOf(op).signature != Signature::kDouble1;
     method.name = InfoOf(op).name;
     method.result = {KindOf(type)};
     method.parameters.assign(is_binary ? 2 : 1, method.result);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "base/check.h"
 #include "snippets/functions.h"
@@ -10,8 +9,6 @@
 
 namespace sunda::snippets {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 int FractionBits(Term x) { return x.type() == Type::kF32 ? 23 : 52; }
 
@@ -35,7 +32,7 @@ Term Remainder(Term x, Term y) {
   const int64_t fraction_mask = (int64_t{1} << fraction_bits) - 1;
   const double whole = std::ldexp(1, fraction_bits);
   const Term digits = Bits(Select(y < 1, y * whole, y)) & fraction_mask;  // Of a subnormal too.
-  const Term first = Select((x < kInfinity) & (0 < y), x, std::numeric_limits<double>::quiet_NaN());
+  const Term first = Select((x < kInfinity) & (0 < y), x, kNan);
 
   const Label again = b.NewLabel();
   const Label done = b.NewLabel();
@@ -50,19 +47,15 @@ Term Remainder(Term x, Term y) {
   return rest;
 }
 
-NodeId WithSignOf(Term x, Term magnitude) {
-  return FromBits(Bits(magnitude) | (Bits(x) & uint64_t{1} << (BitWidth(x.type()) - 1))).id();
-}
-
 }  // namespace
 
 Expansion FloatRem(Term x, Term y, bool speculate) {
   const Term dividend = Abs(x);
   const Term divisor = Abs(y);
-  if (!speculate) return {WithSignOf(x, Remainder(dividend, divisor))};
+  if (!speculate) return {WithSignOf(x, Remainder(dividend, divisor)).id()};
   const auto [quotient, remainder] = Divide(dividend, divisor);
   const Term inexact = std::ldexp(2, FractionBits(x)) <= quotient;
-  return {WithSignOf(x, remainder), (~(inexact | Equal(divisor, kInfinity))).id()};
+  return {WithSignOf(x, remainder).id(), (~(inexact | Equal(divisor, kInfinity))).id()};
 }
 
 }  // namespace sunda::snippets

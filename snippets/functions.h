@@ -3,6 +3,7 @@
 #ifndef SUNDA_SNIPPETS_FUNCTIONS_H_
 #define SUNDA_SNIPPETS_FUNCTIONS_H_
 
+#include "snippets/pair.h"
 #include "snippets/snippets.h"
 #include "snippets/term.h"
 
@@ -12,9 +13,31 @@ namespace sunda::snippets {
 inline constexpr double kRounder = 0x1.8p52;
 
 Term Exp(Term x);
+Term Expm1(Term x);
+Term Sinh(Term x);
+Term Cosh(Term x);
+Term Tanh(Term x);
+
 Term Log(Term x);
-Expansion SinOrCos(Op op, Term x, bool speculate);
+Term Log10(Term x);
+Term Log1p(Term x);
+
+Term Pow(Term x, Term y);
+Term Cbrt(Term x);
+Term Hypot(Term x, Term y);
+
+Expansion Trigonometric(Op op, Term x, bool speculate);  // Sin, Cos or Tan.
+
+Term Asin(Term x);
+Term Acos(Term x);
+Term Atan(Term x);
+Term Atan2(Term y, Term x);
+
 Expansion FloatRem(Term x, Term y, bool speculate);
+
+// The halves of Pow. Where the high part alone decides the result, the low part may be NaN.
+Pair LogAsPair(Term magnitude);  // To 64 bits.
+Term ExpOfPair(Pair x);
 
 // The upper half of the product of two i64s that are taken as unsigned.
 Term UnsignedMulHigh(Term x, Term y);

@@ -57,13 +57,6 @@ Term MulHigh(Term x, Term y) {
   return UnsignedMulHigh(x, y) - Select(x < 0, y, 0) - Select(y < 0, x, 0);
 }
 
-// The constant's value, or NaN if the term is no constant.
-double KnownValue(Term x) {
-  const Node& node = x.builder().graph()[x.id()];
-  if (node.op != Op::kConstant) return std::nan("");
-  return node.type == Type::kF32 ? node.value().f32() : node.value().f64();
-}
-
 Term FloatMinOrMax(Op op, Term x, Term y) {
   const bool is_min = op == Op::kMin;
   const auto beats = [&](Op comparison, Term a, Term b) {

@@ -1,17 +1,17 @@
+// The shape of the snippets. tests/math holds their results to MPFR.
+
 #include "snippets/snippets.h"
 
 #include <gtest/gtest.h>
-#include <mpfr.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <random>
+#include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "graph/evaluate.h"
 #include "graph/tests/support.h"
 
@@ -43,6 +43,7 @@ class Expanded {
     return result;
   }
   const StructuredGraph& graph() const { return graph_; }
+  bool is_guarded() const { return valid_if_ != kNoNode; }
 
  private:
   Method method_;
@@ -51,155 +52,70 @@ class Expanded {
   std::unique_ptr<PureRunner> runner_;
 };
 
-// A snippet as the interpreter gets it, which the forms that a compilation gets must agree with.
-class Snippet {
- public:
-  Snippet(Op op, Type type)
-      : type_(type),
-        general_(Make(op, type, false, false)),
-        folded_(Make(op, type, true, false)),
-        fast_(Make(op, type, true, true)) {
-    EXPECT_EQ(fast_.graph().block_count(), 1);
-  }
-
-  Value operator()(Value x, Value y = {}) {
-    const Value result = general_(x, y).value_or(Value{});
-    EXPECT_TRUE(SameValue(type_, result, folded_(x, y).value_or(Value{}))) << Show(type_, x);
-    EXPECT_TRUE(SameValue(type_, result, fast_(x, y).value_or(result))) << Show(type_, x);
-    return result;
-  }
-  bool IsFast(Value x, Value y = {}) { return fast_(x, y).has_value(); }
-
- private:
-  static Expanded Make(Op op, Type type, bool fold, bool speculate) {
-    return {type, fold, [&](Builder& b, NodeId x, NodeId y) {
-              return ExpandSnippet(b, op, x, op == Op::kFloatRem ? y : kNoNode, speculate);
-            }};
-  }
-
-  Type type_;
-  Expanded general_;
-  Expanded folded_;
-  Expanded fast_;
-};
-
-class Real {
- public:
-  explicit Real(double x) {
-    mpfr_init2(value_, 160);
-    mpfr_set_d(value_, x, MPFR_RNDN);
-  }
-  Real(const Real&) = delete;
-  Real& operator=(const Real&) = delete;
-  ~Real() { mpfr_clear(value_); }
-
-  mpfr_ptr get() { return value_; }
-  double rounded() const { return mpfr_get_d(value_, MPFR_RNDN); }
-
- private:
-  mpfr_t value_;
-};
-
-using Oracle = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
-
-// A result that is exact, NaN or infinite allows no error at all.
-double ErrorInUlps(Oracle oracle, double x, double actual) {
-  Real truth(x);
-  const bool exact = oracle(truth.get(), truth.get(), MPFR_RNDN) == 0;
-  if (exact || std::isinf(truth.rounded()) || mpfr_regular_p(truth.get()) == 0) {
-    return SameValue(Type::kF64, Value::F64(truth.rounded()), Value::F64(actual)) ? 0 : INFINITY;
-  }
-  const mpfr_exp_t ulp = std::max<mpfr_exp_t>(mpfr_get_exp(truth.get()) - 53, -1074);
-  mpfr_sub_d(truth.get(), truth.get(), actual, MPFR_RNDN);
-  mpfr_mul_2si(truth.get(), truth.get(), -ulp, MPFR_RNDN);
-  return std::fabs(truth.rounded());
+// As a compilation gets it. With `constant`, that is the second input.
+Expanded Speculative(Op op, Type type = Type::kF64, std::optional<double> constant = {}) {
+  return {type, true, [&](Builder& b, NodeId x, NodeId y) {
+            return ExpandSnippet(b, op, x, constant ? b.F64(*constant) : y, true);
+          }};
 }
 
-struct Interval {
-  double low, high;
-};
-
-void ExpectWithinOneUlp(Op op, Oracle oracle, std::vector<double> inputs,
-                        std::initializer_list<Interval> intervals) {
-  Random random(1);
-  for (const Value edge : EdgeValues(Type::kF64)) inputs.push_back(edge.f64());
-  for (int i = 0; i < kSamples; ++i) {
-    inputs.push_back(Value{random()}.f64());
-    for (const auto [low, high] : intervals) {
-      inputs.push_back(std::uniform_real_distribution(low, high)(random));
-    }
+TEST(Snippets, SpeculateWithoutBranches) {
+  for (const Overload& function : OverloadsWith(kSnippet)) {
+    const Op op = function.op;
+    const bool is_guarded =
+        op == Op::kSin || op == Op::kCos || op == Op::kTan || op == Op::kFloatRem;
+    const Expanded expanded = Speculative(op, function.result);
+    EXPECT_EQ(expanded.graph().block_count(), 1) << InfoOf(op).name;
+    EXPECT_EQ(expanded.is_guarded(), is_guarded) << InfoOf(op).name;
   }
-  Snippet snippet(op, Type::kF64);
-  double worst = 0;
-  for (const double x : inputs) {
-    const double error = ErrorInUlps(oracle, x, snippet(Value::F64(x)).f64());
-    ASSERT_LT(error, 1) << InfoOf(op).name << " of " << Show(Type::kF64, Value::F64(x));
-    worst = std::max(worst, error);
-  }
-  absl::PrintF("%s: at most %.3f ulp on %d inputs\n", InfoOf(op).name, worst, inputs.size());
 }
 
-TEST(Exp, IsWithinOneUlp) {
-  const std::vector<double> thresholds = {709.782712893384,   709.7827128933841,  746, -746,
-                                          -745.1332191019411, -745.1332191019412, 747, -747};
-  ExpectWithinOneUlp(Op::kExp, mpfr_exp, thresholds,
-                     {{-1, 1}, {-0.36, -0.33}, {-760, 760}, {-712, -707}});
-}
-
-TEST(Log, IsWithinOneUlp) {
-  ExpectWithinOneUlp(Op::kLog, mpfr_log, {},
-                     {{0.25, 1}, {1, 3}, {0.9999, 1.0001}, {1.4, 1.43}, {0, 0x1p-1021}});
-}
-
-// The doubles nearest to multiples of pi/2, where the reduction cancels most.
-std::vector<double> NearQuarterTurns() {
-  std::vector<double> inputs = {0x1.6ac5b262ca1ffp849};  // The closest of all.
-  Random random(2);
-  for (int scale = 0; scale < 40; ++scale) inputs.push_back(std::ldexp(0x1.6c6cbc45dc8dep5, scale));
-  for (int i = 0; i < kSamples; ++i) {
-    Real x(0);
-    mpfr_const_pi(x.get(), MPFR_RNDN);
-    mpfr_mul_d(x.get(), x.get(), static_cast<double>(random() >> (14 + random() % 50)) / 2,
-               MPFR_RNDN);
-    inputs.push_back(i % 2 == 0 ? x.rounded() : -x.rounded());
-  }
-  return inputs;
-}
-
-TEST(SinAndCos, AreWithinOneUlp) {
-  const std::initializer_list<Interval> intervals = {{-7, 7}, {-1e5, 1e5}, {-0x1p42, 0x1p42}};
-  ExpectWithinOneUlp(Op::kSin, mpfr_sin, NearQuarterTurns(), intervals);
-  ExpectWithinOneUlp(Op::kCos, mpfr_cos, NearQuarterTurns(), intervals);
-}
-
-TEST(SinAndCos, SpeculateOnlyAgainstHugeFiniteInputs) {
-  Snippet sine(Op::kSin, Type::kF64);
+TEST(Snippets, SpeculateOnlyAgainstHugeFiniteInputs) {
+  Expanded sine = Speculative(Op::kSin);
   for (const double x : {0.0, -0x1p40, 0x1p40, double{INFINITY}, -double{INFINITY}, double{NAN}}) {
-    EXPECT_TRUE(sine.IsFast(Value::F64(x))) << x;
+    EXPECT_TRUE(sine(Value::F64(x))) << x;
   }
-  for (const double x : {0x1p41, -1e22, 1.7e308}) EXPECT_FALSE(sine.IsFast(Value::F64(x))) << x;
+  for (const double x : {0x1p41, -1e22, 1.7e308}) EXPECT_FALSE(sine(Value::F64(x))) << x;
+  EXPECT_TRUE(Speculative(Op::kFloatRem, Type::kF32)(Value::F32(1e7F), Value::F32(1)));
+  EXPECT_TRUE(Speculative(Op::kFloatRem)(Value::F64(-1e15), Value::F64(0.3)));
 }
 
-// Bitcasts cost nothing.
-int CountInstructions(std::initializer_list<Op> ops) {
-  const Expanded all(Type::kF64, true, [&](Builder& b, NodeId x, NodeId) {
-    Expansion last{};
-    for (const Op op : ops) last = ExpandSnippet(b, op, x, kNoNode, true);
-    return last;
+// Of the live nodes. Bitcasts cost nothing.
+int CountInstructions(const Expanded& expanded) {
+  const Schedule schedule(expanded.graph());
+  return std::ranges::count_if(schedule.nodes(0), [&](NodeId id) {
+    const Op op = expanded.graph()[id].op;
+    return Has(op, kArithmetic) && op != Op::kBitcast;
   });
-  int count = 0;
-  for (NodeId id = 0; id < all.graph().node_count(); ++id) {
-    const Op op = all.graph()[id].op;
-    if (Has(op, kArithmetic) && op != Op::kBitcast) ++count;
-  }
-  return count;
 }
 
 TEST(Snippets, StaySmall) {
-  EXPECT_EQ(CountInstructions({Op::kExp}), 24);
-  EXPECT_EQ(CountInstructions({Op::kLog}), 30);
-  EXPECT_EQ(CountInstructions({Op::kSin}), 35);
-  EXPECT_EQ(CountInstructions({Op::kSin, Op::kCos}), 40);
+  using enum Op;
+  constexpr std::pair<Op, int> kCounts[] = {
+      {kExp, 26}, {kExpm1, 0}, {kLog, 30},  {kLog10, 0}, {kLog1p, 0}, {kPow, 0},
+      {kCbrt, 0}, {kHypot, 0}, {kSin, 35},  {kCos, 36},  {kTan, 0},   {kAsin, 0},
+      {kAcos, 0}, {kAtan, 0},  {kAtan2, 0}, {kSinh, 0},  {kCosh, 0},  {kTanh, 0}};
+  for (const auto& [op, count] : kCounts) {
+    EXPECT_EQ(CountInstructions(Speculative(op)), count) << InfoOf(op).name;
+  }
+  constexpr std::pair<double, int> kByExponent[] = {{0, 0}, {1, 0}, {2, 1}, {0.5, 0}, {2.2, 0}};
+  for (const auto& [y, count] : kByExponent) {
+    EXPECT_EQ(CountInstructions(Speculative(kPow, Type::kF64, y)), count) << y;
+  }
+}
+
+TEST(Pow, GivesTheSameBitsWhenItsExponentIsAConstant) {
+  Expanded variable = Speculative(Op::kPow);
+  Random random(1);
+  std::vector<Value> bases = EdgeValues(Type::kF64);
+  while (bases.size() < 400) bases.push_back({random()});
+  for (const Value y : EdgeValues(Type::kF64)) {
+    Expanded constant = Speculative(Op::kPow, Type::kF64, y.f64());
+    for (const Value x : bases) {
+      ASSERT_TRUE(SameValue(Type::kF64, *constant(x), *variable(x, y)))
+          << Show(Type::kF64, x) << ", " << Show(Type::kF64, y);
+    }
+  }
 }
 
 // Every pair of edge values, and random pairs.
@@ -214,20 +130,6 @@ void ForPairs(Type type, Visit visit) {
     const Value x = RandomValue(type, random);
     visit(x, RandomValue(type, random));
   }
-}
-
-TEST(FloatRem, IsExact) {
-  for (const Type type : {Type::kF32, Type::kF64}) {
-    Snippet remainder(Op::kFloatRem, type);
-    ForPairs(type, [&](Value x, Value y) {
-      const Value expected = type == Type::kF32 ? Value::F32(std::fmod(x.f32(), y.f32()))
-                                                : Value::F64(std::fmod(x.f64(), y.f64()));
-      ASSERT_TRUE(SameValue(type, remainder(x, y), expected))
-          << Show(type, x) << " % " << Show(type, y);
-    });
-  }
-  EXPECT_TRUE(Snippet(Op::kFloatRem, Type::kF32).IsFast(Value::F32(1e7F), Value::F32(1)));
-  EXPECT_TRUE(Snippet(Op::kFloatRem, Type::kF64).IsFast(Value::F64(-1e15), Value::F64(0.3)));
 }
 
 bool EveryTargetHas(const StructuredGraph& graph, const Node& node) {

@@ -6,14 +6,24 @@
 #ifndef SUNDA_SNIPPETS_TERM_H_
 #define SUNDA_SNIPPETS_TERM_H_
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <type_traits>
 
 #include "graph/builder.h"
 
 namespace sunda::snippets {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+// The lowest bit of a double's exponent.
+inline constexpr int64_t kExponentUnit = int64_t{1} << 52;
+
+constexpr int64_t BitsOf(double x) { return std::bit_cast<int64_t>(x); }
 
 class Term {
  public:
@@ -93,12 +103,25 @@ inline Term operator<<(Term x, int count) { return x << x.With(x.builder().I32(c
 inline Term operator>>(Term x, int count) { return x >> x.With(x.builder().I32(count)); }
 
 inline Term Abs(Term x) { return x.Apply(Op::kAbs); }
+inline Term Sqrt(Term x) { return x.Apply(Op::kSqrt); }
 inline Term Convert(Type type, Term x) { return x.Apply(Op::kConvert, type); }
 inline Term Bits(Term x) {
   return x.Apply(Op::kBitcast, Is64Bit(x.type()) ? Type::kI64 : Type::kI32);
 }
 inline Term FromBits(Term x) {
   return x.Apply(Op::kBitcast, Is64Bit(x.type()) ? Type::kF64 : Type::kF32);
+}
+
+// Sets the sign bit if that of x is set. It clears none.
+inline Term WithSignOf(Term x, Term magnitude) {
+  return FromBits(Bits(magnitude) | (Bits(x) & uint64_t{1} << (BitWidth(x.type()) - 1)));
+}
+
+// The constant's value, or NaN if the term is no constant.
+inline double KnownValue(Term x) {
+  const Node& node = x.builder().graph()[x.id()];
+  if (node.op != Op::kConstant) return kNan;
+  return node.type == Type::kF32 ? node.value().f32() : node.value().f64();
 }
 
 // x * y + z, rounded once.

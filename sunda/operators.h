@@ -23,7 +23,18 @@
   X(Exp,           EXP)            /* Of a float, within 1 ulp, and the same on every device. */ \
   X(Log,           LOG)            /* Likewise. */ \
   X(Sin,           SIN)            /* Likewise. */ \
-  X(Cos,           COS)            /* Likewise. */
+  X(Cos,           COS)            /* Likewise. */ \
+  X(Expm1,         EXPM1)          /* Likewise: exp(x) - 1. */ \
+  X(Log10,         LOG10)          /* Likewise. */ \
+  X(Log1p,         LOG1P)          /* Likewise: log(1 + x). */ \
+  X(Cbrt,          CBRT)           /* Likewise. */ \
+  X(Tan,           TAN)            /* Likewise. */ \
+  X(Asin,          ASIN)           /* Likewise. */ \
+  X(Acos,          ACOS)           /* Likewise. */ \
+  X(Atan,          ATAN)           /* Likewise. */ \
+  X(Sinh,          SINH)           /* Likewise. */ \
+  X(Cosh,          COSH)           /* Likewise. */ \
+  X(Tanh,          TANH)           /* Likewise. */
 
 #define SUNDA_BINARY_OPERATORS(X) \
   X(Add, ADD) /* Of numbers. */ \
@@ -43,7 +54,10 @@
   X(Lt,  LT)  /* Of numbers. False if either is NaN. */ \
   X(Le,  LE)  /* Likewise. */ \
   X(Gt,  GT)  /* Likewise. */ \
-  X(Ge,  GE)  /* Likewise. */
+  X(Ge,  GE)  /* Likewise. */ \
+  X(Pow,   POW)   /* Of floats, as Exp is. Unlike in C, 1 to an infinite or NaN power is NaN. */ \
+  X(Hypot, HYPOT) /* Likewise: sqrt(x^2 + y^2), with no overflow or underflow on the way. */ \
+  X(Atan2, ATAN2) /* Likewise: the angle of a point, given y and then x. */
 
 // clang-format on
 

@@ -90,7 +90,7 @@ absl::Status Report(const Verdict& verdict, const std::string& device,
   }
   std::string line = absl::StrCat("check: ", device, " agrees with ", reference);
   if (verdict.agreement == Verdict::kSameButForLastBits) {
-    absl::StrAppend(&line, ", but for what follows from the last bit of exp, log, sin or cos");
+    absl::StrAppend(&line, ", but for what follows from the last bit of a math function");
   }
   std::fprintf(stderr, "%s\n", line.c_str());
   return absl::OkStatus();

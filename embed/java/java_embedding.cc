@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status.h"
@@ -175,13 +176,10 @@ Completion JavaEmbedding::CallReference(const Method& method, std::span<const Va
 }
 
 const Method* JavaEmbedding::OwnFunction(Op op) {
-  switch (op) {
-    case Op::kExp: return FindMethod("java.lang.Math.exp").value_or(nullptr);
-    case Op::kLog: return FindMethod("java.lang.Math.log").value_or(nullptr);
-    case Op::kSin: return FindMethod("java.lang.Math.sin").value_or(nullptr);
-    case Op::kCos: return FindMethod("java.lang.Math.cos").value_or(nullptr);
-    default: return nullptr;
-  }
+  // The ops have Math's names. FloatRem is no method, and is exact.
+  if (op == Op::kFloatRem) return nullptr;
+  const std::string name = absl::AsciiStrToLower(std::string(InfoOf(op).name));
+  return FindMethod("java.lang.Math." + name).value_or(nullptr);
 }
 
 const JavaClass& JavaEmbedding::ClassOf(Value object) {

@@ -40,9 +40,6 @@ bool Matches(const Pattern& pattern, const JavaMethod& method) {
 constexpr std::string_view kInJvm = "works on the JVM's own state";
 constexpr std::string_view kMakesText = "builds text";
 constexpr std::string_view kForLargeNumbers = "is for very large numbers";
-// HotSpot replaces the bytecode of these with code whose last bit differs, so a device that ran the
-// bytecode would disagree with an item that finishes on the host.
-constexpr std::string_view kNotComputed = "no device computes yet";
 
 // Some would get only a little way before they left, and cost a compilation many classes.
 constexpr HostOnly kHostOnly[] = {
@@ -68,12 +65,6 @@ constexpr HostOnly kHostOnly[] = {
     {{"java/math/BigInteger", "divideBurnikelZiegler"}, kForLargeNumbers},
     {{"java/math/BigInteger", "remainderBurnikelZiegler"}, kForLargeNumbers},
     {{"java/math/BigInteger", "divideAndRemainderBurnikelZiegler"}, kForLargeNumbers},
-    {{"java/lang/Math", "cbrt"}, kNotComputed},
-    {{"java/lang/Math", "log10"}, kNotComputed},
-    {{"java/lang/Math", "pow"}, kNotComputed},
-    {{"java/lang/Math", "sinh"}, kNotComputed},
-    {{"java/lang/Math", "tan"}, kNotComputed},
-    {{"java/lang/Math", "tanh"}, kNotComputed},
 };
 
 // The JVM registers such an object when Object's constructor runs on it, which a kernel skips.

@@ -101,10 +101,15 @@ constexpr Intrinsic kExactMath[] = {
 
 // Math may be an ulp off. StrictMath must give fdlibm's bits, which these ops do not.
 constexpr Intrinsic kTranscendental[] = {
-    {"exp", "(D)D", Plain<Op::kExp>},
-    {"log", "(D)D", Plain<Op::kLog>},
-    {"sin", "(D)D", Plain<Op::kSin>},
-    {"cos", "(D)D", Plain<Op::kCos>},
+    {"exp", "(D)D", Plain<Op::kExp>},      {"expm1", "(D)D", Plain<Op::kExpm1>},
+    {"log", "(D)D", Plain<Op::kLog>},      {"log10", "(D)D", Plain<Op::kLog10>},
+    {"log1p", "(D)D", Plain<Op::kLog1p>},  {"pow", "(DD)D", Plain<Op::kPow>},
+    {"cbrt", "(D)D", Plain<Op::kCbrt>},    {"hypot", "(DD)D", Plain<Op::kHypot>},
+    {"sin", "(D)D", Plain<Op::kSin>},      {"cos", "(D)D", Plain<Op::kCos>},
+    {"tan", "(D)D", Plain<Op::kTan>},      {"asin", "(D)D", Plain<Op::kAsin>},
+    {"acos", "(D)D", Plain<Op::kAcos>},    {"atan", "(D)D", Plain<Op::kAtan>},
+    {"atan2", "(DD)D", Plain<Op::kAtan2>}, {"sinh", "(D)D", Plain<Op::kSinh>},
+    {"cosh", "(D)D", Plain<Op::kCosh>},    {"tanh", "(D)D", Plain<Op::kTanh>},
 };
 
 constexpr Intrinsic kInteger[] = {

@@ -95,6 +95,12 @@ Register Arithmetic(Draft& d, Op op, Operand x, Operand y, bool checks_overflow)
   return result;
 }
 
+Register InF64(Draft& d, Op op, Operand x, Operand y) {
+  if (!x.type.is_float()) return kNoRegister;
+  const Register wide_x = ConvertTo(d, Type::kF64, x.id);
+  return ConvertTo(d, NodeType(x.type), d.Apply(op, wide_x, ConvertTo(d, Type::kF64, y.id)));
+}
+
 Register OnNumbers(Draft& d, BinaryOp op, Operand x, Operand y, bool checks_overflow) {
   const bool is_unsigned = x.type.is_unsigned();
   switch (op) {
@@ -115,6 +121,9 @@ Register OnNumbers(Draft& d, BinaryOp op, Operand x, Operand y, bool checks_over
     case BinaryOp::kLe: return LessOrEqual(d, x, y);
     case BinaryOp::kGt: return Less(d, y, x);
     case BinaryOp::kGe: return LessOrEqual(d, y, x);
+    case BinaryOp::kPow: return InF64(d, Op::kPow, x, y);
+    case BinaryOp::kHypot: return InF64(d, Op::kHypot, x, y);
+    case BinaryOp::kAtan2: return InF64(d, Op::kAtan2, x, y);
     default: return kNoRegister;
   }
 }
@@ -210,6 +219,17 @@ std::optional<Operand> ApplyUnary(Draft& draft, UnaryOp op, Operand x, bool chec
     case UnaryOp::kLog: return in_f64(Op::kLog);
     case UnaryOp::kSin: return in_f64(Op::kSin);
     case UnaryOp::kCos: return in_f64(Op::kCos);
+    case UnaryOp::kExpm1: return in_f64(Op::kExpm1);
+    case UnaryOp::kLog10: return in_f64(Op::kLog10);
+    case UnaryOp::kLog1p: return in_f64(Op::kLog1p);
+    case UnaryOp::kCbrt: return in_f64(Op::kCbrt);
+    case UnaryOp::kTan: return in_f64(Op::kTan);
+    case UnaryOp::kAsin: return in_f64(Op::kAsin);
+    case UnaryOp::kAcos: return in_f64(Op::kAcos);
+    case UnaryOp::kAtan: return in_f64(Op::kAtan);
+    case UnaryOp::kSinh: return in_f64(Op::kSinh);
+    case UnaryOp::kCosh: return in_f64(Op::kCosh);
+    case UnaryOp::kTanh: return in_f64(Op::kTanh);
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <utility>
 
 #include "sunda/tests/support.h"
 
@@ -131,6 +132,29 @@ TEST(ArithmeticTest, Conversions) {
   ExpectConverts<uint32_t>(1e10, UINT32_MAX);
   ExpectConverts<uint8_t>(300.5, 255);
   ExpectConverts<int16_t>(-1e9, INT16_MIN);
+}
+
+// Each is computed in doubles, so a float's rounding all but hides the last bit.
+TEST(ArithmeticTest, MathFunctionsOfFloats) {
+  using enum UnaryOp;
+  constexpr double kX = 0.625;
+  const std::pair<UnaryOp, double> unary[] = {
+      {kExpm1, std::expm1(kX)}, {kLog10, std::log10(kX)}, {kLog1p, std::log1p(kX)},
+      {kCbrt, std::cbrt(kX)},   {kTan, std::tan(kX)},     {kAsin, std::asin(kX)},
+      {kAcos, std::acos(kX)},   {kAtan, std::atan(kX)},   {kSinh, std::sinh(kX)},
+      {kCosh, std::cosh(kX)},   {kTanh, std::tanh(kX)}};
+  const std::pair<BinaryOp, double> binary[] = {
+      {kPow, std::pow(kX, 3)}, {kHypot, std::hypot(kX, 3)}, {kAtan2, std::atan2(kX, 3)}};
+  const auto expect = [&](const std::function<Expr(FunctionBuilder&)>& code, double expected) {
+    EXPECT_EQ(Evaluate(float{kX}, kF32, code, TestDevices().front()).As<float>(),
+              static_cast<float>(expected));
+  };
+  for (const auto& [op, expected] : unary) {
+    expect([&](FunctionBuilder& b) { return b.Unary(op, b.Param(0)); }, expected);
+  }
+  for (const auto& [op, expected] : binary) {
+    expect([&](FunctionBuilder& b) { return b.Binary(op, b.Param(0), b.F32(3)); }, expected);
+  }
 }
 
 TEST(ArithmeticTest, UnaryOperatorsAndBools) {

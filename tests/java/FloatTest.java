@@ -197,23 +197,71 @@ final class FloatTest extends Suite {
   }
 
   static void transcendentals(double[] x, double[] out, int i) {
-    out[4 * i] = Math.exp(x[i]);
-    out[4 * i + 1] = Math.log(x[i]);
-    out[4 * i + 2] = Math.sin(x[i]);
-    out[4 * i + 3] = Math.cos(x[i]);
+    out[15 * i] = Math.exp(x[i]);
+    out[15 * i + 1] = Math.expm1(x[i]);
+    out[15 * i + 2] = Math.log(x[i]);
+    out[15 * i + 3] = Math.log10(x[i]);
+    out[15 * i + 4] = Math.log1p(x[i]);
+    out[15 * i + 5] = Math.cbrt(x[i]);
+    out[15 * i + 6] = Math.sin(x[i]);
+    out[15 * i + 7] = Math.cos(x[i]);
+    out[15 * i + 8] = Math.tan(x[i]);
+    out[15 * i + 9] = Math.asin(x[i]);
+    out[15 * i + 10] = Math.acos(x[i]);
+    out[15 * i + 11] = Math.atan(x[i]);
+    out[15 * i + 12] = Math.sinh(x[i]);
+    out[15 * i + 13] = Math.cosh(x[i]);
+    out[15 * i + 14] = Math.tanh(x[i]);
   }
 
   void testTranscendentals() {
-    launch("transcendentals", 501).with(Data.randomDoubles(501, 0.01, 100), new double[4 * 501]);
+    launch("transcendentals", 201).with(Data.randomDoubles(201, -1.5, 4), new double[15 * 201]);
     double[] hard = {Math.PI, Math.PI / 2, 709.78, 709.79, -745.1, -745.2, -720, 1e9, 1e22};
     double[] edges =
         DoubleStream.concat(DoubleStream.of(Data.DOUBLES), DoubleStream.of(hard)).toArray();
-    learns("transcendentals", edges.length, edges, new double[4 * edges.length]);
+    learns("transcendentals", edges.length, edges, new double[15 * edges.length]);
+  }
+
+  static void ofTwoArguments(double[] x, double[] y, double[] out, int i) {
+    out[3 * i] = Math.pow(x[i], y[i]);
+    out[3 * i + 1] = Math.hypot(x[i], y[i]);
+    out[3 * i + 2] = Math.atan2(x[i], y[i]);
+  }
+
+  void testFunctionsOfTwoArguments() {
+    launch("ofTwoArguments", 99)
+        .with(Data.randomDoubles(99, -1, 50), Data.randomDoubles(100, -9, 9), new double[3 * 99]);
+    int n = Data.pairCount(Data.DOUBLES);
+    launch("ofTwoArguments", n)
+        .with(Data.left(Data.DOUBLES), Data.right(Data.DOUBLES), new double[3 * n]);
+  }
+
+  /** Java promises these results exactly, so another last bit must not pass for allowed. */
+  static void exactResults(int i) {
+    long power = 1;
+    for (int k = 0; k < i; k++) power *= 10;
+    if (Math.pow(10, i) != power || Math.log10(power) != i || Math.pow(-i, 3) != -i * i * i) {
+      throw new ArithmeticException();
+    }
+  }
+
+  void testExactResults() {
+    launch("exactResults", 19);
   }
 
   /** Where Math.sin is allowed another last bit, StrictMath.sin is not. */
   static void rarelyStrict(double[] x, int i) {
     if (i % 2 == 1) x[i] = StrictMath.sin(x[i]);
+  }
+
+  static void strictPowers(double[] x, double[] out, int i) {
+    out[3 * i] = StrictMath.pow(x[i], 7.3);
+    out[3 * i + 1] = StrictMath.cbrt(x[i]);
+    out[3 * i + 2] = StrictMath.hypot(x[i], 7.3);
+  }
+
+  void testStrictMathCompilesFromItsBytecode() {
+    launch("strictPowers", 200).with(Data.randomDoubles(200, 0.1, 10), new double[3 * 200]);
   }
 
   void testStrictMathKeepsItsBits() {

@@ -28,8 +28,8 @@ import sunda.engine.Target;
  * double dot = sunda.reduceToDouble(n, i -> x[i] * y[i], 0, Double::sum);
  * }</pre>
  *
- * <p>The results are Java's, but for the last bit of {@code Math.exp}, {@code log}, {@code sin} and
- * {@code cos}. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
+ * <p>The results are Java's, but for the last bit of {@code Math.exp}, {@code pow}, {@code sin} and
+ * the like. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
  *
  * <ul>
  *   <li>Each item runs exactly once, and items may run at the same time.

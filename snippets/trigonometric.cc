@@ -1,8 +1,8 @@
-// Sin and Cos of doubles.
+// Sin, Cos and Tan of doubles.
 //
-// x is reduced to a quadrant and an angle within pi/4 of zero, which is kept as two doubles. Both
-// polynomials are evaluated and the quadrant picks one. Up to that point sin(x) and cos(x) are the
-// same nodes, so that value numbering makes the second of them nearly free.
+// x is reduced to a quadrant and an angle within pi/4 of zero, which is kept as two doubles. For Sin
+// and Cos both polynomials are evaluated and the quadrant picks one. Up to that point the two are
+// the same nodes, so that value numbering makes the second of them nearly free.
 
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +12,7 @@
 #include "base/check.h"
 #include "snippets/coefficients.h"
 #include "snippets/functions.h"
+#include "snippets/pair.h"
 #include "snippets/term.h"
 
 namespace sunda::snippets {
@@ -66,9 +67,8 @@ std::vector<Term> WindowOfTwoOverPi(Term position) {
 // Payne and Hanek's reduction, for a finite |x| >= 2^39. With |x| = m 2^e, the bits of 2/pi above
 // 2^(1 - e) only add whole turns, and those far below it vanish.
 Reduced ReduceHuge(Term x) {
-  constexpr int64_t kHiddenBit = int64_t{1} << 52;
   const Term bits = Bits(Abs(x));
-  const Term m = (bits & (kHiddenBit - 1)) | kHiddenBit;
+  const Term m = (bits & (kExponentUnit - 1)) | kExponentUnit;
   const Term e = Convert(Type::kI32, bits >> 52) - 1075;
   const std::vector<Term> window = WindowOfTwoOverPi(e + (kTwoOverPiZeros - 2));
 
@@ -109,7 +109,7 @@ Reduced ReduceAny(Term x) {
   return {x.With(b.merged(0)), x.With(b.merged(1)), x.With(b.merged(2))};
 }
 
-Term Finish(Op op, const Reduced& reduced) {
+Term SinOrCos(Op op, const Reduced& reduced) {
   const auto& [quadrant, angle, excess] = reduced;
   const Term z = Fma(angle, angle, angle * -2 * excess);
   const Term sine = angle - Fma(angle * z, Polynomial(z, kSin), excess);
@@ -122,9 +122,34 @@ Term Finish(Op op, const Reduced& reduced) {
   return FromBits(Bits(value) ^ (half_turns & INT64_MIN));
 }
 
+// With c = r cot(r), the tangent is r / c in an even quadrant and -c / r in an odd one.
+Term Tan(const Reduced& reduced) {
+  const Pair r = {reduced.angle, -reduced.excess};
+  const Pair square = ExactProduct(r.high, r.high);
+  const Pair z = {square.high, Fma(r.high * 2, r.low, square.low)};
+  const Term p = Polynomial(z.high, kCot);
+  const Pair rough = ExactFma(z.high, p, 1);
+  const Pair c = {rough.high, Fma(z.low, p, rough.low)};
+
+  const Term even = Equal(reduced.quadrant & 1, 0);
+  const Pair dividend = Select(even, r, c);
+  const Pair divisor = Select(even, c, r);
+  // The sign is changed last, which keeps tan(-0) = -0.
+  const Term reciprocal = -1 / (divisor.high + divisor.low);
+  const Term quotient = dividend.high * reciprocal;
+  const Term remainder =
+      Fma(quotient, divisor.high, dividend.high) + Fma(quotient, divisor.low, dividend.low);
+  const Term negated = Fma(remainder, reciprocal, quotient);
+  return Select(even, -negated, negated);
+}
+
+Term Finish(Op op, const Reduced& reduced) {
+  return op == Op::kTan ? Tan(reduced) : SinOrCos(op, reduced);
+}
+
 }  // namespace
 
-Expansion SinOrCos(Op op, Term x, bool speculate) {
+Expansion Trigonometric(Op op, Term x, bool speculate) {
   if (!speculate) return {Finish(op, ReduceAny(x)).id()};
   const Attempt attempt = ReduceModerate(x);
   return {Finish(op, attempt.reduced).id(), (~attempt.too_large).id()};
