@@ -85,7 +85,9 @@ absl::StatusOr<std::string> Compile(std::span<const std::string> brig_modules,
   std::vector<std::string> command = {
       *tool,
       // HSAIL's meaning: nothing fuses, integers wrap, and memory has no type.
-      "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", "-march=native",
+      "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno",
+      // With FMA instructions, GCC turns -fma(a, b, c) into one that gives the other zero.
+      "-march=x86-64-v2",
       // A kernel's name means the kernel, whatever else in the process has that name.
       "-Wl,-Bsymbolic",
       // libhsail-rt uses libm without saying so.
