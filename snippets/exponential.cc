@@ -15,8 +15,10 @@ namespace {
 
 // x = k step ln 2 + r, where `step` is a power of two.
 struct Reduced {
-  Reduced(Term x, double step = 1)
-      : rounded(Fma(x, std::numbers::log2e / step, kRounder + 2 * kBias)),
+  explicit Reduced(Term x, double step = 1)
+      : Reduced(x, Fma(x, std::numbers::log2e / step, kRounder + 2 * kBias), step) {}
+  Reduced(Term x, Term rounded, double step)
+      : rounded(rounded),
         k(rounded - (kRounder + 2 * kBias)),
         r_high(Fma(k, -kLn2[0] * step, x)),
         r_low_per_k(-kLn2[1] * step) {}
@@ -78,10 +80,13 @@ Term Exp(Term x) {
   return ScaleExp(x, reduced, [&](Term near) { return Fma(less_one, near, near); });
 }
 
-// The result depends on the rounded r alone, and so rises with x however small the steps are.
+// The result must rise with x however small the steps are. So it depends on the rounded r alone,
+// and k is chosen again with the low part, which makes every k end at the same r.
 Term ExpOfPair(Pair x) {
-  const Reduced reduced(x.high);
-  const Term r = reduced.r_high + Fma(reduced.k, reduced.r_low_per_k, x.low);
+  const auto rest = [&](const Reduced& by) { return by.r_high + Fma(by.k, by.r_low_per_k, x.low); };
+  const Reduced rough(x.high);
+  const Reduced reduced(x.high, Fma(rest(rough), std::numbers::log2e, rough.rounded), 1);
+  const Term r = rest(reduced);
   const Pair sum = ExactSum(1, r);
   const Term exp_r = sum.high + Fma(r * r, Polynomial(r, kExp), sum.low);
   return ScaleExp(x.high, reduced, [&](Term near) { return exp_r * near; });

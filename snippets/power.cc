@@ -24,12 +24,16 @@ Term PowByLogarithm(Term magnitude, Term y) {
 // An exponent may be a constant in one compilation and not in another, and the bits must be the
 // same. So the cheap exponents are Selects that every Pow has, and folding leaves only the one.
 Term Pow(Term x, Term y) {
-  if (KnownValue(y) == 1)
-    return x;  // What the rest gives too, since a result that can be is exact.
-  Term power = PowByLogarithm(Abs(x), y);
-  power = Select(Equal(y, 0), 1, power);
-  power = Select(Equal(y, 0.5), Sqrt(Abs(x)), power);
-  power = Select(Equal(y, 2), x * x, power);
+  // The rest gives this too: a result that is a double is exact.
+  if (KnownValue(y) == 1) return x;
+
+  const Term general = Select(Equal(y, 0), 1, PowByLogarithm(Abs(x), y));
+  const Term cheap = Select(y < 1, Sqrt(Abs(x)), x * x);
+  const Term is_cheap = Equal(y, 0.5) | Equal(y, 2);
+  // From the exponents just below those, the step is so short that rounding could reverse it.
+  const Term is_just_below = Equal(y, 0.5 - 0x1p-54) | Equal(y, 2 - 0x1p-52);
+  const Term overtakes = (1 < Abs(x)) ^ (general < cheap);
+  const Term power = Select(is_cheap | (is_just_below & overtakes), cheap, general);
 
   const Term is_odd = IsWhole(y) & ~IsWhole(y * 0.5);
   const Term is_complex = ~IsWhole(y) & ((x < 0) & (-kInfinity < x));

@@ -92,13 +92,13 @@ int CountInstructions(const Expanded& expanded) {
 TEST(Snippets, StaySmall) {
   using enum Op;
   constexpr std::pair<Op, int> kCounts[] = {
-      {kExp, 26},  {kExpm1, 42}, {kLog, 30},   {kLog10, 34}, {kLog1p, 34}, {kPow, 104},
-      {kCbrt, 31}, {kHypot, 23}, {kSin, 35},   {kCos, 36},   {kTan, 44},   {kAsin, 38},
+      {kExp, 26},  {kExpm1, 42}, {kLog, 30},   {kLog10, 34}, {kLog1p, 34}, {kPow, 119},
+      {kCbrt, 31}, {kHypot, 23}, {kSin, 36},   {kCos, 37},   {kTan, 44},   {kAsin, 38},
       {kAcos, 39}, {kAtan, 49},  {kAtan2, 60}, {kSinh, 39},  {kCosh, 37},  {kTanh, 33}};
   for (const auto& [op, count] : kCounts) {
     EXPECT_EQ(CountInstructions(Speculative(op)), count) << InfoOf(op).name;
   }
-  constexpr std::pair<double, int> kByExponent[] = {{0, 0}, {1, 0}, {2, 1}, {0.5, 6}, {2.2, 84}};
+  constexpr std::pair<double, int> kByExponent[] = {{0, 0}, {1, 0}, {2, 1}, {0.5, 6}, {2.2, 89}};
   for (const auto& [y, count] : kByExponent) {
     EXPECT_EQ(CountInstructions(Speculative(kPow, Type::kF64, y)), count) << y;
   }

@@ -1,8 +1,8 @@
 // Sin, Cos and Tan of doubles.
 //
-// x is reduced to a quadrant and an angle within pi/4 of zero, which is kept as two doubles. For Sin
-// and Cos both polynomials are evaluated and the quadrant picks one. Up to that point the two are
-// the same nodes, so that value numbering makes the second of them nearly free.
+// x is reduced to a quadrant and an angle within pi/4 of zero, which is kept as two doubles. For
+// Sin and Cos both polynomials are evaluated and the quadrant picks one. Up to that point the two
+// are the same nodes, so that value numbering makes the second of them nearly free.
 
 #include <cstddef>
 #include <cstdint>
@@ -111,7 +111,10 @@ Reduced ReduceAny(Term x) {
 
 Term SinOrCos(Op op, const Reduced& reduced) {
   const auto& [quadrant, angle, excess] = reduced;
-  const Term z = Fma(angle, angle, angle * -2 * excess);
+  // Just under 1/4, a step of one ulp in z is less than the cosine's inner sum rounds by, and could
+  // make the cosine rise. The offset rounds z to every second double there.
+  constexpr double kOffset = 0x1p-7;
+  const Term z = Fma(angle, angle, Fma(angle * -2, excess, kOffset)) - kOffset;
   const Term sine = angle - Fma(angle * z, Polynomial(z, kSin), excess);
   const Term cosine = Fma(Fma(Polynomial(z, kCos), z, -0.5), z, 1);
 

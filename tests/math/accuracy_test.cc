@@ -72,7 +72,8 @@ class Kernel {
     const Value arrays[] = {host.Wrap(std::span(xs)), host.Wrap(std::span(ys)),
                             host.Wrap(std::span(results))};
     const Extent extent = {static_cast<int32_t>(inputs.size()), 1, 1};
-    SUNDA_CHECK(!method_->Launch(host, arrays, extent, {.max_threads = 1}).value().threw());
+    const Outcome outcome = method_->Launch(host, arrays, extent, {.max_threads = 1}).value();
+    SUNDA_CHECK(!outcome.threw() && outcome.interruption.ok());
     return results;
   }
 
@@ -108,15 +109,19 @@ class AccuracyTest : public testing::TestWithParam<Overload> {
  protected:
   void Check(std::vector<Input> inputs, size_t interpreted) {
     if (GetParam().result == Type::kF32) {
-      for (Input& input : inputs)
+      for (Input& input : inputs) {
         input = {static_cast<float>(input.x), static_cast<float>(input.y)};
+      }
     }
     const std::vector<double> results = general_.Run(inputs);
     ExpectSame("speculative", inputs, speculative_.Run(inputs, results), results);
     ExpectSame("interpreted", inputs,
                interpreter_.Run(std::span(inputs).first(std::min(interpreted, inputs.size()))),
                results);
-    if (MustBeSemiMonotonic(op_)) ExpectSemiMonotonic(inputs, results);
+    if (MustBeSemiMonotonic(op_)) {
+      ExpectSemiMonotonic(&Input::x, inputs, results);
+      if (GetParam().inputs.size() == 2) ExpectSemiMonotonic(&Input::y, inputs, results);
+    }
     for (size_t i = 0; i < inputs.size(); ++i) {
       const double error = ErrorInUlps(op_, inputs[i], results[i]);
       ASSERT_LT(error, 1) << Show(inputs[i]) << absl::StrFormat(" gives %.17g", results[i]);
@@ -144,13 +149,14 @@ class AccuracyTest : public testing::TestWithParam<Overload> {
     }
   }
 
-  // From x to the next double, the result must not move against the function. Results that are
-  // within an ulp can do so only by one step. MPFR is slow, so it is asked only about such a step
-  // that a longer stride does not bear out.
-  void ExpectSemiMonotonic(std::span<const Input> inputs, std::span<const double> results) {
-    const auto moved = [&](uint64_t ulps) {
+  // From an argument to the next double, the result must not move against the function. Results
+  // that are within an ulp can do so only by one step. MPFR is slow, so it is asked only about such
+  // a step that a longer stride does not bear out.
+  void ExpectSemiMonotonic(double Input::* argument, std::span<const Input> inputs,
+                           std::span<const double> results) {
+    const auto moved = [&](int ulps) {
       std::vector<Input> all(inputs.begin(), inputs.end());
-      for (Input& input : all) input.x = Value{Value::F64(input.x).bits + ulps}.f64();
+      for (Input& input : all) input.*argument = Moved(input.*argument, ulps);
       return all;
     };
     const std::vector<Input> neighbours = moved(1);

@@ -57,6 +57,14 @@ Draw Around(double centre) {
   return Around([=](Random&) { return centre; });
 }
 
+// Within a few doubles of one of the centres.
+Draw Beside(const std::vector<double>& centres) {
+  return [=](Random& random) {
+    const double centre = Pick(centres, random);
+    return Moved(centre, static_cast<int>(Whole(-2, 2)(random)));
+  };
+}
+
 // Where a reduction by `step` leaves the most.
 Draw HalfSteps(double step, int low, int high) {
   return [=](Random& random) {
@@ -104,6 +112,19 @@ Input RationalPower(Random& random) {
   return {std::pow(root, p), Whole(-4, 16)(random) / p};
 }
 
+// Whole numbers, with a power below 2^53.
+Input WholePower(Random& random) {
+  const double exponent = Whole(1, 33)(random);
+  const double base = std::floor(std::exp2(Between(1, 53)(random) / exponent));
+  return {Signed(base, random), exponent};
+}
+
+// The result is near sqrt(2), where the reduction takes a step, and hardly changes with x.
+Input SlowPowerAtStep(Random& random) {
+  const double base = std::fabs(Binades(2, 6)(random));
+  return {Moved(base, static_cast<int>(Whole(-4096, 4096)(random))), 0.5 / std::log2(base)};
+}
+
 double Cube(Random& random) {
   const double root = Whole(-200000, 200000)(random);
   return std::ldexp(root * root * root, 3 * static_cast<int>(Whole(-358, 320)(random)));
@@ -137,7 +158,10 @@ std::vector<Region> HardRegions(Op op) {
     case Op::kPow:
       return {Of(Between(0, 10), Between(-10, 10)),
               Of(Between(-30, 30), Whole(-200, 200)),
+              Of(Between(0.5, 2), Beside({0.5, 1, 2})),
+              WholePower,
               RationalPower,
+              SlowPowerAtStep,
               PowerNear(any_size, Between(-1080, 1030)),
               PowerNear(Around(1), Between(-1080, 1030)),
               PowerNear(Between(1.35, 1.45), Between(900, 1025)),
@@ -150,6 +174,7 @@ std::vector<Region> HardRegions(Op op) {
               InRatio(any_size, Between(0, 3)),
               InRatio(any_size, Binades(-60, 60)),
               InRatio(Between(-2, 2), Around(1)),
+              InRatio(any_size, Beside({0.5, 1, 2})),
               InRatio(Between(-2, 2), Between(0.4, 0.6)),
               InRatio(Between(-2, 2), Between(1.7, 2.3)),
               Of(Binades(-1074, -1000), Binades(-60, 30)),
@@ -178,6 +203,7 @@ std::vector<double> Thresholds() {
   for (const int power : {53, 54, 1022, 1024, 1025, 1074, 1075}) points.push_back(power * ln2);
   for (int step = 1; step < 240; ++step) points.push_back(step * ln2 / 4);
   for (int exponent = -323; exponent <= 308; ++exponent) points.push_back(std::pow(10, exponent));
+  points.push_back(0x1.fff4af282eefcp-2);  // The rounded square moves less than the cosine's noise.
   // The doubles that are closest to a multiple of pi/2: of all, and of the small ones.
   points.push_back(0x1.6ac5b262ca1ffp849);
   for (int scale = 0; scale < 40; ++scale) points.push_back(std::ldexp(0x1.6c6cbc45dc8dep5, scale));
@@ -188,6 +214,8 @@ bool IsBinary(Op op) { return InfoOf(op).signature != Signature::kDouble1; }
 
 }  // namespace
 
+double Moved(double x, int ulps) { return Value{Value::F64(x).bits + ulps}.f64(); }
+
 std::vector<Input> SpecialInputs(Op op) {
   std::vector<Input> inputs;
   for (const Type type : {Type::kF32, Type::kF64}) {
@@ -197,10 +225,15 @@ std::vector<Input> SpecialInputs(Op op) {
       for (const double y : IsBinary(op) ? edges : std::vector{0.0}) inputs.push_back({x, y});
     }
   }
+  if (op == Op::kPow) {
+    // The next double is computed another way, and the true step to it is less than a rounding.
+    inputs.push_back({1.6550620682409944, 0.49999999999999994});
+    inputs.push_back({7.7166538145463948, 0.16960792907955882});
+  }
   if (IsBinary(op)) return inputs;
   for (const double point : Thresholds()) {
     for (int ulps = -2; ulps <= 2; ++ulps) {
-      const double x = Value::I64(Value::F64(point).i64() + ulps).f64();
+      const double x = Moved(point, ulps);
       inputs.insert(inputs.end(), {{x}, {-x}});
     }
   }

@@ -17,6 +17,9 @@ struct Input {
   double y = 0;
 };
 
+// The double that is so many steps further from zero.
+double Moved(double x, int ulps);
+
 // Edge values, or each pair of them, and the doubles around each point where a function overflows
 // or its snippet changes method.
 std::vector<Input> SpecialInputs(Op op);

@@ -45,6 +45,18 @@ int Compute(Op op, Input input, mpfr_ptr truth) {
   }
 }
 
+// Java fixes some results that are not exact: limits, and the angles of the axes and diagonals.
+bool MustBeNearest(Op op, Input input, double nearest) {
+  const auto is_extreme = [](double x) { return x == 0 || std::isinf(x); };
+  switch (op) {
+    case Op::kExpm1: return nearest == -1;
+    case Op::kTanh: return std::fabs(nearest) == 1;
+    case Op::kAtan: return is_extreme(input.x);
+    case Op::kAtan2: return is_extreme(input.x) || is_extreme(input.y);
+    default: return false;
+  }
+}
+
 }  // namespace
 
 double ErrorInUlps(Op op, Input input, double result) {
@@ -55,7 +67,7 @@ double ErrorInUlps(Op op, Input input, double result) {
   if (std::isnan(nearest) || std::isnan(result)) return INFINITY;
   if (std::signbit(nearest) != std::signbit(result)) return INFINITY;
   if (mpfr_regular_p(truth) == 0 || mpfr_get_exp(truth) > 1024 ||
-      (is_exact && mpfr_cmp_d(truth, nearest) == 0)) {
+      (is_exact && mpfr_cmp_d(truth, nearest) == 0) || MustBeNearest(op, input, nearest)) {
     return result == nearest ? 0 : INFINITY;
   }
 

@@ -9,7 +9,8 @@
 namespace sunda {
 
 // How far `result` is from the truth, in ulps of the truth. It is infinite for a wrong sign or NaN,
-// and for any error where the truth is a double. An infinity counts as 2^1024.
+// and for any other result where the truth is a double or Java names one. An infinity counts as
+// 2^1024.
 double ErrorInUlps(Op op, Input input, double result);
 
 // Whether the function is greater at `to` than at `from`, by a margin that 200 bits can show.
