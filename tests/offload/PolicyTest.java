@@ -134,6 +134,12 @@ final class PolicyTest {
     }
   }
 
+  /** By their cost alone, the JVM would get a turn among the first calls. */
+  static void testPowersAndAnglesFollowTheRuleToo() {
+    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(N, i -> Math.pow(i, 1.5)));
+    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(N, i -> Math.atan(i)));
+  }
+
   static void testTranscendentalBehindAnInitializer() {
     double[] out = new double[N];
     List<Long> launches = launchesOf(6, () -> Arrays.parallelSetAll(out, i -> Table.wave(i)));

@@ -69,6 +69,7 @@ TEST_F(ProgramTest, JdkMethodsHaveBodies) {
 TEST_F(ProgramTest, SaysWhyThereIsNoBody) {
   EXPECT_EQ(WhyNoBody(Entry("Subjects.foreign")), "is native");
   EXPECT_EQ(WhyNoBody(Entry("java.lang.System.loadLibrary")), "asks who called it");
+  EXPECT_EQ(WhyNoBody(Entry("java.lang.Thread.interrupted")), "works on the JVM's own state");
   EXPECT_EQ(WhyNoBody(NodesOf(Entry("Subjects.usesGone"), Op::kCall).at(0).method()),
             "does not link: java.lang.NoClassDefFoundError: Gone");
 }
