@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <queue>
 #include <span>
 #include <utility>
@@ -18,18 +19,57 @@ namespace {
 
 constexpr float kNeverSpill = std::numeric_limits<float>::infinity();
 
-bool Intersect(std::span<const LiveRange> a, std::span<const LiveRange> b) {
-  for (size_t i = 0, j = 0; i < a.size() && j < b.size();) {
-    if (a[i].to <= b[j].from) {
-      ++i;
-    } else if (b[j].to <= a[i].from) {
-      ++j;
-    } else {
-      return true;
-    }
-  }
-  return false;
+bool InSlot(const std::vector<Location>& locations, Reg reg) {
+  return reg < locations.size() && locations[reg].where == Location::kSlot;
 }
+
+// Which virtual register a physical one holds at each point that the scan has yet to pass.
+class Bookings {
+ public:
+  // Lives are booked in the order of their starts.
+  void Book(Reg reg, std::span<const LiveRange> life) {
+    first_ = {life.front().to, reg};
+    for (const LiveRange range : life.subspan(1))
+      later_.emplace(range.from, Booking{range.to, reg});
+  }
+
+  void Cancel(Reg reg, std::span<const LiveRange> life) {
+    if (first_.holder == reg) first_ = {};
+    for (const LiveRange range : life.subspan(1)) later_.erase(range.from);
+  }
+
+  // Calls `visit` on the holder of each booking that overlaps `life`, until it returns false.
+  // Returns whether it got through them all.
+  template <typename Visit>
+  bool ForEachConflict(std::span<const LiveRange> life, Visit visit) {
+    if (first_.to > life.front().from && !visit(first_.holder)) return false;
+    while (!later_.empty() && later_.begin()->second.to <= life.front().from) {
+      later_.erase(later_.begin());
+    }
+    if (later_.empty()) return true;
+    for (const LiveRange range : life) {
+      for (auto booking = later_.lower_bound(range.to);
+           booking != later_.begin() && (--booking)->second.to > range.from;) {
+        if (!visit(booking->second.holder)) return false;
+      }
+    }
+    return true;
+  }
+
+  bool Fit(std::span<const LiveRange> life) {
+    return ForEachConflict(life, [](Reg /*holder*/) { return false; });
+  }
+  bool has_later() const { return !later_.empty(); }
+
+ private:
+  struct Booking {
+    uint32_t to = 0;
+    Reg holder = kNoReg;
+  };
+
+  Booking first_;                      // The latest life's first range. Most lives have no other.
+  std::map<uint32_t, Booking> later_;  // By start.
+};
 
 // One pass over the intervals. Those that get no register get a slot.
 class Scan {
@@ -42,9 +82,9 @@ class Scan {
         first_spill_register_(first_spill_register),
         allocation_(allocation),
         locations_(allocation.locations),
-        liveness_(function),
+        liveness_(function, [&](Reg reg) { return !InSlot(locations_, reg); }),
         partners_(function.registers.size(), {kNoReg, kNoReg}),
-        next_holder_(function.registers.size(), kNoReg) {
+        weighed_against_(function.registers.size(), kNoReg) {
     locations_.resize(function.registers.size());
     allocation.registers_used = {};
   }
@@ -70,12 +110,9 @@ class Scan {
   uint32_t end(Reg reg) const { return liveness_.ranges(reg).back().to; }
   int BankOf(Reg reg) const { return file_.BankOf(function_.registers[reg]); }
 
-  // How much each point of the register's life is worth.
   float WeightOf(Reg reg) const {
     if (reg >= first_spill_register_) return kNeverSpill;
-    uint32_t length = 0;
-    for (const LiveRange range : liveness_.ranges(reg)) length += range.to - range.from;
-    return liveness_.frequency(reg) / static_cast<float>(length);
+    return liveness_.density(reg);
   }
 
   // A register's partners are those that it had best share with: where it comes from and goes to.
@@ -89,85 +126,64 @@ class Scan {
     }
   }
 
-  // Calls `visit` on each holder of the physical register that is live together with `reg`, until
-  // it returns false, and forgets the holders that have ended. Returns whether it got through them
-  // all.
-  template <typename Visit>
-  bool ForEachConflict(Reg& holders, Reg reg, Visit visit) {
-    for (Reg* link = &holders; *link != kNoReg;) {
-      const Reg holder = *link;
-      if (end(holder) <= start(reg) || locations_[holder].where != Location::kRegister) {
-        *link = next_holder_[holder];
-        continue;
-      }
-      std::span<const LiveRange> ranges = liveness_.ranges(holder);
-      if (ranges.size() > 1) {
-        ranges = {std::ranges::upper_bound(ranges, start(reg), {}, &LiveRange::to), ranges.end()};
-      }
-      if (Intersect(ranges, liveness_.ranges(reg)) && !visit(holder)) return false;
-      link = &next_holder_[holder];
-    }
-    return true;
-  }
-
-  bool Fits(Reg& holders, Reg reg) {
-    return ForEachConflict(holders, reg, [](Reg /*holder*/) { return false; });
-  }
-
   void Allocate(Reg reg) {
     const int bank = BankOf(reg);
-    std::vector<Reg>& holders = holders_[bank];
+    std::vector<Bookings>& physical = bookings_[bank];
     int chosen = FindFree(reg, bank);
-    if (chosen < 0) chosen = Evict(reg, holders);
+    if (chosen < 0) chosen = Evict(reg, physical);
     if (chosen < 0) {
       Spill(reg);
       return;
     }
     locations_[reg] = {Location::kRegister, static_cast<uint32_t>(chosen)};
-    next_holder_[reg] = std::exchange(holders[chosen], reg);
-    allocation_.registers_used[bank] = static_cast<int>(holders.size());
+    physical[chosen].Book(reg, liveness_.ranges(reg));
+    allocation_.registers_used[bank] = static_cast<int>(physical.size());
   }
 
   int FindFree(Reg reg, int bank) {
-    std::vector<Reg>& holders = holders_[bank];
+    std::vector<Bookings>& physical = bookings_[bank];
+    const std::span<const LiveRange> life = liveness_.ranges(reg);
     for (const Reg partner : partners_[reg]) {
       if (partner == kNoReg || locations_[partner].where != Location::kRegister ||
           BankOf(partner) != bank) {
         continue;
       }
-      if (Fits(holders[locations_[partner].index], reg)) {
-        return static_cast<int>(locations_[partner].index);
-      }
+      const uint32_t number = locations_[partner].index;
+      if (physical[number].Fit(life)) return static_cast<int>(number);
     }
     // A hole in another's life comes last: that one's partner may want it.
     int hole = -1;
-    for (size_t number = 0; number < holders.size(); ++number) {
-      if (!Fits(holders[number], reg)) continue;
-      if (holders[number] == kNoReg) return static_cast<int>(number);
+    for (size_t number = 0; number < physical.size(); ++number) {
+      if (!physical[number].Fit(life)) continue;
+      if (!physical[number].has_later()) return static_cast<int>(number);
       hole = static_cast<int>(number);
     }
-    if (std::cmp_equal(holders.size(), banks_[bank].register_count)) return hole;
-    holders.push_back(kNoReg);
-    return static_cast<int>(holders.size() - 1);
+    if (std::cmp_equal(physical.size(), banks_[bank].register_count)) return hole;
+    physical.emplace_back();
+    return static_cast<int>(physical.size() - 1);
   }
 
   // Frees the physical register whose holders are worth least, if that is less than `reg` is.
-  int Evict(Reg reg, std::vector<Reg>& holders) {
+  int Evict(Reg reg, std::vector<Bookings>& physical) {
     int cheapest = -1;
     float least = WeightOf(reg);
-    for (size_t number = 0; number < holders.size(); ++number) {
+    for (size_t number = 0; number < physical.size(); ++number) {
       float weight = 0;
-      if (ForEachConflict(holders[number], reg,
-                          [&](Reg holder) { return (weight += WeightOf(holder)) < least; })) {
-        cheapest = static_cast<int>(number);
-        least = weight;
-      }
+      rivals_.clear();
+      const auto is_still_cheaper = [&](Reg holder) {
+        if (std::exchange(weighed_against_[holder], reg) == reg) return true;
+        rivals_.push_back(holder);
+        return (weight += WeightOf(holder)) < least;
+      };
+      if (!physical[number].ForEachConflict(liveness_.ranges(reg), is_still_cheaper)) continue;
+      cheapest = static_cast<int>(number);
+      least = weight;
+      victims_.swap(rivals_);
     }
-    if (cheapest >= 0) {
-      ForEachConflict(holders[cheapest], reg, [&](Reg holder) {
-        Spill(holder);
-        return true;
-      });
+    if (cheapest < 0) return cheapest;
+    for (const Reg victim : victims_) {
+      physical[cheapest].Cancel(victim, liveness_.ranges(victim));
+      Spill(victim);
     }
     return cheapest;
   }
@@ -207,9 +223,10 @@ class Scan {
   std::vector<Location>& locations_;
   const Liveness liveness_;
   std::vector<std::array<Reg, 2>> partners_;
-  // For each physical register in use, a list of the intervals that hold it.
-  std::array<std::vector<Reg>, RegisterFile::kMaxBanks> holders_;
-  std::vector<Reg> next_holder_;
+  std::array<std::vector<Bookings>, RegisterFile::kMaxBanks> bookings_;  // Of those in use.
+  std::vector<Reg> weighed_against_;
+  std::vector<Reg> rivals_;
+  std::vector<Reg> victims_;
   std::vector<Reg> spilled_;
 };
 
@@ -231,9 +248,7 @@ class SpillCodeInserter {
   }
 
  private:
-  bool InSlot(Reg reg) const {
-    return reg < locations_.size() && locations_[reg].where == Location::kSlot;
-  }
+  bool InSlot(Reg reg) const { return lir::InSlot(locations_, reg); }
 
   Reg StandInFor(Reg reg) {
     return function_.NewRegister(function_.type(reg), function_.registers[reg].lanes);

@@ -1,6 +1,7 @@
 #include "lir/liveness.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -48,6 +49,7 @@ class RangeFinder {
       : function_(function),
         ranges_(ranges),
         marks_(function.blocks.size()),
+        live_through_((function.blocks.size() / kWordBits) + 1),
         predecessors_(function.blocks.size(), [&](auto add) {
           for (BlockId block = 0; block < function.blocks.size(); ++block) {
             for (const BlockId successor : function.blocks[block].successors) {
@@ -73,10 +75,13 @@ class RangeFinder {
       block = mention.block;
     }
     WalkBack(reg);
+    AppendLiveThrough();
     if (ranges_.size() > first + 1) Merge(first);
   }
 
  private:
+  static constexpr uint32_t kWordBits = 64;
+
   // Each names the last register for which it was so.
   struct Marks {
     Reg live_out = kNoReg;
@@ -92,12 +97,30 @@ class RangeFinder {
         Marks& marks = marks_[from];
         if (marks.live_out == reg) continue;
         marks.live_out = reg;
-        const Block& bounds = function_.blocks[from];
-        ranges_.push_back(
-            {marks.written == reg ? marks.last_write : 2 * bounds.begin, 2 * bounds.end});
-        if (marks.written != reg) live_in_.push_back(from);
+        if (marks.written == reg) {
+          ranges_.push_back({marks.last_write, 2 * function_.blocks[from].end});
+          continue;
+        }
+        uint64_t& word = live_through_[from / kWordBits];
+        if (word == 0) used_words_.push_back(from / kWordBits);
+        word |= uint64_t{1} << from % kWordBits;
+        live_in_.push_back(from);
       }
     }
+  }
+
+  // A range for each run of blocks, which leaves far fewer to sort than one for each block.
+  void AppendLiveThrough() {
+    for (const uint32_t index : used_words_) {
+      for (uint64_t& word = live_through_[index]; word != 0;) {
+        const int first = std::countr_zero(word);
+        const int count = std::countr_one(word >> first);
+        const Block* run = &function_.blocks[(index * kWordBits) + first];
+        ranges_.push_back({2 * run[0].begin, 2 * run[count - 1].end});
+        word &= word + (uint64_t{1} << first);
+      }
+    }
+    used_words_.clear();
   }
 
   void Merge(size_t first) {
@@ -114,13 +137,16 @@ class RangeFinder {
   const Function& function_;
   std::vector<LiveRange>& ranges_;
   std::vector<Marks> marks_;
+  std::vector<uint64_t> live_through_;  // A bit for each block.
+  std::vector<uint32_t> used_words_;
   const Lists<BlockId> predecessors_;
   std::vector<BlockId> live_in_;
 };
 
 }  // namespace
 
-Liveness::Liveness(const Function& function) : frequencies_(function.registers.size()) {
+Liveness::Liveness(const Function& function, const std::function<bool(Reg)>& is_wanted)
+    : densities_(function.registers.size()) {
   const Lists<Mention> mentions(function.registers.size(), [&](auto add) {
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
       for (uint32_t i = function.blocks[block].begin; i < function.blocks[block].end; ++i) {
@@ -141,11 +167,15 @@ Liveness::Liveness(const Function& function) : frequencies_(function.registers.s
   first_range_.push_back(0);
   RangeFinder finder(function, ranges_);
   for (Reg reg = 0; reg < function.registers.size(); ++reg) {
-    finder.Append(reg, mentions[reg]);
+    if (is_wanted(reg)) finder.Append(reg, mentions[reg]);
     first_range_.push_back(static_cast<uint32_t>(ranges_.size()));
+    uint32_t length = 0;
+    for (const LiveRange range : ranges(reg)) length += range.to - range.from;
+    if (length == 0) continue;
     for (const Mention& mention : mentions[reg]) {
-      frequencies_[reg] += FrequencyOf(function.blocks[mention.block]);
+      densities_[reg] += FrequencyOf(function.blocks[mention.block]);
     }
+    densities_[reg] /= static_cast<float>(length);
   }
 }
 

@@ -1,11 +1,13 @@
 #include "lir/parameters.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "lir/abi.h"
+#include "lir/lower.h"
 
 namespace sunda::lir {
 namespace {
@@ -57,7 +59,8 @@ std::string Parameters::NameOf(NodeId id) const {
 uint32_t Parameters::Find(NodeId id, KernelParameter::Role role) {
   const uint32_t step = invariants_.StepOf(id);
   std::vector<KernelParameter>& parameters = interface_.parameters;
-  for (uint32_t i = 0; i < parameters.size(); ++i) {
+  // A kernel with more is refused, and a search of them all would make that slow.
+  for (uint32_t i = 0; i < std::min<size_t>(parameters.size(), kMaxParameterBytes / 4); ++i) {
     if (parameters[i].step == step && parameters[i].role == role) return i;
   }
   const Type own = graph_[id].type;
