@@ -100,10 +100,19 @@ class AllocationDelayer final : public Copier {
   }
 
   void MapReferences() {
+    references_to_.assign(heap_.objects.size(), {});
     for (const auto& [id, slot] : heap_.references) {
       const Slot now = heap_.Resolve(slot);
       SetMapping(id, now.object == kNoObject ? now.node : b_.Null());
+      if (now.object != kNoObject) references_to_[now.object].push_back(id);
     }
+  }
+
+  NodeId Refer(NodeId id, uint32_t object) {
+    heap_.references[id] = {object};
+    references_to_.resize(heap_.objects.size());
+    references_to_[object].push_back(id);
+    return b_.Null();
   }
 
   void EnterBlock(BlockId block) override {
@@ -181,10 +190,9 @@ class AllocationDelayer final : public Copier {
     }
     state_.Set(CopyState(node.in[0]));
     const std::vector<const Field*>* fields = is_array ? nullptr : &analysis_.FieldsOf(type);
-    heap_.references[id] = {static_cast<uint32_t>(heap_.objects.size())};
     heap_.objects.push_back(
         {&type, fields, std::vector<Slot>(is_array ? length : fields->size()), id});
-    return b_.Null();
+    return Refer(id, static_cast<uint32_t>(heap_.objects.size() - 1));
   }
 
   NodeId CopyInvoke(NodeId id) {
@@ -220,10 +228,7 @@ class AllocationDelayer final : public Copier {
       return kNoNode;
     }
     const Slot slot = exists ? heap_.Resolve(object->slots[index]) : Slot();
-    if (slot.object != kNoObject) {
-      heap_.references[id] = slot;
-      return b_.Null();
-    }
+    if (slot.object != kNoObject) return Refer(id, slot.object);
     if (slot.node != kNoNode) return Narrowed(b_, kind, slot.node);
     analysis_.confinement_failed |= object->is_confined;
     return b_.Constant(node.type, {});
@@ -261,9 +266,9 @@ class AllocationDelayer final : public Copier {
       object.allocated =
           b_.Fixed(Op::kAllocate, Type::kRef, {inputs, object.fields == nullptr ? 2U : 1U},
                    ToPayload(*object.type));
+      for (const NodeId id : references_to_[index]) SetMapping(id, object.allocated);
     }
     for (const uint32_t index : closure) Fill(heap_.objects[index]);
-    MapReferences();
   }
 
   // A confined object stays so, since SplitPhis may yet remove what needs it.
@@ -468,6 +473,7 @@ class AllocationDelayer final : public Copier {
   LaunchInvariants invariants_;
   std::vector<std::optional<Arrival>> arrivals_;  // By block.
   VirtualHeap heap_;
+  std::vector<std::vector<NodeId>> references_to_;  // By object of heap_.
   LatestState state_;
   std::set<NodeId> confined_states_;  // Those that describe a confined object.
   StateWriter states_;
