@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Builds everything without the precompiled headers, which would hide a missing #include.
+set -euo pipefail
+
+bazel build --define=sunda_precompile=false --keep_going //...
