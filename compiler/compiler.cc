@@ -17,6 +17,7 @@
 #include "base/status.h"
 #include "compiler/single_phases.h"
 #include "compiler/trace.h"
+#include "graph/limits.h"
 #include "graph/verifier.h"
 #include "lir/lower.h"
 #include "phases/inline.h"
@@ -91,6 +92,12 @@ absl::Status RefuseIfEveryItemLeaves(const StructuredGraph& graph) {
                         "every work item " + graph.origins().reasons[unsupported->exit().reason]});
 }
 
+absl::Status RefuseIf(const StructuredGraph& graph, const std::optional<std::string>& excess) {
+  if (!excess) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat(
+      graph.origins().Describe(0), ": cannot offload: ", graph.method().name, " ", *excess));
+}
+
 Capabilities CapabilitiesOf(const Target& target) {
   if (target.architecture == Architecture::kAmd64) return amd64::kCapabilities;
   return target.architecture == Architecture::kPtx ? ptx::kCapabilities : hsail::kCapabilities;
@@ -120,6 +127,7 @@ class Pipeline {
     StartClock();
     SUNDA_ASSIGN_OR_RETURN(const StructuredGraph graph, Optimize(kPhases));
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
+    SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfLiveValues(graph)));  // Phases lengthen lives.
     SUNDA_RETURN_IF_ERROR(target_.architecture == Architecture::kAmd64 ? GenerateForCpu(graph)
                                                                        : GenerateForGpu(graph));
     result_.prologue = compilation_.prologue.Finish();
@@ -135,6 +143,8 @@ class Pipeline {
     do {
       if (trace_ != nullptr) trace_->Restart();
       SUNDA_ASSIGN_OR_RETURN(graph, Inline(method_, compilation_));
+      SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfSize(graph)));
+      SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfLiveValues(graph)));
       SUNDA_RETURN_IF_ERROR(Finished(kInline, graph));
       SUNDA_RETURN_IF_ERROR(RunAddedAfter(kInline, graph));
       SUNDA_RETURN_IF_ERROR(Apply(phases, graph));

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/limits.h"
 #include "phases/inline/frame.h"
 
 namespace sunda {
@@ -94,6 +95,12 @@ absl::Status Refuse(absl::StatusCode code, const Method& method, const std::stri
                                 ": cannot offload: " + method.name + " " + why);
 }
 
+std::string ExcessOf(const Inlining& inlining) {
+  if (inlining.b.overflowed()) return TooLarge(Node::kMaxInputs, "inputs to a node");
+  if (inlining.b.graph().node_count() > kMaxNodes) return TooLarge(kMaxNodes, "nodes");
+  return TooLarge(kMaxStateValues, "values in frame states");
+}
+
 absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compilation,
                                         SampleObjects& samples, bool learns_classes) {
   compilation.prologue.Reset();
@@ -121,10 +128,7 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
   if (b.is_open()) b.Return(compilation.dimensions == 0 ? result : kNoNode);
   CopyFunctions(inlining);
   if (inlining.is_past_limits()) {
-    return Refuse(absl::StatusCode::kResourceExhausted, method,
-                  "is too large: the limits are " + std::to_string(kMaxNodes) + " nodes, " +
-                      std::to_string(Node::kMaxInputs) + " inputs to a node and " +
-                      std::to_string(kMaxStateValues) + " values in frame states");
+    return Refuse(absl::StatusCode::kResourceExhausted, method, ExcessOf(inlining));
   }
   if (learns_classes && !inlining.dispatches.empty()) LearnClasses(inlining, samples);
   compilation.forced_exit_count = 2 * inlining.state_uses;

@@ -12,20 +12,11 @@
 
 #pragma once
 
-#include <cstddef>
-
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
 #include "phases/compilation.h"
 
 namespace sunda {
-
-// A call past either of the first two is not inlined, however small. A graph past the others is
-// refused.
-inline constexpr int kMaxInlineDepth = 64;
-inline constexpr NodeId kMaxInlinedNodes = 200'000;
-inline constexpr NodeId kMaxNodes = 1'000'000;
-inline constexpr size_t kMaxStateValues = 10'000'000;
 
 // Starts the compilation afresh, but for its lessons.
 absl::StatusOr<StructuredGraph> Inline(const Method& method, Compilation& compilation);

@@ -15,6 +15,7 @@
 #include "frontends/jvm/frame.h"
 #include "frontends/jvm/heap_instructions.h"
 #include "graph/builder.h"
+#include "graph/limits.h"
 
 namespace sunda::jvm {
 namespace {
@@ -22,8 +23,6 @@ namespace {
 // A method is at most 64 KB, but these grow with products of its parts.
 constexpr size_t kMaxBlocksTimesSlots = size_t{1} << 27;
 constexpr size_t kMaxValuesCarried = size_t{1} << 24;
-constexpr NodeId kMaxNodes = NodeId{1} << 21;
-constexpr size_t kMaxLoopDepth = 255;  // Liveness may take a pass for each level.
 
 bool NestsTooDeeply(const BasicBlocks& blocks) {
   uint32_t ends[kMaxLoopDepth];

@@ -1,4 +1,5 @@
 #include "graph/text/syntax.h"
+#include "graph/limits.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -261,7 +262,12 @@ class Reader : Scanner {
 
     std::vector<BlockSyntax>& blocks = function.blocks;
     blocks.push_back({.line = function.line});
+    size_t lines = 0;
     for (SkipBlankLines(); !At("}") && !At(Token::Sort::kEnd); SkipBlankLines()) {
+      if (++lines > kMaxNodes + blocks.size()) {
+        Fail(function.line, function.method.name + " " + TooLarge(kMaxNodes, "nodes"));
+        return;
+      }
       ReadLine(blocks);
       EndLine();
     }

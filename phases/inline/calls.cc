@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graph/fold.h"
+#include "graph/limits.h"
 #include "graph/signature.h"
-#include "phases/inline.h"
 #include "phases/inline/frame.h"
 
 namespace sunda {
@@ -36,7 +36,10 @@ absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
   if (assumption != nullptr && std::ranges::count(assumptions, assumption) == 0) {
     assumptions.push_back(assumption);
   }
-  return compilation.program.Body(method);
+  absl::StatusOr<const StructuredGraph*> body = compilation.program.Body(method);
+  if (!body.ok()) return body;
+  if (const auto excess = ExcessOfSize(**body)) return absl::ResourceExhaustedError(*excess);
+  return body;
 }
 
 NodeId Frame::CopyCall(NodeId call) {

@@ -5,8 +5,8 @@
 
 #include "base/check.h"
 #include "graph/fold.h"
+#include "graph/limits.h"
 #include "phases/frame_states.h"
-#include "phases/inline.h"
 #include "snippets/snippets.h"
 
 namespace sunda {
