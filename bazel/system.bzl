@@ -31,7 +31,10 @@ _pkg_config = repository_rule(
 def _static_llvm(ctx, config, components):
     # Static, because loading libLLVM.so costs a process 11 ms.
     archives = _words(ctx, [config, "--link-static", "--libfiles"] + components)
-    return archives + ["-Wl,--exclude-libs,ALL"] + _as_needed(["-lz", "-l:libzstd.so.1"])
+
+    # By name, since ALL would also hide a sanitizer's malloc from the shared libraries.
+    hidden = "-Wl,--exclude-libs," + ":".join([archive.split("/")[-1] for archive in archives])
+    return archives + [hidden] + _as_needed(["-lz", "-l:libzstd.so.1"])
 
 def _llvm_impl(ctx):
     config = ctx.os.environ.get("LLVM_CONFIG", "llvm-config-19")
