@@ -2,6 +2,7 @@
 
 #include "tools/json.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -36,8 +37,9 @@ std::optional<int64_t> OnlyCodeUnit(const std::string& utf8) {
 
 class ArgumentReader final : public nlohmann::json_sax<Json> {
  public:
-  ArgumentReader(const ParameterType& type, Snapshot& snapshot)
-      : type_(type), snapshot_(snapshot) {}
+  // `has_moved` if the text's columns are no longer the user's.
+  ArgumentReader(const ParameterType& type, Snapshot& snapshot, bool has_moved)
+      : type_(type), snapshot_(snapshot), has_moved_(has_moved) {}
 
   const absl::Status& status() const { return status_; }
 
@@ -110,6 +112,9 @@ class ArgumentReader final : public nlohmann::json_sax<Json> {
     // Leaves out the library's tag in front, and its echo of the input, which has no bound.
     std::string cause = error.what();
     cause = cause.substr(0, cause.find("; last read")).substr(cause.find("] ") + 2);
+    if (const size_t column = cause.find(", column "); has_moved_ && column != std::string::npos) {
+      cause.erase(column, cause.find(':') - column);
+    }
     return Fail("not JSON: " + cause);
   }
 
@@ -167,6 +172,7 @@ class ArgumentReader final : public nlohmann::json_sax<Json> {
 
   const ParameterType& type_;
   Snapshot& snapshot_;
+  bool has_moved_;
   std::vector<ObjectImage> open_;  // The arrays that have begun, outermost first.
   absl::Status status_;
 };
@@ -241,6 +247,12 @@ class OutcomeWriter {
 }  // namespace
 
 absl::Status ReadArgument(std::string json, const ParameterType& type, Snapshot& snapshot) {
+  if (json.starts_with("\xFF\xFE") || json.starts_with("\xFE\xFF")) {
+    return absl::InvalidArgumentError("not JSON: line 1 is UTF-16; save the file as UTF-8");
+  }
+  // The library would take a zero byte for the end, and so "12\0\0" for a whole number.
+  std::ranges::replace(json, '\0', '\1');
+  const size_t size = json.size();
   // JSON has no such words, but Python and JavaScript write them. The longest match wins.
   if (IsFloat(TypeOf(type.leaf))) {
     absl::StrReplaceAll({{"NaN", R"("NaN")"},
@@ -251,7 +263,7 @@ absl::Status ReadArgument(std::string json, const ParameterType& type, Snapshot&
                          {R"("-Infinity")", R"("-Infinity")"}},
                         &json);
   }
-  ArgumentReader reader(type, snapshot);
+  ArgumentReader reader(type, snapshot, json.size() != size);
   Json::sax_parse(json, &reader);
   return reader.status();
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status.h"
+#include "embed/java/damaged_classes.h"
 #include "frontends/jvm/descriptor.h"
 
 namespace sunda::java {
@@ -69,16 +70,24 @@ absl::StatusOr<std::unique_ptr<JavaEmbedding>> JavaEmbedding::Attach(JavaVM* vm)
 
 // The class is linked.
 absl::StatusOr<const JavaClass*> JavaEmbedding::FindClass(std::string_view name) {
+  constexpr absl::StatusCode kBadClass = absl::StatusCode::kInvalidArgument;
   const LocalFrame frame(jvm_->env());
   jstring typed = jvm_->Decode(name);
   if (auto* type = jvm_->Call<jclass>("ClassPath.find", typed)) {
     const JavaClass& symbol = program_.symbols().ClassOf(type);
     if (program_.symbols().MembersOf(symbol) != nullptr) return &symbol;
-  } else if (jobject explanation = jvm_->Call("ClassPath.explainMissing", typed)) {
+  }
+  std::string failure = "the JVM cannot load class " + std::string(name);
+  const bool threw = frame->ExceptionCheck() == JNI_TRUE;
+  if (threw) failure = std::string(jvm_->TakeError(kBadClass, failure).message());
+  if (const std::string file = DescribeFileOf(*jvm_, name); !file.empty()) {
+    failure += "\n  " + file;
+  } else if (!threw) {
+    jobject explanation = jvm_->Call("ClassPath.explainMissing", typed);
+    if (explanation == nullptr) return jvm_->TakeError(kBadClass, failure);
     return absl::NotFoundError(jvm_->TextOf(explanation));
   }
-  return jvm_->TakeError(absl::StatusCode::kInvalidArgument,
-                         "the JVM cannot load class " + std::string(name));
+  return absl::Status(kBadClass, failure);
 }
 
 absl::StatusOr<const Method*> JavaEmbedding::FindMethod(std::string_view name) {

@@ -191,6 +191,7 @@ TEST(Text, KeepsAnyName) {
                                                           "func",
                                                           "Add",
                                                           "λ$0",
+                                                          "no\u00A0break",
                                                           "\xff\n\\\"",
                                                           {"a\0b", 3}}) {
     const std::string source = "sir 1\n\nfunc " + text::Spell(name) + "()\n";

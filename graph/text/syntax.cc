@@ -89,6 +89,9 @@ class Scanner {
       Cut(Token::Sort::kMark, 2);
     } else if (IsWordCharacter(c)) {
       Cut(Token::Sort::kWord, std::ranges::find_if_not(rest_, IsWordCharacter) - rest_.begin());
+      if (next_.text.find(kNoBreakSpace) != std::string::npos) {
+        Fail("this line has a no-break space (U+00A0); type a plain one");
+      }
     } else if (c > ' ' && c <= '~') {
       Cut(Token::Sort::kMark, 1);
     } else {

@@ -86,7 +86,8 @@ bool IsWordCharacter(char c) {
 }
 
 std::string Spell(std::string_view name) {
-  if (!name.empty() && std::ranges::all_of(name, IsWordCharacter) && !TypeOfLiteral(name)) {
+  if (!name.empty() && std::ranges::all_of(name, IsWordCharacter) && !TypeOfLiteral(name) &&
+      name.find(kNoBreakSpace) == std::string_view::npos) {
     return std::string(name);
   }
   return '"' + absl::Utf8SafeCEscape({name.data(), name.size()}) + '"';

@@ -23,6 +23,9 @@ inline constexpr std::string_view kExitNames[] = {"Check",        "Speculation",
                                                   "Unsupported",  "Unprofiled",  "NeverExecuted",
                                                   "OutOfScratch", "OutOfArena",  "Forced"};
 
+// Web pages put it for a space. In a name that is not quoted, no one would see it.
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 // A name or literal is a run of these. Every byte of a non-ASCII character is one.
 bool IsWordCharacter(char c);
 

@@ -66,7 +66,7 @@ final class Sample {
     return new Node(value);
   }
 
-  static final class Node {
+  static class Node {
     final int value;
     final Node next = this;
 
@@ -109,6 +109,16 @@ final class Sample {
   static final class Reader {
     static void scale(float[] x, int i) {
       x[i] *= Broken.read();
+    }
+  }
+
+  static final class Leaf extends Node {
+    Leaf() {
+      super(0);
+    }
+
+    static int thrice(int x) {
+      return 3 * x;
     }
   }
 }

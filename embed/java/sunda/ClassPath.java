@@ -2,6 +2,8 @@ package sunda;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayDeque;
@@ -21,15 +23,33 @@ final class ClassPath {
 
   /** Loads "p.Outer.Inner", "p.Outer$Inner" or "p/Outer$Inner". Null if there is no such class. */
   static Class<?> find(String typed) {
-    StringBuilder name = new StringBuilder(typed.replace('/', '.'));
-    while (true) {
+    for (String name : binaryNames(typed)) {
       try {
-        return Class.forName(name.toString(), false, ClassLoader.getSystemClassLoader());
+        return Class.forName(name, false, ClassLoader.getSystemClassLoader());
       } catch (ClassNotFoundException e) {
-        int dot = name.lastIndexOf(".");
-        if (dot < 0) return null;
-        name.setCharAt(dot, '$');
+        // It may be nested more deeply.
       }
+    }
+    return null;
+  }
+
+  /** The file that {@link #find} would load. Null if there is none, or if it is the JDK's. */
+  static URL locate(String typed) {
+    for (String name : binaryNames(typed)) {
+      URL url = ClassLoader.getSystemResource(name.replace('.', '/') + ".class");
+      if (url != null) return url.getProtocol().equals("jrt") ? null : url;
+    }
+    return null;
+  }
+
+  /** Such as "/classes/p/A.class" or "/lib/a.jar!/p/A.class". */
+  static String pathOf(URL url) throws URISyntaxException {
+    return url.toURI().getSchemeSpecificPart().replaceFirst("^file:", "");
+  }
+
+  static byte[] read(URL url) throws IOException {
+    try (InputStream in = url.openStream()) {
+      return in.readAllBytes();
     }
   }
 
@@ -74,6 +94,17 @@ final class ClassPath {
     classes.stream().limit(MAX_CANDIDATES).forEach(name -> text.append("\n  " + name));
     if (classes.size() > MAX_CANDIDATES) text.append("\n  and more");
     return text.toString();
+  }
+
+  /** For "p.A.B": that, "p.A$B" and "p$A$B". */
+  private static List<String> binaryNames(String typed) {
+    StringBuilder name = new StringBuilder(typed.replace('/', '.'));
+    List<String> names = new ArrayList<>(List.of(name.toString()));
+    for (int dot = name.lastIndexOf("."); dot >= 0; dot = name.lastIndexOf(".")) {
+      name.setCharAt(dot, '$');
+      names.add(name.toString());
+    }
+    return names;
   }
 
   private static List<File> entries() {
