@@ -16,15 +16,14 @@ absl::StatusOr<std::string> Assemble(const std::string& assembler, const std::st
 }  // namespace
 
 absl::Status Executable::Build(const Agent& agent, const std::string& assembler,
-                               const std::string& hsail, const std::string& entry) {
+                               const std::string& hsail) {
   SUNDA_ASSIGN_OR_RETURN(const std::string brig, Assemble(assembler, hsail));
   SUNDA_RETURN_IF_ERROR(Finalize(agent, brig));
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CREATE(executable_, api_, hsa_executable_create, HSA_PROFILE_FULL,
                                          HSA_EXECUTABLE_STATE_UNFROZEN, nullptr));
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_load_code_object, executable_.get(),
                                        agent.handle, code_.get(), nullptr));
-  SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_freeze, executable_.get(), nullptr));
-  return FindKernel(agent, entry);
+  return SUNDA_HSA_CALL(api_, hsa_executable_freeze, executable_.get(), nullptr);
 }
 
 absl::Status Executable::Finalize(const Agent& agent, const std::string& brig) {
@@ -41,19 +40,23 @@ absl::Status Executable::Finalize(const Agent& agent, const std::string& brig) {
                           nullptr, HSA_CODE_OBJECT_TYPE_PROGRAM);
 }
 
-absl::Status Executable::FindKernel(const Agent& agent, const std::string& entry) {
+absl::StatusOr<KernelObject> Executable::FindKernel(const Agent& agent,
+                                                    const std::string& entry) const {
+  KernelObject kernel;
   hsa_executable_symbol_t symbol{};
   SUNDA_RETURN_IF_ERROR(SUNDA_HSA_CALL(api_, hsa_executable_get_symbol, executable_.get(), nullptr,
                                        ("&" + entry).c_str(), agent.handle, 0, &symbol));
   const auto get = [&](hsa_executable_symbol_info_t attribute, void* value) {
     return SUNDA_HSA_CALL(api_, hsa_executable_symbol_get_info, symbol, attribute, value);
   };
-  SUNDA_RETURN_IF_ERROR(get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel_.handle));
+  SUNDA_RETURN_IF_ERROR(get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel.handle));
   SUNDA_RETURN_IF_ERROR(
-      get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, &kernel_.kernarg_bytes));
+      get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, &kernel.kernarg_bytes));
   SUNDA_RETURN_IF_ERROR(
-      get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel_.group_bytes));
-  return get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel_.private_bytes);
+      get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel.group_bytes));
+  SUNDA_RETURN_IF_ERROR(
+      get(HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel.private_bytes));
+  return kernel;
 }
 
 }  // namespace sunda::hsa

@@ -1,4 +1,4 @@
-// HSAIL text to a kernel that an agent can run: HSAILasm makes BRIG, the finalizer makes a code
+// HSAIL text to kernels that an agent can run: HSAILasm makes BRIG, the finalizer makes a code
 // object of that, and an executable holds it.
 
 #ifndef SUNDA_RUNTIME_HSA_EXECUTABLE_H_
@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "runtime/hsa/agent.h"
 #include "runtime/hsa/api.h"
 
@@ -26,19 +27,17 @@ class Executable {
   explicit Executable(const Api& api)
       : api_(api), code_(api.hsa_code_object_destroy), executable_(api.hsa_executable_destroy) {}
 
-  // `assembler` is the path of HSAILasm, and `entry` the kernel's name without its "&".
-  absl::Status Build(const Agent& agent, const std::string& assembler, const std::string& hsail,
-                     const std::string& entry);
-  const KernelObject& kernel() const { return kernel_; }
+  // `assembler` is the path of HSAILasm.
+  absl::Status Build(const Agent& agent, const std::string& assembler, const std::string& hsail);
+  // `entry` is the kernel's name without its "&".
+  absl::StatusOr<KernelObject> FindKernel(const Agent& agent, const std::string& entry) const;
 
  private:
   absl::Status Finalize(const Agent& agent, const std::string& brig);
-  absl::Status FindKernel(const Agent& agent, const std::string& entry);
 
   const Api& api_;
   Owned<hsa_code_object_t> code_;  // Must outlive the executable.
   Owned<hsa_executable_t> executable_;
-  KernelObject kernel_;
 };
 
 }  // namespace sunda::hsa

@@ -68,23 +68,23 @@ class Launcher final : public GridLauncher {
 
 class HsaKernel final : public Kernel {
  public:
-  HsaKernel(const Api& api, const Agent& agent, Queue& queue)
-      : agent_(agent), queue_(queue), executable_(api) {}
-
-  Executable& executable() { return executable_; }
+  HsaKernel(const Agent& agent, Queue& queue, std::shared_ptr<const Executable> executable,
+            KernelObject kernel)
+      : agent_(agent), queue_(queue), executable_(std::move(executable)), kernel_(kernel) {}
 
   absl::Status Run(Job& job) override {
-    Launcher launcher(agent_, queue_, executable_.kernel());
+    Launcher launcher(agent_, queue_, kernel_);
     return RunGrids(job, launcher);
   }
 
  private:
   const Agent& agent_;
   Queue& queue_;
-  Executable executable_;
+  std::shared_ptr<const Executable> executable_;  // Holds the code.
+  KernelObject kernel_;
 };
 
-class HsaDevice final : public Device {
+class HsaDevice final : public ModuleLoader {
  public:
   HsaDevice(std::string_view name, std::unique_ptr<Api> api, Agent agent, std::string assembler)
       : name_(name),
@@ -98,10 +98,20 @@ class HsaDevice final : public Device {
   std::optional<Target> target() const override { return Target{Architecture::kHsail}; }
 
   absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) override {
-    auto kernel = std::make_unique<HsaKernel>(*api_, agent_, queue_);
-    SUNDA_RETURN_IF_ERROR(
-        kernel->executable().Build(agent_, assembler_, compiled.code, compiled.entry));
-    return kernel;
+    SUNDA_ASSIGN_OR_RETURN(auto kernels, LoadModule(compiled.code, std::span(&compiled.entry, 1)));
+    return std::move(kernels[0]);
+  }
+
+  absl::StatusOr<std::vector<std::unique_ptr<Kernel>>> LoadModule(
+      const std::string& hsail, std::span<const std::string> entries) override {
+    const auto executable = std::make_shared<Executable>(*api_);
+    SUNDA_RETURN_IF_ERROR(executable->Build(agent_, assembler_, hsail));
+    std::vector<std::unique_ptr<Kernel>> kernels;
+    for (const std::string& entry : entries) {
+      SUNDA_ASSIGN_OR_RETURN(const KernelObject kernel, executable->FindKernel(agent_, entry));
+      kernels.push_back(std::make_unique<HsaKernel>(agent_, queue_, executable, kernel));
+    }
+    return kernels;
   }
 
  private:

@@ -165,14 +165,15 @@ TEST_F(HsaDeviceTest, AQueueThatFailsSaysSoAndIsReplaced) {
   Executable executable(*api);
   ASSERT_TRUE(executable
                   .Build(agent, FindTool("HSAILasm").value(),
-                         "module &m:1:0:$full:$large:$near; prog kernel &k() { ret; };", "k")
+                         "module &m:1:0:$full:$large:$near; prog kernel &k() { ret; };")
                   .ok());
+  const KernelObject kernel = executable.FindKernel(agent, "k").value();
   Queue queue(*api, agent);
   const std::byte parameters[16] = {};
   EXPECT_EQ(queue.Dispatch({.handle = 1}, {1, 1, 1}, parameters).code(),
             absl::StatusCode::kDataLoss);
   ++before.misuses;
-  EXPECT_EQ(queue.Dispatch(executable.kernel(), {1, 1, 1}, parameters), absl::OkStatus());
+  EXPECT_EQ(queue.Dispatch(kernel, {1, 1, 1}, parameters), absl::OkStatus());
 }
 
 }  // namespace
