@@ -14,7 +14,6 @@
 #include "base/status.h"
 #include "graph/tests/support.h"
 #include "runtime/discovery.h"
-#include "runtime/interpreter.h"
 #include "tests/selected_device.h"
 
 namespace sunda {
@@ -55,28 +54,44 @@ std::vector<std::shared_ptr<Device>> OpenAllDevices() {
   return devices;
 }
 
-LiveArguments::LiveArguments(TextProgram& program, const Invocation& invocation) {
+LiveArguments::LiveArguments(TextProgram& program, const Invocation& invocation,
+                             std::unique_ptr<PlainHost> host)
+    : invocation_(invocation), host_(std::move(host)), interpreter_(program, *host_) {
   for (const Argument& argument : invocation.arguments) {
-    values_.push_back(
-        Make(program, argument, invocation.method->parameters[values_.size()].element));
+    values_.push_back(Make(argument, invocation.method->parameters[values_.size()].element));
   }
-  camera_.emplace(program, host_, *invocation.method, values_);
+  camera_.emplace(program, *host_, *invocation.method, values_);
 }
 
 LiveArguments::~LiveArguments() {
   for (const std::span<std::byte> mapping : mappings_) munmap(mapping.data(), mapping.size());
 }
 
-Value LiveArguments::Make(TextProgram& program, const Argument& argument, Kind element) {
+Completion LiveArguments::Interpret(int item) {
+  const auto [width, height, depth] = invocation_.extent;
+  std::vector<Value> arguments = values_;
+  for (const int index : {item % width, item / width % height, item / width / height}) {
+    if (arguments.size() < invocation_.method->parameters.size())
+      arguments.push_back(Value::I32(index));
+  }
+  return interpreter_.Run(*invocation_.method, arguments);
+}
+
+Value LiveArguments::Make(const Argument& argument, Kind element) {
   if (argument.maker != nullptr) {
     std::vector<Value> inputs;
     inputs.reserve(argument.inputs.size());
     for (const Argument& input : argument.inputs) {
-      inputs.push_back(Make(program, input, argument.maker->parameters[inputs.size()].element));
+      inputs.push_back(Make(input, argument.maker->parameters[inputs.size()].element));
     }
-    const Completion made = Interpreter(program, host_).Run(*argument.maker, inputs);
+    const Completion made = interpreter_.Run(*argument.maker, inputs);
     SUNDA_CHECK(!made.threw());
     return made.value;
+  }
+  if (argument.skipped != 0) {
+    const Value whole = values_[*argument.same_as];
+    std::byte* const first = elements_.at(whole.bits) + argument.skipped * SizeOf(element);
+    return host_->Wrap(element, first, host_->Length(whole) - argument.skipped).value();
   }
   if (!argument.elements) return argument.same_as ? values_[*argument.same_as] : argument.scalar;
 
@@ -88,10 +103,11 @@ Value LiveArguments::Make(TextProgram& program, const Argument& argument, Kind e
   SUNDA_CHECK(mprotect(start, usable, PROT_READ | PROT_WRITE) == 0);
   mappings_.emplace_back(start, usable + page);
   const Value array =
-      host_.Wrap(element, start + usable - bytes, argument.elements->size()).value();
+      host_->Wrap(element, start + usable - bytes, argument.elements->size()).value();
   for (int32_t index = 0; const Value value : *argument.elements) {
-    host_.StoreElement(array, index++, element, value);
+    host_->StoreElement(array, index++, element, value);
   }
+  elements_[array.bits] = start + usable - bytes;
   return array;
 }
 
@@ -125,17 +141,10 @@ absl::StatusOr<Observation> Installed::Observe(const Invocation& invocation) {
 
 Reference::Reference(TextProgram& program, const Invocation& invocation) {
   LiveArguments live(program, invocation);
-  Interpreter interpreter(program, live.host());
-  const Method& method = *invocation.method;
-  const auto [width, height, depth] = invocation.extent;
   Value result;
   HeapImage before;
-  for (int item = 0; item < width * height * depth; ++item) {
-    std::vector<Value> arguments = live.values();
-    for (const int index : {item % width, item / width % height, item / width / height}) {
-      if (arguments.size() < method.parameters.size()) arguments.push_back(Value::I32(index));
-    }
-    const Completion completion = interpreter.Run(method, arguments);
+  for (int item = 0; item < invocation.items(); ++item) {
+    const Completion completion = live.Interpret(item);
     if (expected_.exception) {
       HeapImage after = live.ReadHeap();
       NoteLaterItem(before, after);

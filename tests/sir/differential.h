@@ -16,6 +16,7 @@
 
 #include "graph/profile.h"
 #include "runtime/external_method.h"
+#include "runtime/interpreter.h"
 #include "runtime/plain_host.h"
 #include "tests/sir/heap_image.h"
 #include "tests/sir/invocation.h"
@@ -29,19 +30,24 @@ std::vector<std::shared_ptr<Device>> OpenAllDevices();
 // touched.
 class LiveArguments {
  public:
-  LiveArguments(TextProgram& program, const Invocation& invocation);
+  LiveArguments(TextProgram& program, const Invocation& invocation,
+                std::unique_ptr<PlainHost> host = std::make_unique<PlainHost>());
   ~LiveArguments();
 
-  PlainHost& host() { return host_; }
+  PlainHost& host() { return *host_; }
   const std::vector<Value>& values() const { return values_; }
   HeapImage ReadHeap(Value result = {}) { return camera_->Take(result); }
+  Completion Interpret(int item);
 
  private:
-  Value Make(TextProgram& program, const Argument& argument, Kind element);
+  Value Make(const Argument& argument, Kind element);
 
-  PlainHost host_;
+  const Invocation& invocation_;
+  std::unique_ptr<PlainHost> host_;
+  Interpreter interpreter_;
   std::vector<Value> values_;
   std::vector<std::span<std::byte>> mappings_;
+  std::map<uint64_t, std::byte*> elements_;  // By array.
   std::optional<HeapCamera> camera_;
 };
 
@@ -58,6 +64,7 @@ class Installed {
             const Settings& settings);
 
   absl::StatusOr<Observation> Observe(const Invocation& invocation);
+  const ExternalMethod& method() const { return *method_; }
   // Of the latest compilation.
   uint32_t forced_exit_count() const;
 

@@ -1,5 +1,6 @@
 #include "tests/sir/invocation.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,11 +23,16 @@ absl::StatusOr<Value> ValueOf(const std::string& word, Kind kind) {
   return absl::InvalidArgumentError("`" + word + "` is no " + std::string(NameOf(kind)));
 }
 
+std::string SpellAlias(const Argument& argument) {
+  return "$" + std::to_string(*argument.same_as) +
+         (argument.skipped == 0 ? "" : "+" + std::to_string(argument.skipped));
+}
+
 std::string SpellArguments(const Method& method, const std::vector<Argument>& arguments) {
   std::vector<std::string> words;
   for (const Argument& argument : arguments) {
     const Declared type = method.parameters[words.size()];
-    words.push_back(argument.same_as ? "$" + std::to_string(*argument.same_as)
+    words.push_back(argument.same_as ? SpellAlias(argument)
                     : argument.maker != nullptr
                         ? argument.maker->name + SpellArguments(*argument.maker, argument.inputs)
                     : argument.elements ? ToString(*argument.elements, type.element)
@@ -42,6 +48,7 @@ Words::Words(std::string_view line) {
   for (const std::string mark : {"(", ")", "[", "]", "<", ">", "*", ".."}) {
     absl::StrReplaceAll({{mark, " " + mark + " "}}, &spaced);
   }
+  absl::StrReplaceAll({{"+", " + "}, {"e+", "e+"}, {"p+", "p+"}}, &spaced);
   words_ = absl::StrSplit(spaced, absl::ByAnyChar(" ,:"), absl::SkipEmpty());
 }
 
@@ -111,6 +118,14 @@ absl::StatusOr<std::vector<Argument>> Words::TakeArguments(const TextProgram& pr
     Argument& argument = arguments.emplace_back(Argument{.same_as = AcceptArgumentNumber()});
     if (argument.same_as >= known)
       return absl::InvalidArgumentError("`$` needs an earlier argument");
+    if (argument.same_as && Accept("+")) {
+      SUNDA_ASSIGN_OR_RETURN(const Value skipped, TakeValue(Kind::kU16));
+      argument.skipped = skipped.bits;
+      if (earlier ||
+          arguments[*argument.same_as].elements.value_or(Elements()).size() < skipped.bits) {
+        return absl::InvalidArgumentError("`+` needs an array that is spelled out and that long");
+      }
+    }
     if (argument.same_as || Accept("null")) continue;
     if (next_ + 1 < words_.size() && words_[next_ + 1] == "(") {
       SUNDA_ASSIGN_OR_RETURN(argument.maker, program.Find(Take()));
@@ -147,10 +162,14 @@ absl::StatusOr<Settings> Words::TakeSettings() {
 }
 
 std::string ToString(const Elements& elements, Kind kind) {
-  const auto print = [&](std::string* out, Value value) {
-    *out += text::PrintLiteral(value, TypeOf(kind));
-  };
-  return "[" + absl::StrJoin(elements, " ", print) + "]";
+  std::vector<std::string> words;
+  for (auto run = elements.begin(); run != elements.end();) {
+    const auto end = std::find_if(run, elements.end(), [&](Value value) { return value != *run; });
+    words.push_back(text::PrintLiteral(*run, TypeOf(kind)));
+    if (end - run > 1) words.back() += "*" + std::to_string(end - run);
+    run = end;
+  }
+  return "[" + absl::StrJoin(words, " ") + "]";
 }
 
 std::string ToString(const Invocation& invocation) {

@@ -3,8 +3,9 @@
 //   clamp(-5, 9)
 //   copy<4, 2>([1 2 3], [0*8], [0..100], $0, null)
 //
-// The range is in angle brackets. `0*8` is eight zeros, `0..100` counts up to 99, and `$0` passes
-// argument 0 again. An argument such as `make_tree($0, 5)` is what that function returns.
+// The range is in angle brackets. `0*8` is eight zeros, `0..100` counts up to 99, `$0` passes
+// argument 0 again, and `$0+2` is another array: its elements from the third on. An argument such
+// as `make_tree($0, 5)` is what that function returns.
 
 #ifndef SUNDA_TESTS_SIR_INVOCATION_H_
 #define SUNDA_TESTS_SIR_INVOCATION_H_
@@ -29,11 +30,14 @@ struct Argument {
   Value scalar;  // Or null.
   std::optional<Elements> elements;
   std::optional<size_t> same_as;
+  size_t skipped = 0;  // Of that one's elements.
   const Method* maker = nullptr;
   std::vector<Argument> inputs;  // The maker's.
 };
 
 struct Invocation {
+  int items() const { return extent[0] * extent[1] * extent[2]; }
+
   const Method* method = nullptr;
   int dimensions = 0;
   Extent extent = {1, 1, 1};
@@ -59,13 +63,13 @@ class Words {
 
   absl::StatusOr<Value> TakeValue(Kind kind);
   absl::StatusOr<Elements> TakeElements(Kind kind);
-  // `$k`, if that is next.
-  std::optional<size_t> AcceptArgumentNumber();
   absl::StatusOr<Invocation> TakeInvocation(const TextProgram& program);
   // Such as `inline_budget 0 warm_up_items 8 forced_exit 3`, to the end of the line.
   absl::StatusOr<Settings> TakeSettings();
 
  private:
+  // `$k`, if that is next.
+  std::optional<size_t> AcceptArgumentNumber();
   // They may name the first `earlier` arguments of the invocation, or if that is absent each other.
   absl::StatusOr<std::vector<Argument>> TakeArguments(const TextProgram& program,
                                                       std::span<const Declared> parameters,

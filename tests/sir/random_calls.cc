@@ -62,6 +62,29 @@ void FunctionMaker::Fail() {
   }
 }
 
+// The bound fits the first launch, and a later one may be larger by one.
+void FunctionMaker::CheckBound() {
+  NodeId index = Chance(25) ? Ranged(kI32, 1) : Index();
+  if (Chance(40)) index = b_.Binary(Chance(80) ? kAdd : kSub, index, Index());
+  const auto [low, high] = Extremes(index);
+  const auto bound = [&](int64_t value) {
+    return Chance(70) ? Opaque(b_.Integer(kI32, value)) : b_.Integer(kI32, value);
+  };
+  const int cut_below = Chance(15) ? 1 : 0;
+  const int cut_above = Chance(30) ? 1 : 0;
+  NodeId holds = kNoNode;
+  if (Chance(60)) {
+    const NodeId offset = b_.Binary(kSub, index, bound(low + cut_below));
+    holds = b_.Compare(kBelow, offset, bound(high - low + 1 - cut_below - cut_above));
+  } else if (Chance(30)) {
+    holds = Retest();
+  } else {
+    holds = Chance(60) ? b_.Compare(kLt, index, bound(high + 1 - cut_above))
+                       : b_.Compare(kLe, bound(low + cut_below), index);
+  }
+  Handle(Check(Trap::kOutOfBounds, {holds, index, index}));
+}
+
 void FunctionMaker::Handle(NodeId thrower) {
   const NodeId caught = b_.Fixed(kCatch, kRef, {{thrower}});
   const Label normal = b_.NewLabel();
@@ -72,7 +95,8 @@ void FunctionMaker::Handle(NodeId thrower) {
   Keep(thrower, Sort::kNode, true);
   Goto(done);
   Bind(handler);
-  is_pure_ || Chance(70) ? Assign() : Store();
+  Observe(b_.I32(1 + UpTo(99)));
+  if (Chance(60)) is_pure_ || Chance(60) ? Assign() : Store();
   if (Chance(30) && std::ranges::count(shape_.actions, Action::kLeaveDevice) != 0) {
     When(RareCondition(), [&] { b_.Fixed(kLeaveDevice, kVoid, {}); });
   }
@@ -86,9 +110,9 @@ void FunctionMaker::Handle(NodeId thrower) {
 }
 
 void FunctionMaker::Return() {
-  NodeId hash = b_.Integer(TypeOf(shape_.parameters[shape_.first_index - 1].element), 1);
+  NodeId hash = values_[checksum_];
   for (size_t i = 0; i < variables_.size(); ++i) {
-    if (variables_[i].is_argument_array() || Chance(15)) continue;
+    if (variables_[i].is_argument_array() || i == checksum_ || Chance(15)) continue;
     hash = variables_[i].is_object() ? MixObject(hash, values_[i], variables_[i].sort, UpTo(1))
                                      : Mixed(hash, values_[i]);
   }

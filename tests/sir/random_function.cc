@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <iterator>
 #include <vector>
 
 namespace sunda {
@@ -28,13 +27,28 @@ StructuredGraph FunctionMaker::Make() {
         parameters_[i == shape_.first_index ? ProgramShape::kWidth : ProgramShape::kHeight];
     item_ = b_.Binary(kAdd, b_.Binary(kMul, item_, size), parameters_[i]);
   }
+  const Sizes& sizes = shape_.sizes;
+  const auto ends = [&](NodeId id, int first, int last) {
+    ends_[id] = {b_.I32(first), b_.I32(last)};
+  };
+  for (size_t i = shape_.first_index; i < parameters_.size(); ++i) {
+    ends(parameters_[i], 0, sizes.extent[i - shape_.first_index] - 1);
+  }
+  ends(item_, 0, sizes.items() - 1);
+  ends(parameters_[ProgramShape::kWidth], sizes.width, sizes.width);
+  ends(parameters_[ProgramShape::kHeight], sizes.extent[1], sizes.extent[1]);
+  ends(parameters_[ProgramShape::kSmall], sizes.small, sizes.small);
+
+  checksum_ = variables_.size();
+  Declare(b_.Integer(TypeOf(ElementOf(variables_.back())), 1), 0);
+  variables_.back().is_assignable = false;
   if (shape_.objects != nullptr) DeclareObjects();
   Declare(Expression(kI32, 1), 0);
-  const int most = shape_.is_dense ? 1 : Chance(25) ? 40 : 8;
+  const int most = shape_.is_dense ? 1 : Chance(15) ? 40 : 6;
   for (int count = UpTo(std::min(budget_, most)); count > 0; --count) {
-    Declare(Expression(Pick(shape_.overloads, random_).result, 2), 0);
+    Declare(Expression(Any(shape_.overloads)->result, 2), 0);
   }
-  is_pure_ = Chance(is_kernel() ? 10 : 35);
+  is_pure_ = Chance(shape_.is_regular ? 60 : is_kernel() ? 10 : 35);
   while (budget_ > 0 && b_.is_open()) {
     Statement(0);
     if (b_.is_open() && is_kernel() && !has_called_ && UpTo(std::max(budget_, 0)) == 0) Call();
@@ -69,93 +83,6 @@ void FunctionMaker::If(NodeId condition, Label on_true, Label on_false) {
   b_.If(condition, on_true, values_, on_false, values_);
 }
 
-// Expressions.
-
-NodeId FunctionMaker::Counter() {
-  return loops_.empty() ? b_.I32(UpTo(3)) : Pick(loops_, random_).counter;
-}
-
-NodeId FunctionMaker::Leaf(Type type) {
-  if (type == kI32 && Chance(35)) {
-    const size_t index = std::min(shape_.first_index + random_() % 3, parameters_.size() - 1);
-    const NodeId coordinate = index < shape_.first_index ? item_ : parameters_[index];
-    return Pick(
-        std::array{item_, coordinate, Counter(), parameters_[ProgramShape::kWidth + UpTo(2)]},
-        random_);
-  }
-  const std::vector<size_t> found = Variables([&](Variable v) { return v.type == type; });
-  if (!found.empty() && Chance(75)) return values_[Pick(found, random_)];
-  if (type != kI32 && type != kBool && Chance(30)) return b_.Floating(kConvert, type, Leaf(kI32));
-  return b_.Constant(type, RandomValue(type, random_));
-}
-
-NodeId FunctionMaker::Expression(Type type, int depth) {
-  if (depth == 0 || Chance(15)) return Leaf(type);
-  if (shape_.objects != nullptr && Chance(25)) return ReadObject(type, depth > 1 ? 1 : 0);
-  const std::vector<size_t> arrays =
-      Variables([&](Variable v) { return v.is_argument_array() && TypeOf(ElementOf(v)) == type; });
-  if (!arrays.empty() && Chance(25)) return Access(Pick(arrays, random_), kNoNode, depth - 1);
-
-  std::vector<Overload> fitting;
-  std::ranges::copy_if(shape_.overloads, std::back_inserter(fitting),
-                       [&](const Overload& o) { return o.result == type; });
-  if (fitting.empty()) return Leaf(type);
-  const Overload overload = Pick(fitting, random_);
-  std::array in = {kNoNode, kNoNode, kNoNode};
-  for (size_t i = 0; i < overload.inputs.size(); ++i) {
-    in[i] = Expression(overload.inputs[i], depth - 1);
-  }
-  if ((overload.op == kDiv || overload.op == kRem) && IsInteger(type) && shape_.may_trap &&
-      Chance(20)) {
-    Check(Trap::kDivisionByZero, {b_.Compare(kNe, in[1], b_.Integer(type, 0))});
-  }
-  if (overload.op == kBitcast && IsInteger(type)) return BitsOf(in[0]);
-  return b_.Floating(overload.op, type, in[0], in[1], in[2]);
-}
-
-// Devices may differ in which NaN they make.
-NodeId FunctionMaker::BitsOf(NodeId x) {
-  const Type type = Is64Bit(b_.type(x)) ? kI64 : kI32;
-  const NodeId bits = b_.Floating(kBitcast, type, x);
-  const NodeId is_number = b_.Compare(kEq, x, x);
-  return b_.Select(is_number, bits, b_.Integer(type, 1));
-}
-
-NodeId FunctionMaker::AsInteger(Type type, NodeId value) {
-  if (b_.type(value) == kBool) {
-    const NodeId one = b_.Integer(type, 1);
-    return b_.Select(value, one, b_.Integer(type, 0));
-  }
-  if (IsFloat(b_.type(value))) value = BitsOf(value);
-  return b_.type(value) == type ? value : b_.Floating(kConvert, type, value);
-}
-
-NodeId FunctionMaker::Masked(NodeId value, int mask) {
-  return b_.Binary(kAnd, value, b_.I32(mask));
-}
-
-// Most go both ways among neighbouring items; some are the same for all.
-NodeId FunctionMaker::Condition() {
-  const Op comparison = Pick(std::array{kEq, kNe, kLt, kLe}, random_);
-  if (Chance(40)) return Expression(kBool, 2);
-  const NodeId left = Chance(20) ? Leaf(kI32) : Masked(Expression(kI32, UpTo(2)), 3);
-  return b_.Compare(comparison, left, Chance(30) ? Counter() : b_.I32(UpTo(3)));
-}
-
-// Most items get past it, and in a loop it often holds only in a later iteration.
-NodeId FunctionMaker::RareCondition() {
-  if (Chance(15)) return Condition();
-  NodeId mix = b_.Binary(kAdd, item_, parameters_[ProgramShape::kSmall]);
-  if (!loops_.empty()) mix = b_.Binary(kAdd, mix, loops_.back().counter);
-  const int mask = shape_.is_plain_call() ? 3 : 7;
-  return b_.Compare(kEq, Masked(mix, mask), b_.I32(UpTo(mask)));
-}
-
-NodeId FunctionMaker::Mixed(NodeId hash, NodeId value) {
-  const NodeId shifted = b_.Binary(kAdd, hash, b_.Binary(kShl, hash, b_.I32(5)));
-  return b_.Binary(kXor, shifted, AsInteger(b_.type(hash), value));
-}
-
 // Arrays.
 
 NodeId FunctionMaker::ArrayLike(uint32_t array) {
@@ -176,20 +103,27 @@ NodeId FunctionMaker::OwnIndex(int depth) {
 NodeId FunctionMaker::SharedIndex(NodeId length, int depth) {
   const NodeId width = parameters_[ProgramShape::kWidth];
   const NodeId offset = Chance(50) ? Counter() : b_.I32(UpTo(3));
-  switch (UpTo(shape_.may_trap ? 12 : 7)) {
+  const int most = shape_.is_regular && Chance(70) ? 6 : 10;
+  switch (shape_.may_trap && Chance(15) ? 11 + UpTo(4) : UpTo(most)) {
     case 0: return offset;
     case 1: return b_.Binary(kAdd, parameters_[ProgramShape::kSmall], offset);
     case 2: return b_.Binary(kAdd, item_, offset);
-    case 3: return b_.Binary(kAdd, b_.Binary(kAdd, item_, item_), offset);
-    case 4: return b_.Binary(kAdd, b_.Binary(Chance(50) ? kDiv : kRem, item_, width), offset);
-    case 5: return b_.Binary(kSub, b_.Binary(kSub, length, b_.I32(1)), item_);
-    case 6: return Masked(Expression(kI32, depth), 31);
-    case 7: {
-      const NodeId positive = b_.Binary(kMax, Expression(kI32, depth), b_.I32(0));
-      return b_.Binary(kMin, positive, b_.Binary(kSub, length, b_.I32(1)));
+    case 3: return b_.Binary(kAdd, b_.Binary(Chance(50) ? kDiv : kRem, item_, width), offset);
+    case 4: return b_.Binary(kMax, b_.Binary(kSub, Coordinate(), offset), b_.I32(0));
+    case 5:
+      return b_.Binary(kMin, b_.Binary(kAdd, Coordinate(), offset),
+                       b_.Binary(kSub, width, b_.I32(1)));
+    case 6:
+      return b_.Select(Leaf(kBool), b_.Binary(kAdd, item_, offset), Chance(50) ? item_ : Counter());
+    case 7: return b_.Binary(kAdd, b_.Binary(kAdd, item_, item_), offset);
+    case 8: return b_.Binary(kSub, b_.Binary(kSub, length, b_.I32(1)), item_);
+    case 9: return Masked(Expression(kI32, depth), 31);
+    case 10: {
+      const NodeId any = Chance(50) ? Affine() : Expression(kI32, depth);
+      return b_.Binary(kMin, b_.Binary(kMax, any, b_.I32(0)), b_.Binary(kSub, length, b_.I32(1)));
     }
-    case 8: return b_.Binary(kSub, item_, offset);
-    case 9: return Expression(kI32, depth);
+    case 11: return b_.Binary(kSub, item_, offset);
+    case 12: return Expression(kI32, depth);
     default: return b_.Binary(kAdd, b_.Binary(kSub, length, b_.I32(2 + UpTo(6))), Counter());
   }
 }
@@ -234,13 +168,28 @@ void FunctionMaker::Statements(int nesting) {
 }
 
 void FunctionMaker::Statement(int nesting) {
+  if (is_choosing_) {
+    nesting < kMaxNesting&& Chance(15) ? Branch(nesting)
+                                       : Keep(Leaf(Any(shape_.overloads)->result));
+    return;
+  }
   const bool may_nest = --budget_ > 0 && nesting < kMaxNesting;
   Action action = Any(shape_.actions);
-  const bool nests = action == Action::kBranch || action == Action::kLoop;
+  const bool nests = action >= Action::kBranch && action <= Action::kCrowd;
   if ((nests && !may_nest) || (is_pure_ && action >= Action::kStore)) action = Action::kAssign;
   switch (action) {
     case Action::kAssign: Assign(); break;
+    case Action::kCompute:
+      Observe(AnyIdiom(Chance(35)   ? kBool
+                       : Chance(65) ? AnyInteger()
+                                    : Any(shape_.numbers),
+                       UpTo(1)));
+      break;
+    case Action::kCheckBound: CheckBound(); break;
+    case Action::kTestTwice: TestTwice(); break;
     case Action::kBranch: Branch(nesting); break;
+    case Action::kChoose: Choose(nesting); break;
+    case Action::kCrowd: loops_.empty() ? Crowd(nesting) : Assign(); break;
     case Action::kLoop: loops_.size() < kMaxLoopNesting ? Repeat(nesting) : Assign(); break;
     case Action::kBreak: !loops_.empty() || Chance(25) ? LeaveIf() : Assign(); break;
     case Action::kCall: loops_.size() < 2 ? Call() : Assign(); break;
@@ -263,6 +212,8 @@ void FunctionMaker::LeaveIf() {
   Leave();
   Bind(stay);
 }
+
+void FunctionMaker::Observe(NodeId value) { values_[checksum_] = Mixed(values_[checksum_], value); }
 
 void FunctionMaker::Assign() {
   const std::vector<size_t> assignable = Variables([](Variable v) { return v.is_assignable; });
@@ -293,6 +244,7 @@ void FunctionMaker::Store() {
   NodeId value = Expression(TypeOf(ElementOf(variables_[array])), UpTo(2));
   if (Chance(50)) value = b_.Binary(kAdd, Access(array, kNoNode, 0), value);
   Access(array, value, 1);
+  if (Chance(30)) Observe(Datum(b_.type(value)));
 }
 
 NodeId FunctionMaker::UpdateElement(Op op, Kind kind, NodeId array, NodeId index, NodeId value) {
@@ -369,68 +321,32 @@ void FunctionMaker::Branch(int nesting) {
   Decide(then, Chance(50) ? otherwise : done);
   for (const Label arm : {then, otherwise}) {
     Bind(arm);
+    if (b_.is_open() && !is_choosing_ && Chance(30)) Observe(b_.I32(1 + UpTo(99)));
     Statements(nesting);
     Goto(done);
   }
   Bind(done);
 }
 
-NodeId FunctionMaker::TripCount() {
-  if (shape_.is_dense && Chance(50)) return b_.Binary(kAdd, Masked(Leaf(kI32), 1), b_.I32(2));
-  if (Chance(50)) return Masked(Expression(kI32, 1), loops_.empty() ? 7 : 3);
-  return Chance(50) ? b_.I32(UpTo(5)) : Chance(50) ? Counter() : parameters_[ProgramShape::kSmall];
+void FunctionMaker::Choose(int nesting) {
+  const std::vector<NodeId> before = values_;
+  is_choosing_ = true;
+  Branch(nesting);
+  is_choosing_ = false;
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (i != checksum_ && values_[i] != before[i]) Observe(values_[i]);
+  }
 }
 
-// Only the variables that the body may assign get a Phi.
-void FunctionMaker::Repeat(int nesting) {
-  const std::vector<Variable> outside = variables_;
-  const int share = Chance(50) ? 90 : 30;
-  for (Variable& v : variables_) v.is_assignable &= Chance(v.is_argument_array() ? 15 : share);
-  const std::vector<size_t> carried = Variables([](Variable v) { return v.is_assignable; });
-  const auto carry = [&](NodeId counter) {
-    std::vector<NodeId> values = {counter};
-    for (const size_t i : carried) values.push_back(values_[i]);
-    return values;
-  };
-  const bool down = Chance(20);
-  const bool tests_first = Chance(75);
-  const NodeId limit = b_.Binary(kMin, TripCount(), b_.I32(12));
-  const auto goes_on = [&](NodeId i) {
-    return down ? b_.Compare(kLt, b_.I32(0), i) : b_.Compare(kLt, i, limit);
-  };
-
-  const BlockId header = b_.BeginLoop(carry(down ? limit : b_.I32(0)));
-  const Loop loop{b_.NewLabel(), b_.NewLabel(), b_.merged(0)};
-  for (size_t i = 0; i < carried.size(); ++i) values_[carried[i]] = b_.merged(i + 1);
-  const auto test = [&](NodeId i) {
-    const Label stay = b_.NewLabel();
-    If(goes_on(i), stay, loop.done);
-    Bind(stay);
-  };
-  if (tests_first) test(loop.counter);
-  loops_.push_back(loop);
-  if (!shape_.is_dense && Chance(25))
-    LoadIfInBounds();  // First, where it looks most like something to hoist.
-  Statements(nesting);
-  loops_.pop_back();
-  Goto(loop.next);
-  Bind(loop.next);
-  if (b_.is_open()) {
-    const NodeId next = b_.Binary(kAdd, loop.counter, b_.I32(down ? -1 : Chance(80) ? 1 : 2));
-    if (!tests_first) test(next);
-    b_.EndLoop(header, carry(next));
-  }
-  variables_ = outside;
-  Bind(loop.done);
-}
-
-void FunctionMaker::Leave() {
-  if (loops_.empty() || Chance(15)) {
-    Return();
-    return;
-  }
-  const Loop loop = Chance(70) ? loops_.back() : Pick(loops_, random_);
-  Goto(Chance(50) ? loop.next : loop.done);
+// The outer test tells something of a value, which may just decide the inner one or just not.
+void FunctionMaker::TestTwice() {
+  const Type type = AnyInteger();
+  const NodeId x = Chance(60) ? Datum(type) : Ranged(type, 0);
+  const NodeId outer = Test(x, Chance(50) ? Datum(type) : Near(x));
+  When(Chance(70) ? outer : b_.Unary(kNot, outer), [&] {
+    const NodeId inner = Chance(50) ? Retest() : Test(x, b_.Integer(type, UpTo(2) - 1));
+    When(inner, [&] { Observe(b_.I32(1 + UpTo(99))); });
+  });
 }
 
 }  // namespace sunda

@@ -1,12 +1,16 @@
-// Writes the body of one function of a random program. random_function.cc has its numbers, arrays
-// and control flow, random_calls.cc its calls and exceptions, and random_objects.cc its objects.
+// Writes the body of one function of a random program. random_function.cc has its arrays and
+// branches; the other files that define its members are named where they are declared.
 
 #ifndef SUNDA_TESTS_SIR_RANDOM_FUNCTION_H_
 #define SUNDA_TESTS_SIR_RANDOM_FUNCTION_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graph/builder.h"
@@ -44,8 +48,28 @@ class FunctionMaker {
   struct Loop {
     Label next;
     Label done;
-    NodeId counter;  // From 0 to 15.
+    NodeId counter;    // From 0 to 20.
+    NodeId induction;  // Any integer that steps evenly.
   };
+
+  // A loop goes on while `induction comparison limit`, or the reverse if it counts down.
+  struct Steps {
+    NodeId first;
+    NodeId step;
+    NodeId limit;
+    Op comparison = Op::kLt;
+    bool is_down = false;
+    bool tests_first = true;
+    bool may_never_end = false;
+  };
+
+  // A value, and the block that it stands in.
+  struct Earlier {
+    NodeId value;
+    BlockId block;
+  };
+
+  struct Phrase;
 
   bool Chance(int percent) { return sunda::Chance(percent, random_); }
   int UpTo(int limit) { return static_cast<int>(random_() % (limit + 1)); }
@@ -63,6 +87,11 @@ class FunctionMaker {
       if (wanted(variables_[i])) found.push_back(i);
     }
     return found;
+  }
+  template <typename Wanted>
+  static std::vector<const Overload*> Those(std::vector<const Overload*> overloads, Wanted wanted) {
+    std::erase_if(overloads, [&](const Overload* overload) { return !wanted(*overload); });
+    return overloads;
   }
   // Gives the value to some variable that can hold it, if there is one.
   void Keep(NodeId value, Sort sort = Sort::kArgumentArray, bool is_own = false);
@@ -82,16 +111,38 @@ class FunctionMaker {
     Bind(done);
   }
 
-  // Expressions.
+  // random_expressions.cc
+  Value Sample(NodeId id, int& fuel);
+  std::pair<int64_t, int64_t> Extremes(NodeId integer);
+  NodeId Near(NodeId x);
+  NodeId Constant(Type type);
+  NodeId Opaque(NodeId integer);
+  NodeId Recall(const std::vector<Earlier>& earlier, Type type);
+  Type AnyInteger();
+  NodeId Coordinate();
   NodeId Counter();
+  NodeId Index();
+  NodeId Affine();
   NodeId Leaf(Type type);
+  NodeId Datum(Type type);
+  NodeId Apply(Op op, Type type, std::array<NodeId, 3> in);
   NodeId Expression(Type type, int depth);
+  NodeId Cast(Type type, NodeId value);
+  NodeId Test(NodeId x, NodeId y);
+  NodeId Retest();
   NodeId BitsOf(NodeId x);
   NodeId AsInteger(Type type, NodeId value);
   NodeId Masked(NodeId value, int mask);
   NodeId Condition();
   NodeId RareCondition();
   NodeId Mixed(NodeId hash, NodeId value);
+
+  // random_idioms.cc
+  NodeId Idiom(std::string_view words, Type type, int depth);
+  NodeId Term(Type type, Phrase& phrase, NodeId sibling);
+  NodeId Hole(char name, Type type, int depth);
+  NodeId Ranged(Type type, int depth);
+  NodeId AnyIdiom(Type type, int depth);
 
   // Arrays. A `value` of kNoNode loads.
   Kind ElementOf(Variable v) const { return shape_.parameters[v.array].element; }
@@ -108,21 +159,29 @@ class FunctionMaker {
   // Statements. Any of them may close the block.
   void Statements(int nesting);
   void Statement(int nesting);
+  void Observe(NodeId value);
   void Assign();
   void Store();
   void Update();
   void LoadIfInBounds();
   void Decide(Label on_true, Label on_false);
   void Branch(int nesting);
-  NodeId TripCount();
-  void Repeat(int nesting);
-  void Leave();
+  void Choose(int nesting);
+  void TestTwice();
   void LeaveIf();
+
+  // random_loops.cc
+  NodeId TripCount();
+  Steps StepsFor(NodeId trips);
+  void Repeat(int nesting);
+  void Crowd(int nesting);
+  void Leave();
 
   // random_calls.cc
   void Call();
   void CallWith(const Method& callee, NodeId small);
   void Fail();
+  void CheckBound();
   void Handle(NodeId thrower);
   void Return();
 
@@ -154,13 +213,18 @@ class FunctionMaker {
   int recursive_calls_ = 0;
   bool has_called_ = false;
   bool is_pure_ = false;  // It changes no argument array, and lets nothing escape.
+  bool is_choosing_ = false;
   Random& random_;
   Builder b_;
   std::vector<NodeId> parameters_;
   NodeId item_ = kNoNode;
   std::vector<Variable> variables_;
   std::vector<NodeId> values_;  // By variable.
+  size_t checksum_ = 0;         // A variable that loses nothing that is mixed into it.
   std::vector<Loop> loops_;
+  std::vector<Earlier> expressions_;
+  std::vector<Earlier> comparisons_;
+  std::map<NodeId, std::array<NodeId, 2>> ends_;  // The first and last value of what counts.
 };
 
 }  // namespace sunda

@@ -21,18 +21,25 @@ namespace {
 
 using enum Kind;
 
-// A program uses a random share of the ops, so that rare pairs of them meet.
-std::vector<Overload> RandomOverloads(bool only_32_bits, Random& random) {
-  std::vector<Overload> overloads = OverloadsWith(kArithmetic);
-  if (Chance(20, random)) {
-    for (const Overload& snippet : OverloadsWith(kSnippet)) overloads.push_back(snippet);
-  }
+// A program favours a random share of the ops, so that rare pairs of them meet.
+void ChooseOps(bool only_32_bits, ProgramShape& shape, Random& random) {
+  static const std::vector<Overload> arithmetic = OverloadsWith(kArithmetic);
+  static const std::vector<Overload> snippets = OverloadsWith(kSnippet);
+  const auto fits = [&](const Overload& o) {
+    return !only_32_bits || (!Is64Bit(o.result) && !Is64Bit(o.inputs.back()));
+  };
   const int share = Pick(std::array{15, 50, 100}, random);
-  std::erase_if(overloads, [&](const Overload& o) {
-    if (only_32_bits && (Is64Bit(o.result) || Is64Bit(o.inputs.back()))) return true;
-    return o.op != Op::kAdd && o.op != Op::kLt && !Chance(share, random);
-  });
-  return overloads;
+  for (const Overload& o : arithmetic) {
+    if (!fits(o)) continue;
+    shape.arithmetic.push_back(&o);
+    if (o.op == Op::kAdd) shape.numbers.push_back(o.result);
+    if (o.op == Op::kAdd || o.op == Op::kLt || Chance(share, random)) shape.overloads.push_back(&o);
+  }
+  while (Chance(20, random)) {
+    const Overload& snippet = snippets[random() % snippets.size()];
+    if (fits(snippet)) shape.overloads.insert(shape.overloads.end(), 1 + share / 25, &snippet);
+  }
+  shape.idioms = Pick(std::array{0, 5, 15, 40}, random) / (shape.is_dense ? 4 : 1);
 }
 
 // Each program leaves some out and favours others, so that rare runs of them occur.
@@ -44,11 +51,14 @@ std::vector<Action> RandomActions(const ProgramShape& shape, Random& random) {
       if (Chance(percent, random)) actions.insert(actions.end(), 1 + random() % weight, action);
     }
   };
-  add({kAssign, kStore}, shape.is_dense ? 60 : 100, shape.is_dense ? 3 : 12);
-  add({kBranch, kLoop, kCall}, 85, 5);
+  add({kAssign, kStore}, shape.is_dense ? 60 : 85, shape.is_dense ? 3 : 8);
+  add({kCompute}, shape.is_dense ? 20 : 85, shape.is_dense ? 2 : 20);
+  add({kBranch, kLoop, kCall}, shape.is_regular ? 65 : 85, 5);
+  add({kChoose, kCheckBound, kTestTwice}, shape.is_dense ? 15 : 40, 4);
+  add({kCrowd}, 12, 2);
   add({kBreak}, 70, 3);
-  add({kLeaveDevice}, shape.is_dense ? 80 : 25, 4);
-  add({kFail}, shape.may_throw ? 100 : 25, 4);
+  add({kLeaveDevice}, shape.is_dense ? 80 : 20, shape.is_regular ? 1 : 4);
+  add({kFail}, shape.may_throw ? 100 : 20, shape.is_regular ? 1 : 4);
   add({kUpdate}, shape.atomics.empty() ? 0 : 100, 4);
   if (shape.objects == nullptr) return actions;
   add({kFollow, kAllocate, kObserve}, 85, 4);
@@ -57,14 +67,18 @@ std::vector<Action> RandomActions(const ProgramShape& shape, Random& random) {
 }
 
 ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
-  ProgramShape shape{.stride = Pick(std::array{1, 1, 1, 2, 3, 4}, random),
-                     .overloads = RandomOverloads(only_32_bits, random),
-                     .may_throw = Chance(25, random),
-                     .is_dense = Chance(60, random),
-                     .may_recurse = Chance(35, random)};
-  shape.may_trap = Chance(shape.is_dense ? 10 : 30, random);
+  ProgramShape shape{.is_dense = Chance(35, random)};
+  shape.is_regular = !shape.is_dense && dimensions > 0 && Chance(60, random);
+  ChooseOps(only_32_bits, shape, random);
+  if (!shape.is_regular) {
+    shape.stride = Pick(std::array{1, 1, 1, 2, 3, 4}, random);
+    shape.may_throw = Chance(25, random);
+    shape.may_recurse = Chance(35, random);
+  }
+  shape.may_trap = Chance(shape.is_dense || shape.is_regular ? 10 : 30, random);
   if (Chance(25, random)) shape.atomics = {Op::kFetchAdd};
-  if (Chance(8, random)) shape.atomics = {Op::kFetchAdd, Op::kExchange, Op::kCompareExchange};
+  if (!shape.is_regular && Chance(8, random))
+    shape.atomics = {Op::kFetchAdd, Op::kExchange, Op::kCompareExchange};
   const int most = shape.is_dense ? 1 : 4;  // Of scalars, and of arrays.
   const auto add = [&](Declared type, bool is_owned) {
     shape.parameters.push_back(type);
@@ -81,7 +95,7 @@ ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
     const Declared array{kRef, RandomKind(only_32_bits, random)};
     const bool is_owned = Chance(50, random);
     add(array, is_owned);
-    if (Chance(40, random)) add(array, is_owned);
+    if (Chance(40, random)) add(array, dimensions == 0 ? Chance(50, random) : is_owned);
   }
   add({kRef, only_32_bits ? kI32 : kI64}, true);
   shape.first_index = shape.parameters.size();
@@ -94,21 +108,32 @@ Value RandomStored(Kind kind, Random& random) {
                        RandomValue(TypeOf(kind), random).bits & (kind == kBoolean ? 1 : ~0ULL));
 }
 
-Argument RandomArray(const ProgramShape& shape, const Invocation& invocation, Random& random) {
-  const size_t index = invocation.arguments.size();
+// Arrays of one role may be the same. In a plain call any may be, or may start within another.
+Argument RandomArray(const ProgramShape& shape, const Sizes& sizes,
+                     const std::vector<Argument>& earlier, Random& random) {
+  constexpr size_t kMaxSkipped = 3;
+  const size_t index = earlier.size();
   if (shape.may_trap && Chance(2, random)) return {};
-  if (shape.parameters[index - 1] == shape.parameters[index] &&
-      shape.is_owned[index - 1] == shape.is_owned[index] && Chance(30, random)) {
-    return {.same_as = invocation.arguments.back().same_as.value_or(index - 1)};
+  for (size_t other = shape.first_array; other < index; ++other) {
+    if (earlier[other].elements && shape.parameters[other] == shape.parameters[index] &&
+        (shape.is_plain_call() || shape.is_owned[other] == shape.is_owned[index]) &&
+        Chance(30, random)) {
+      const bool may_skip = shape.is_plain_call() && earlier[other].elements->size() > kMaxSkipped;
+      return {.same_as = other, .skipped = may_skip ? random() % (kMaxSkipped + 1) : 0};
+    }
   }
-  const auto [width, height, depth] = invocation.extent;
-  const size_t items = static_cast<size_t>(width) * height * depth;
-  size_t length =
-      shape.is_owned[index] ? items * shape.stride : 2 * items + ProgramShape::kSharedSlack;
-  if (shape.may_trap && Chance(10, random)) length -= 1 + random() % length;
+  const size_t items = sizes.items();
+  size_t length = shape.is_owned[index] && !shape.is_plain_call()
+                      ? items * shape.stride
+                      : 2 * items + ProgramShape::kSharedSlack + kMaxSkipped;
+  if (shape.may_trap && Chance(10, random)) {
+    length -= Chance(50, random) ? 1 : 1 + random() % length;
+  } else if (Chance(25, random)) {
+    length += random() % 9;
+  }
   Elements elements(length);
   for (Value& element : elements) element = RandomStored(shape.parameters[index].element, random);
-  return {.elements = elements};
+  return {.elements = std::move(elements)};
 }
 
 Argument Number(uint64_t value) { return {Value::I32(static_cast<int32_t>(value))}; }
@@ -133,36 +158,55 @@ void VaryObjects(Invocation& invocation, const ProgramShape& shape, const HeapMa
       nodes(uses_owned ? width * height * depth * shape.stride : 0, shape.stride);
 }
 
-// Launches of one method often keep their sizes, which the runtime may then take as constants.
-void Vary(Invocation& invocation, const ProgramShape& shape, Random& random) {
-  std::vector<Argument>& arguments = invocation.arguments;
-  if (arguments.empty() || Chance(40, random)) {
-    constexpr std::array kWidths = {1, 3, 8, 13, 16, 17, 31, 37, 67, 101};
-    const bool is_slow = shape.objects != nullptr && (shape.is_dense || invocation.dimensions > 1);
-    for (int i = 0; i < invocation.dimensions; ++i) {
-      invocation.extent[i] = i > 0 ? Pick(std::array{1, 2, 3}, random)
-                                   : kWidths[random() % (is_slow ? 6 : kWidths.size())];
-    }
-    // Enough for several threads, constant arguments and a full arena. What follows a throw is slow
-    // to check.
-    if (invocation.dimensions == 1 && !shape.may_trap && !shape.may_throw && Chance(1, random)) {
-      invocation.extent[0] = 1100;
-    }
-    const int width = invocation.dimensions == 1 && Chance(70, random)
-                          ? Pick(std::array{1, 5, 16, 19}, random)  // Any will do as a divisor.
-                          : invocation.extent[0];
-    arguments.assign(ProgramShape::kCounters, {});
-    arguments.insert(arguments.end(), {{.elements = Elements(ProgramShape::kCounterCount)},
-                                       Number(width),
-                                       Number(invocation.extent[1]),
-                                       Number(random() % 12)});
+Sizes RandomSizes(const ProgramShape& shape, Random& random) {
+  constexpr std::array kWidths = {1, 3, 8, 13, 16, 17, 31, 37, 45, 67};
+  const size_t dimensions = shape.parameters.size() - shape.first_index;
+  const bool is_slow = shape.objects != nullptr && (shape.is_dense || dimensions > 1);
+  Sizes sizes{.small = static_cast<int>(random() % 12)};
+  if (dimensions > 0) {
+    sizes.extent[0] = kWidths[is_slow            ? random() % 6
+                              : shape.is_regular ? 4 + random() % 6
+                                                 : random() % 10];
   }
-  arguments.resize(ProgramShape::kFirstScalar);
+  for (size_t i = 1; i < dimensions; ++i)
+    sizes.extent[i] = Pick(std::array{1, 2, 2, 3 - static_cast<int>(i - 1)}, random);
+  // Enough for several threads, constant arguments and a full arena. What follows a throw is slow
+  // to check.
+  if (dimensions == 1 && !shape.may_trap && !shape.may_throw && Chance(1, random)) {
+    sizes.extent[0] = 1100;
+  }
+  // With one dimension, any will do as a divisor.
+  sizes.width = dimensions == 1 && Chance(70, random) ? Pick(std::array{1, 5, 16, 19}, random)
+                                                      : sizes.extent[0];
+  return sizes;
+}
+
+// Launches of one method often keep their sizes, which the runtime may then take as constants. One
+// that is larger by one is the hardest to tell from those that a variant was made for.
+Sizes Varied(Sizes sizes, const ProgramShape& shape, Random& random) {
+  if (Chance(25, random) || sizes.items() > 1000)
+    return Chance(50, random) ? RandomSizes(shape, random) : sizes;
+  if (Chance(25, random)) sizes.small = (sizes.small + 1) % 12;
+  if (!shape.is_plain_call() && Chance(25, random)) {
+    if (sizes.width == sizes.extent[0]++) ++sizes.width;
+  }
+  return sizes;
+}
+
+Invocation RandomInvocation(const Method& kernel, const ProgramShape& shape, const Sizes& sizes,
+                            Random& random) {
+  std::vector<Argument> arguments(ProgramShape::kCounters);
+  arguments.insert(arguments.end(), {{.elements = Elements(ProgramShape::kCounterCount)},
+                                     Number(sizes.width),
+                                     Number(sizes.extent[1]),
+                                     Number(sizes.small)});
   for (uint32_t i = ProgramShape::kFirstScalar; i < shape.first_index; ++i) {
     arguments.push_back(i < shape.first_array
                             ? Argument{RandomStored(shape.parameters[i].kind, random)}
-                            : RandomArray(shape, invocation, random));
+                            : RandomArray(shape, sizes, arguments, random));
   }
+  const auto dimensions = static_cast<int>(shape.parameters.size() - shape.first_index);
+  return {&kernel, dimensions, sizes.extent, std::move(arguments)};
 }
 
 // In the order that FunctionMaker needs.
@@ -218,16 +262,20 @@ struct Functions final : Program {
 
 }  // namespace
 
-RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
+absl::StatusOr<Trial> MakeRandomProgram(uint64_t seed, int max_statements, int launches) {
   Random random(seed);
-  const int dimensions = Pick(std::array{0, 0, 1, 1, 1, 1, 1, 2, 2, 3}, random);
+  const int dimensions = Pick(std::array{0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3}, random);
   const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
   ProgramShape shape = RandomShape(dimensions, only_32_bits, random);
-  const std::unique_ptr<ObjectModel> model = Chance(shape.is_dense ? 95 : 30, random)
+  const std::unique_ptr<ObjectModel> model = Chance(shape.is_dense     ? 95
+                                                    : shape.is_regular ? 5
+                                                                       : 30,
+                                                    random)
                                                  ? RandomObjectModel(shape, only_32_bits, random)
                                                  : nullptr;
   shape.objects = model.get();
   shape.actions = RandomActions(shape, random);
+  shape.sizes = RandomSizes(shape, random);
   const int statements = 1 + static_cast<int>(random() % max_statements);
 
   Functions functions;
@@ -244,14 +292,15 @@ RandomProgram MakeRandomProgram(uint64_t seed, int max_statements) {
     functions.Add(makers.WriteNodes(*model));
   }
 
-  RandomProgram program{PrintText(functions, functions.order), RandomSettings(random)};
-  Invocation invocation{&kernel, dimensions};
-  for (int i = 0; i < 4; ++i) {
-    Vary(invocation, shape, random);
-    if (model != nullptr) VaryObjects(invocation, shape, makers, random);
-    program.invocations.push_back(ToString(invocation));
+  std::string settings = RandomSettings(random);
+  std::vector<Invocation> invocations;
+  for (Sizes sizes = shape.sizes; std::ssize(invocations) < launches;
+       sizes = Varied(sizes, shape, random)) {
+    invocations.push_back(RandomInvocation(kernel, shape, sizes, random));
+    if (model != nullptr) VaryObjects(invocations.back(), shape, makers, random);
   }
-  return program;
+  return Trial::Make(PrintText(functions, functions.order), std::move(settings),
+                     std::move(invocations));
 }
 
 }  // namespace sunda

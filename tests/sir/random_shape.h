@@ -10,6 +10,7 @@
 
 #include "graph/symbols.h"
 #include "graph/tests/support.h"
+#include "phases/prologue.h"
 
 namespace sunda {
 
@@ -26,8 +27,13 @@ enum class Sort : uint8_t {
 
 enum class Action : uint8_t {
   kAssign,
+  kCompute,     // Mixes a number into the checksum.
+  kCheckBound,  // Which a value just keeps within, or just does not.
+  kTestTwice,
   kBranch,
+  kChoose,  // Branches that only pick among values.
   kLoop,
+  kCrowd,  // Keeps many values alive.
   kBreak,  // Or continue, or return.
   kCall,
   kFail,
@@ -69,6 +75,15 @@ struct ObjectModel {
   Field total;
 };
 
+// Of a launch.
+struct Sizes {
+  int items() const { return extent[0] * extent[1] * extent[2]; }
+
+  Extent extent = {1, 1, 1};
+  int width = 1;
+  int small = 0;
+};
+
 // The functions all have the same parameters:
 //
 //   self, mine, shared, owned, counters, width, height, small, scalars..., arrays..., indices...
@@ -99,9 +114,13 @@ struct ProgramShape {
   std::vector<bool> is_owned;  // By parameter.
   uint32_t first_array = 0;
   uint32_t first_index = 0;
-  int stride = 1;               // Item n owns that many elements, from n * stride.
-  std::vector<Action> actions;  // Each as often as it is likely.
-  std::vector<Overload> overloads;
+  int stride = 1;                           // Item n owns that many elements, from n * stride.
+  std::vector<Action> actions;              // Each as often as it is likely.
+  std::vector<const Overload*> arithmetic;  // All that it has the types for.
+  std::vector<const Overload*> overloads;   // Those that it favours.
+  std::vector<Type> numbers;
+  int idioms = 0;  // The percentage of expressions that are in a form that the compiler looks for.
+  Sizes sizes;     // Of the first launch.
   std::vector<Op> atomics;  // On elements.
   const ObjectModel* objects = nullptr;
 
@@ -109,6 +128,8 @@ struct ProgramShape {
   bool may_throw = false;  // Often, and mostly to a handler.
   // It has few numbers and small launches, so that its objects, effects and exits meet more often.
   bool is_dense = false;
+  // Its items mostly touch consecutive elements and stay on the device, so the CPU gives it lanes.
+  bool is_regular = false;
   bool may_recurse = false;
 
   bool is_plain_call() const { return first_index == parameters.size(); }

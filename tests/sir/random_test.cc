@@ -1,50 +1,90 @@
 // Runs random programs on every device against the interpreter. One that fails is printed as a
-// `.sir` file, which sir_test runs again.
+// `.sir` file, which sir_test runs again and `reduce` shrinks.
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdio>
+#include <fstream>
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "graph/tests/support.h"
 #include "graph/text.h"
 #include "graph/text/words.h"
 #include "runtime/discovery.h"
 #include "tests/sir/differential.h"
-#include "tests/sir/invocation.h"
+#include "tests/sir/hsa_batch.h"
 #include "tests/sir/random_program.h"
+#include "tests/sir/trial.h"
 
 ABSL_FLAG(uint64_t, seed, 1, "The first program's seed; the next has the next.");
-ABSL_FLAG(uint64_t, count, 1500, "How many programs to run.");
+ABSL_FLAG(uint64_t, count, 1000, "How many programs to run.");
 ABSL_FLAG(int, statements, 30, "How long a program may be. A short one is easier to debug.");
+ABSL_FLAG(int, launches, 3, "How often to launch each program. Each launch may need a variant.");
 ABSL_FLAG(int, forced_exits, 1, "How many of each program's frame states to leave at, one by one.");
 ABSL_FLAG(std::string, device, "", "Run every program on this device, and on no other.");
-ABSL_FLAG(bool, print, false, "Print each program before it runs, in case it crashes.");
+ABSL_FLAG(std::string, save, "",
+          "Write each program to this file before it runs, in case it crashes.");
 
 namespace sunda {
 namespace {
 
 using Devices = std::vector<std::shared_ptr<Device>>;
 
+absl::StatusOr<Trial> ProgramOf(uint64_t seed) {
+  return MakeRandomProgram(seed, absl::GetFlag(FLAGS_statements), absl::GetFlag(FLAGS_launches));
+}
+
+// Does nothing unless `seed` is the first of a batch.
+absl::Status Preload(HsaBatch& batch, uint64_t seed) {
+  constexpr uint64_t kBatchSize = 50;
+  const uint64_t done = seed - absl::GetFlag(FLAGS_seed);
+  if (done % kBatchSize != 0) return absl::OkStatus();
+  std::vector<Trial> trials(std::min(kBatchSize, absl::GetFlag(FLAGS_count) - done));
+  for (Trial& trial : trials) {
+    SUNDA_ASSIGN_OR_RETURN(trial, ProgramOf(seed++));
+  }
+  return batch.Preload(trials);
+}
+
+Devices OpenDevices() {
+  const std::string name = absl::GetFlag(FLAGS_device);
+  if (name.empty()) return OpenAllDevices();
+  const std::shared_ptr<Device> device = OpenDevice(name).value();
+  const auto loader = std::dynamic_pointer_cast<hsa::ModuleLoader>(device);
+  return {loader != nullptr ? std::make_shared<HsaBatch>(loader) : device};
+}
+
 // How much of the work was the devices': a comparison of the interpreter with itself shows nothing.
 struct Tally {
-  void Add(const Outcome& outcome) {
-    items += outcome.started_items;
-    host_items += outcome.host_items;
-    for (size_t cause = 0; cause < exits.size(); ++cause) exits[cause] += outcome.exits[cause];
+  void Add(const Report& report) {
+    launches += report.outcomes.size();
+    refusals += report.refusals;
+    kernels += report.kernels;
+    if (report.kernels > 0) ++by_lanes[report.lanes];
+    for (const Outcome& outcome : report.outcomes) {
+      items += outcome.started_items;
+      host_items += outcome.host_items;
+      for (size_t cause = 0; cause < exits.size(); ++cause) exits[cause] += outcome.exits[cause];
+    }
   }
 
   void Print() const {
+    absl::PrintF("%d programs, %d of them compiled: %d kernels, %d launches and %d refusals.\n",
+                 programs, compiled_programs, kernels, launches, refusals);
+    absl::PrintF("Installed methods by lanes: %s\n",
+                 absl::StrJoin(by_lanes, ", ", absl::PairFormatter(": ")));
     absl::PrintF("%d items, of which the host finished %d. Exits:", items, host_items);
     for (size_t cause = 0; cause < exits.size(); ++cause) {
       absl::PrintF(" %s %d", text::kExitNames[cause], exits[cause]);
@@ -52,6 +92,12 @@ struct Tally {
     absl::PrintF("\n");
   }
 
+  uint64_t programs = 0;
+  uint64_t compiled_programs = 0;
+  uint64_t kernels = 0;
+  uint64_t launches = 0;
+  uint64_t refusals = 0;
+  std::map<int, uint64_t> by_lanes;
   uint64_t items = 0;
   uint64_t host_items = 0;
   std::array<uint64_t, kExitCauseCount> exits = {};
@@ -68,70 +114,57 @@ class RandomTest : public testing::Test {
   }
 
   void TestBody() override {
-    made_ = MakeRandomProgram(seed_, absl::GetFlag(FLAGS_statements));
+    LimitProcessorTime(kMaxTrialTime);
+    if (auto* batch = dynamic_cast<HsaBatch*>(devices_[0].get())) {
+      EXPECT_EQ(Preload(*batch, seed_), absl::OkStatus());
+    }
+    const uint64_t earlier_kernels = tally_.kernels;
     const absl::Status status = RunEverywhere();
-    EXPECT_TRUE(status.ok()) << status.message() << "\n" << File();
+    EXPECT_TRUE(status.ok()) << status.message();
+    ++tally_.programs;
+    if (tally_.kernels > earlier_kernels) ++tally_.compiled_programs;
   }
 
  private:
-  std::string File() const {
-    std::string file = made_.source + "; with:" + settings_ + "\n";
-    for (const std::string& invocation : made_.invocations) file += "; run: " + invocation + "\n";
-    return file;
-  }
-
   absl::Status RunEverywhere() {
-    SUNDA_ASSIGN_OR_RETURN(program_, TextProgram::Parse(made_.source, "random.sir"));
-    if (seed_ % 8 == 0) {
-      const std::string printed = PrintText(*program_, program_->functions());
-      SUNDA_ASSIGN_OR_RETURN(const auto again, TextProgram::Parse(printed, "printed.sir"));
-      EXPECT_EQ(PrintText(*again, again->functions()), printed);
+    SUNDA_ASSIGN_OR_RETURN(Trial trial, ProgramOf(seed_));
+    if (seed_ % 16 == 0) {
+      const std::string printed = PrintText(*trial.program, trial.program->functions());
+      SUNDA_ASSIGN_OR_RETURN(const Trial again,
+                             Trial::Read(printed + trial.Directives(), "printed.sir"));
+      EXPECT_EQ(PrintText(*again.program, again.program->functions()), printed);
+      EXPECT_EQ(again.Directives(), trial.Directives());
     }
-    for (const std::string& text : made_.invocations) {
-      SUNDA_ASSIGN_OR_RETURN(invocations_.emplace_back(), Words(text).TakeInvocation(*program_));
-      references_.emplace_back(*program_, invocations_.back());
-    }
-
+    const std::vector<Reference> references = trial.Interpret();
+    const std::string settings = trial.settings;
     Random random(seed_);
     for (const std::shared_ptr<Device>& device : devices_) {
-      SUNDA_ASSIGN_OR_RETURN(const uint32_t exits,
-                             RunOn(device, made_.settings, invocations_.size()));
+      trial.settings = settings;
+      SUNDA_ASSIGN_OR_RETURN(const uint32_t exits, RunOn(device, trial, references));
       for (int i = 0; i < absl::GetFlag(FLAGS_forced_exits) && exits > 0; ++i) {
-        const std::string forced = " forced_exit " + std::to_string(random() % exits);
-        SUNDA_RETURN_IF_ERROR(RunOn(device, made_.settings + forced, 1).status());
+        trial.settings = settings + " forced_exit " + std::to_string(random() % exits);
+        SUNDA_RETURN_IF_ERROR(RunOn(device, trial, std::span(references).first(1)).status());
       }
     }
     return absl::OkStatus();
   }
 
-  // Runs the first `count` invocations. Gives the number of exits that can be forced.
-  absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, std::string settings_text,
-                                 size_t count) {
-    settings_ = std::move(settings_text);
-    if (absl::GetFlag(FLAGS_print)) std::fputs(File().c_str(), stderr);
-    SUNDA_ASSIGN_OR_RETURN(const Settings settings, Words(settings_).TakeSettings());
-    Installed method(*program_, invocations_[0], device, settings);
-    for (size_t run = 0; run < count; ++run) {
-      const absl::StatusOr<Observation> actual = method.Observe(invocations_[run]);
-      // Such as one that always throws, or waits for a volatile field.
-      if (absl::StrContains(actual.status().message(), "cannot offload: every work item")) continue;
-      const std::string objection = references_[run].Objection(actual);
-      if (actual.ok()) tally_.Add(actual->outcome);
-      if (objection.empty()) continue;
-      return absl::InternalError("run " + std::to_string(run) + " on " +
-                                 std::string(device->name()) + ": " + objection);
+  // Gives the number of exits that can be forced.
+  absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, const Trial& trial,
+                                 std::span<const Reference> references) {
+    if (const std::string path = absl::GetFlag(FLAGS_save); !path.empty()) {
+      if (!(std::ofstream(path) << trial.File()))
+        return absl::InvalidArgumentError("cannot write " + path);
     }
-    return method.forced_exit_count();
+    const Report report = trial.RunOn(device, references);
+    tally_.Add(report);
+    if (report.verdict == Verdict::kAgrees) return report.forced_exit_count;
+    return absl::InternalError(report.objection + "\n" + trial.File());
   }
 
   uint64_t seed_;
   Devices devices_;
   Tally& tally_;
-  RandomProgram made_;
-  std::string settings_;  // The last that were tried.
-  std::unique_ptr<TextProgram> program_;
-  std::vector<Invocation> invocations_;
-  std::vector<Reference> references_;
 };
 
 }  // namespace
@@ -140,9 +173,7 @@ class RandomTest : public testing::Test {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   absl::ParseCommandLine(argc, argv);
-  const std::string only = absl::GetFlag(FLAGS_device);
-  const sunda::Devices devices =
-      only.empty() ? sunda::OpenAllDevices() : sunda::Devices{sunda::OpenDevice(only).value()};
+  const sunda::Devices devices = sunda::OpenDevices();
   sunda::Tally tally;
   for (uint64_t i = 0; i < absl::GetFlag(FLAGS_count); ++i) {
     const uint64_t seed = absl::GetFlag(FLAGS_seed) + i;
