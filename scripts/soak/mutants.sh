@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Plants each miscompile of tests/mutants/mutants.bzl by itself, and prints how many random programs
+# it takes to catch it. Fails if one survives.
+set -euo pipefail
+
+bazel test --test_output=all --test_summary=terse //tests/mutants:all_mutants |
+  grep -E '^(caught|Executed|//)|survived'

@@ -1,0 +1,113 @@
+"""One-line miscompiles that the random programs must catch.
+
+The old text occurs once in its file. A mutant that survives calls for a better generator, and one
+whose old text has gone calls for the same fault in the new code.
+"""
+
+def _mutant(file, old, new, device = "cpu"):
+    return struct(file = file, old = old, new = new, device = device)
+
+MUTANTS = {
+    "shift_back_ignores_sign": _mutant(
+        "graph/fold_integer.cc",
+        "stamp.low >= (op == Op::kShr ? ~most : 0)",
+        "stamp.low >= ~most",
+    ),
+    "below_of_negative_bound": _mutant(
+        "graph/fold_compare.cc",
+        "graph.stamp(x).low >= 0 && graph.stamp(y).low >= 0",
+        "graph.stamp(x).low >= 0",
+    ),
+    "reciprocal_overflows": _mutant(
+        "graph/fold_float.cc",
+        "== 0.5 && std::abs(exponent) < 120",
+        "== 0.5",
+    ),
+    "zero_extension_stays_small": _mutant(
+        "graph/stamp.cc",
+        "Stamp::Between(0, UINT32_MAX)",
+        "Stamp::Between(0, INT32_MAX)",
+    ),
+    "refined_below_negative_bound": _mutant(
+        "graph/stamp.cc",
+        "!value_is_left || !outcome || other.low < 0",
+        "!value_is_left || !outcome",
+    ),
+    "counter_never_wraps": _mutant(
+        "graph/loops.cc",
+        "step.low >= 0 && within.high <= any.high - step.high",
+        "step.low >= 0",
+    ),
+    "inverse_of_power_of_two": _mutant(
+        "phases/division.cc",
+        "std::countl_zero((magnitude - 1) | 1)",
+        "std::countl_zero(magnitude | 1)",
+    ),
+    "hoisted_check_skips_last_trip": _mutant(
+        "phases/hoist_from_loops.cc",
+        "b_.Integer(b_.type(first), -1)",
+        "b_.Integer(b_.type(first), -2)",
+    ),
+    "short_store_keeps_all_bits": _mutant(
+        "phases/eliminate_loads.cc",
+        "SizeOf(kind) < 4 ? kNoNode",
+        "SizeOf(kind) < 2 ? kNoNode",
+    ),
+    "unwritten_array_never_aliases": _mutant(
+        "phases/separate_arrays.cc",
+        "!arrays[i].is_written && !arrays[j].is_written",
+        "!arrays[i].is_written || !arrays[j].is_written",
+    ),
+    "proof_forgets_last_item": _mutant(
+        "phases/prologue.cc",
+        "launch.extent[bound.in[0]] - 1",
+        "launch.extent[bound.in[0]] - 2",
+    ),
+    "virtual_byte_is_unsigned": _mutant(
+        "phases/delay_allocations.cc",
+        "if (Stamp::Of(kind).low == 0)",
+        "if (Stamp::Of(kind).low == 0 || bits == 8)",
+    ),
+    "select_keeps_one_stride": _mutant(
+        "lir/lane_analysis.cc",
+        "in[1] == in[2] ? IfSmall(in[1]) : kVarying",
+        "in[1] != 0 ? IfSmall(in[1]) : kVarying",
+    ),
+    "speculated_lanes_never_wrap": _mutant(
+        "lir/lane_body.cc",
+        "Require(test(less, last, first), false);",
+        "if (less == Opcode::kBelow) Require(test(less, last, first), false);",
+    ),
+    "spill_slot_freed_at_first_hole": _mutant(
+        "lir/linear_scan.cc",
+        "of_bank.emplace(end(reg), offset);",
+        "of_bank.emplace(liveness_.ranges(reg).front().to, offset);",
+    ),
+    "swapped_float_compare_is_strict": _mutant(
+        "backends/amd64/select_vector.cc",
+        "opcode == Opcode::kLt ? kGt : kGe",
+        "kGt",
+    ),
+    "nan_converts_to_long_as_to_int": _mutant(
+        "backends/ptx/ptx.cc",
+        "if (from == Type::kF32 && to == Type::kI32)",
+        "if (from == Type::kF32)",
+        device = "cuda-sim",
+    ),
+    "below_is_signed": _mutant(
+        "backends/hsail/hsail.cc",
+        "cmp_lt_b1_u#v",
+        "cmp_lt_b1_s#v",
+        device = "hsa-sim",
+    ),
+    "span_crosses_a_row": _mutant(
+        "runtime/cpu/cpu_kernel.cc",
+        "row_length - (x == 0 ? 0 : x % row_length)",
+        "row_length",
+    ),
+    "saved_lane_has_four_bytes": _mutant(
+        "runtime/exit_log.cc",
+        "lane * SizeOf(kind)",
+        "lane * 4",
+    ),
+}
