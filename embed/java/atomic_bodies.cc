@@ -49,7 +49,7 @@ class Variable {
   explicit Variable(BodyWriter& b)
       : b_(b),
         is_element_(b.method().holder->name.ends_with("Array")),
-        field_(b.JdkField(b.method().holder->internal_name(), is_element_ ? "array" : "value")),
+        field_(b.JdkField(*b.method().holder, is_element_ ? "array" : "value")),
         kind_(is_element_ ? field_.type.element : field_.type.kind),
         address_({b.Param(0)}) {
     if (!is_element_) return;

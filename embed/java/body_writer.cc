@@ -12,8 +12,8 @@ StructuredGraph BodyWriter::Write() {
   return Finish();
 }
 
-const JavaField& BodyWriter::JdkField(std::string_view holder, std::string_view name) {
-  const auto& fields = symbols_.JdkClass(holder).members.get()->fields;
+const JavaField& BodyWriter::JdkField(const JavaClass& holder, std::string_view name) {
+  const auto& fields = symbols_.MembersOf(holder)->fields;
   const auto field = std::ranges::find(fields, name, &JavaField::simple_name);
   SUNDA_CHECK(field != fields.end());
   return *field;

@@ -31,8 +31,8 @@ class BodyWriter : public Builder {
   const JavaMethod& method() const { return method_; }
   // The class that a specialized method is for.
   const JavaClass& receiver() const { return *method_.receiver; }
-  // Members that every JDK has.
-  const JavaField& JdkField(std::string_view holder, std::string_view name);
+  // Members that every JDK has, of a class that is linked.
+  const JavaField& JdkField(const JavaClass& holder, std::string_view name);
   const JavaMethod& JdkMethod(std::string_view holder, std::string_view name,
                               std::string_view descriptor);
 
@@ -80,6 +80,8 @@ void WriteArrayCopy(BodyWriter& b);
 void WriteCopyOf(BodyWriter& b);
 void WriteClone(BodyWriter& b);
 void WriteMismatch(BodyWriter& b);
+void WriteUninitializedArray(BodyWriter& b);
+void WritePutBytes(BodyWriter& b);
 // In atomic_bodies.cc:
 bool IsAtomicOperation(std::string_view name);
 void WriteAtomicOperation(BodyWriter& b);

@@ -217,8 +217,9 @@ class CallSite {
     for (const std::string_view box :
          {"java/lang/Integer", "java/lang/Character", "java/lang/Short", "java/lang/Byte"}) {
       const Label other = b_.NewLabel();
-      b_.GotoIf(b_.Unary(Op::kNot, b_.IsInstance(b_.Param(0), symbols_.JdkClass(box))), other);
-      b_.Goto(unboxed, {{b_.Get(b_.Param(0), b_.JdkField(box, "value"))}});
+      const JavaClass& type = symbols_.JdkClass(box);
+      b_.GotoIf(b_.Unary(Op::kNot, b_.IsInstance(b_.Param(0), type)), other);
+      b_.Goto(unboxed, {{b_.Get(b_.Param(0), b_.JdkField(type, "value"))}});
       b_.Bind(other);
     }
     b_.Refuse();

@@ -54,7 +54,7 @@ std::vector<uint8_t> Retransform(jvmtiEnv* jvmti, const JavaClass& type) {
 std::vector<uint8_t> BytecodesOf(const Jvm& jvm, const JavaMethod& method) {
   jint count = 0;
   unsigned char* bytecodes = nullptr;
-  jvm.jvmti()->GetBytecodes(method.id, &count, &bytecodes);
+  UnlessExiting(jvm.jvmti()->GetBytecodes(method.id, &count, &bytecodes));
   return jvm.Take(bytecodes, count);
 }
 

@@ -66,7 +66,7 @@ const Class& JavaHost::ClassOf(Value object) { return symbols_.ClassOfObject(Obj
 
 size_t JavaHost::IdentityHash(Value object) {
   jint hash = 0;
-  jvm_.jvmti()->GetObjectHashCode(ObjectOf(object), &hash);
+  Expect(jvm_.jvmti()->GetObjectHashCode(ObjectOf(object), &hash));
   return hash;
 }
 
@@ -341,7 +341,7 @@ void JavaHost::AttachFrames(Value exception, std::span<const StackFrame> frames)
 }
 
 absl::Status JavaHost::Pin(std::span<PinnedArray> arrays) {
-  return pins_in_place_ ? PinInPlace(jvm_.env(), arrays) : PinCopies(jvm_.env(), arrays);
+  return pins_in_place_ ? PinInPlace(jvm_.env(), arrays) : PinCopies(jvm_.env(), *this, arrays);
 }
 
 void JavaHost::Unpin(std::span<const PinnedArray> arrays) {

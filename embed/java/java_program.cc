@@ -195,8 +195,12 @@ absl::StatusOr<const StructuredGraph*> JavaProgram::Body(const Method& method) {
   const LiveClass holder(symbols_.jvm().env(), *AsJava(method).holder);
   if (holder.is_unloaded()) return Unloaded();
   const ClassVersion* source = SourceOf(AsJava(method));
+  const uint64_t mishaps = linker_.mishaps();
   nanoseconds unused{};
   absl::StatusOr<StructuredGraph> graph = Translate(AsJava(method), source, unused);
+  if (linker_.mishaps() != mishaps) {
+    return absl::UnimplementedError("the JVM could not link just now");
+  }
   if (absl::IsUnavailable(graph.status())) {  // Only for now.
     return absl::UnimplementedError(graph.status().message());
   }

@@ -1,11 +1,12 @@
 #include "embed/java/jvm.h"
 
+#include <unistd.h>
+
 #include <cstdarg>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
-#include "base/status.h"
 #include "embed/java/ClassPath_class.h"
 #include "embed/java/Keeper_class.h"
 #include "embed/java/Linker_class.h"
@@ -15,6 +16,37 @@
 
 namespace sunda::java {
 namespace {
+
+constexpr const char* kJdkClasses[] = {"[B",
+                                       "[C",
+                                       "[D",
+                                       "[F",
+                                       "[I",
+                                       "[J",
+                                       "[Ljava/lang/Object;",
+                                       "[S",
+                                       "[Z",
+                                       "java/lang/ArithmeticException",
+                                       "java/lang/ArrayIndexOutOfBoundsException",
+                                       "java/lang/Boolean",
+                                       "java/lang/Byte",
+                                       "java/lang/Character",
+                                       "java/lang/Class",
+                                       "java/lang/ClassCastException",
+                                       "java/lang/Cloneable",
+                                       "java/lang/Double",
+                                       "java/lang/Enum",
+                                       "java/lang/Float",
+                                       "java/lang/Integer",
+                                       "java/lang/LinkageError",
+                                       "java/lang/Long",
+                                       "java/lang/NullPointerException",
+                                       "java/lang/Object",
+                                       "java/lang/Short",
+                                       "java/lang/String",
+                                       "java/lang/Throwable",
+                                       "java/security/SecureClassLoader",
+                                       "java/util/Objects"};
 
 class Attachment {
  public:
@@ -36,12 +68,6 @@ JNIEnv* EnvOfThisThread(JavaVM* vm) {
   return static_cast<JNIEnv*>(env);
 }
 
-jobject NewLoader(JNIEnv* env) {
-  jclass type = env->FindClass("java/security/SecureClassLoader");
-  return env->NewObject(type, env->GetMethodID(type, "<init>", "(Ljava/lang/ClassLoader;)V"),
-                        nullptr);
-}
-
 jclass Define(JNIEnv* env, jobject loader, std::string_view class_file) {
   if (env->ExceptionCheck()) return nullptr;
   return env->DefineClass(nullptr, loader, reinterpret_cast<const jbyte*>(class_file.data()),
@@ -49,6 +75,20 @@ jclass Define(JNIEnv* env, jobject loader, std::string_view class_file) {
 }
 
 }  // namespace
+
+Value HandleOf(JNIEnv* env, jobject object) {
+  if (object == nullptr) return {};
+  jobject global = env->NewGlobalRef(object);
+  SUNDA_CHECK(global != nullptr || env->IsSameObject(object, nullptr));  // It may be weak.
+  return {std::bit_cast<uint64_t>(global)};
+}
+
+jvmtiError UnlessExiting(jvmtiError error) {
+  if (error != JVMTI_ERROR_WRONG_PHASE) return error;
+  while (true) pause();
+}
+
+void Expect(jvmtiError error) { SUNDA_CHECK(UnlessExiting(error) == JVMTI_ERROR_NONE); }
 
 jthrowable TakeException(JNIEnv* env) {
   if (!env->ExceptionCheck()) return nullptr;
@@ -79,8 +119,11 @@ absl::StatusOr<std::unique_ptr<Jvm>> Jvm::Connect(JavaVM* vm) {
   if (jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE) {
     return absl::FailedPreconditionError("the JVM does not let an agent read its classes");
   }
-  SUNDA_RETURN_IF_ERROR(jvm->DefineSupportClasses());
-  return jvm;
+  if (jvm->FindJdkClasses() && jvm->DefineSupportClasses()) return jvm;
+  jvm->env()->ExceptionClear();
+  return absl::FailedPreconditionError(
+      "the JVM cannot load Sunda's support classes: it is short of stack or memory, or older than "
+      "Java 17");
 }
 
 Jvm::~Jvm() {
@@ -89,10 +132,34 @@ Jvm::~Jvm() {
   jvmti_->DisposeEnvironment();
 }
 
+bool Jvm::FindJdkClasses() {
+  for (const char* name : kJdkClasses) {
+    const LocalFrame frame(env());
+    jclass type = frame->FindClass(name);
+    if (type == nullptr) return false;
+    jdk_classes_[name] = Keep(type);
+  }
+  component_type_ =
+      env()->GetFieldID(JdkClass("java/lang/Class"), "componentType", "Ljava/lang/Class;");
+  return component_type_ != nullptr;
+}
+
+jclass Jvm::JdkClass(std::string_view name) const {
+  const auto found = jdk_classes_.find(name);
+  SUNDA_CHECK(found != jdk_classes_.end());
+  return found->second;
+}
+
+jobject Jvm::NewLoader() const {
+  jclass type = JdkClass("java/security/SecureClassLoader");
+  jmethodID constructor = env()->GetMethodID(type, "<init>", "(Ljava/lang/ClassLoader;)V");
+  return constructor != nullptr ? env()->NewObject(type, constructor, nullptr) : nullptr;
+}
+
 // They get a class loader of their own, so that they meet none of the program's classes.
-absl::Status Jvm::DefineSupportClasses() {
+bool Jvm::DefineSupportClasses() {
   const LocalFrame frame(env());
-  jobject loader = NewLoader(frame.env());
+  jobject loader = NewLoader();
   const std::pair<const char*, std::string_view> files[] = {{"ClassPath", ClassPathClassFile()},
                                                             {"Keeper", KeeperClassFile()},
                                                             {"Linker", LinkerClassFile()},
@@ -102,27 +169,26 @@ absl::Status Jvm::DefineSupportClasses() {
     jclass type = Define(frame.env(), loader, bytes);
     // JVMTI lists the methods only of a linked class, and asking JNI for one links it.
     if (type != nullptr) frame->GetMethodID(type, "<init>", "()V");
-    if (TakeException(frame.env()) != nullptr) {
-      return absl::FailedPreconditionError(
-          "the JVM cannot load Sunda's support classes; Sunda needs Java 17 or later");
-    }
+    if (frame->ExceptionCheck()) return false;
     type = Keep(type);
 
     jint count = 0;
     jmethodID* ids = nullptr;
-    SUNDA_CHECK(jvmti_->GetClassMethods(type, &count, &ids) == JVMTI_ERROR_NONE);
+    Expect(jvmti_->GetClassMethods(type, &count, &ids));
     for (jmethodID id : Take(ids, count)) {
       char* method = nullptr;
       char* descriptor = nullptr;
-      SUNDA_CHECK(jvmti_->GetMethodName(id, &method, &descriptor, nullptr) == JVMTI_ERROR_NONE);
+      Expect(jvmti_->GetMethodName(id, &method, &descriptor, nullptr));
       support_[absl::StrCat(name, ".", Take(method))] = {type, id, Take(descriptor).ends_with('V')};
     }
   }
-  return absl::OkStatus();
+  platform_loader_ = Keep(Call("Linker.platformLoader"));
+  system_loader_ = Keep(Call("Linker.systemLoader"));
+  return !frame->ExceptionCheck();
 }
 
 jclass Jvm::DefineAlone(std::string_view class_file) const {
-  return Define(env(), NewLoader(env()), class_file);
+  return Define(env(), NewLoader(), class_file);
 }
 
 JNIEnv* Jvm::env() const { return EnvOfThisThread(vm_); }
@@ -169,11 +235,10 @@ jstring Jvm::Decode(std::string_view utf8) const {
 
 std::string Jvm::TextOf(jobject string) const {
   if (string == nullptr) return "";
-  const char* modified = env()->GetStringUTFChars(static_cast<jstring>(string), nullptr);
-  SUNDA_CHECK(modified != nullptr);
-  std::string text = jvm::ToUtf8(modified);
-  env()->ReleaseStringUTFChars(static_cast<jstring>(string), modified);
-  return text;
+  auto* text = static_cast<jstring>(string);
+  std::string modified(env()->GetStringUTFLength(text), '\0');
+  env()->GetStringUTFRegion(text, 0, env()->GetStringLength(text), modified.data());
+  return jvm::ToUtf8(modified);
 }
 
 absl::Status Jvm::TakeError(absl::StatusCode code, const std::string& what) const {
@@ -185,13 +250,14 @@ absl::Status Jvm::TakeError(absl::StatusCode code, const std::string& what) cons
 
 jobject Jvm::KeepObject(jobject object) {
   if (object == nullptr) return nullptr;
-  jobject global = env()->NewGlobalRef(object);
+  jobject global = ObjectOf(HandleOf(env(), object));
   const std::lock_guard lock(mutex_);
   return kept_.emplace_back(global);
 }
 
 jweak Jvm::KeepWeakly(jobject object) {
   jweak weak = env()->NewWeakGlobalRef(object);
+  SUNDA_CHECK(weak != nullptr);  // As in HandleOf.
   const std::lock_guard lock(mutex_);
   return kept_weakly_.emplace_back(weak);
 }

@@ -25,10 +25,14 @@ namespace sunda::java {
 
 inline jobject ObjectOf(Value reference) { return std::bit_cast<jobject>(reference.bits); }
 
-// A new handle, or null.
-inline Value HandleOf(JNIEnv* env, jobject object) {
-  return {std::bit_cast<uint64_t>(object != nullptr ? env->NewGlobalRef(object) : nullptr)};
-}
+// A new handle, or null. A global reference takes native memory alone, and a process that has run
+// out of that ends, as it does in `new`.
+Value HandleOf(JNIEnv* env, jobject object);
+
+// JVMTI stops answering while the JVM exits, and other threads run on for a moment. Both of these
+// hold such a thread until the end, as the JVM will. The second is for calls that cannot fail else.
+jvmtiError UnlessExiting(jvmtiError error);
+void Expect(jvmtiError error);
 
 // Clears the pending exception and returns it; null if there is none.
 jthrowable TakeException(JNIEnv* env);
@@ -63,6 +67,13 @@ class Jvm {
   Result Call(std::string_view name, Arguments... arguments) const {
     return static_cast<Result>(CallSupport(&SupportMethodNamed(name), arguments...));
   }
+
+  // One of the classes that jvm.cc lists, such as "java/lang/String". They are found on connecting,
+  // since FindClass may run a class loader, and fail for want of stack or memory.
+  jclass JdkClass(std::string_view name) const;
+  jobject platform_loader() const { return platform_loader_; }
+  jobject system_loader() const { return system_loader_; }
+  jfieldID component_type() const { return component_type_; }  // Of java.lang.Class.
 
   // Defines a class in a loader of its own, and does not link it.
   jclass DefineAlone(std::string_view class_file) const;
@@ -102,7 +113,10 @@ class Jvm {
 
   Jvm(JavaVM* vm, jvmtiEnv* jvmti) : vm_(vm), jvmti_(jvmti) {}
 
-  absl::Status DefineSupportClasses();
+  // If these fail, an exception is pending.
+  bool FindJdkClasses();
+  bool DefineSupportClasses();
+  jobject NewLoader() const;
   const SupportMethod& SupportMethodNamed(std::string_view name) const;
   jobject CallSupport(const SupportMethod* method, ...) const;
   jobject KeepObject(jobject object);
@@ -110,6 +124,10 @@ class Jvm {
   JavaVM* vm_;
   jvmtiEnv* jvmti_;
   std::map<std::string, SupportMethod, std::less<>> support_;
+  std::map<std::string_view, jclass> jdk_classes_;
+  jobject platform_loader_ = nullptr;
+  jobject system_loader_ = nullptr;
+  jfieldID component_type_ = nullptr;
   std::mutex mutex_;
   std::vector<jobject> kept_;
   std::vector<jweak> kept_weakly_;

@@ -50,6 +50,13 @@ std::string ShownName(PoolEntry entry) {
 
 }  // namespace
 
+void Linker::ClearError(const LocalFrame& frame) {
+  jthrowable error = TakeException(frame.env());
+  if (error != nullptr && !frame->IsInstanceOf(error, jvm_.JdkClass("java/lang/LinkageError"))) {
+    ++mishaps_;
+  }
+}
+
 template <typename Symbol, typename Resolve>
 const Symbol* Linker::Remembered(PoolEntry entry, int question, Resolve resolve) {
   const std::tuple key(entry.version, entry.index, question);
@@ -59,8 +66,10 @@ const Symbol* Linker::Remembered(PoolEntry entry, int question, Resolve resolve)
     if (known != answers_.end()) return static_cast<const Symbol*>(known->second);
   }
   const LocalFrame frame(jvm_.env());
+  const uint64_t earlier_mishaps = mishaps();
   const Symbol* answer = resolve();
-  frame->ExceptionClear();
+  ClearError(frame);
+  if (answer == nullptr && mishaps() != earlier_mishaps) return nullptr;
   const std::lock_guard lock(mutex_);
   return static_cast<const Symbol*>(answers_.emplace(key, answer).first->second);
 }
@@ -82,7 +91,7 @@ const JavaClass* Linker::ResolveArrayOf(PoolEntry entry) {
 const JavaClass* Linker::ResolveDescriptor(PoolEntry entry, std::string_view descriptor) {
   const LocalFrame frame(jvm_.env());
   auto* type = jvm_.Call<jclass>("Linker.fieldType", jvm_.NewString(descriptor), entry.from().ref);
-  frame->ExceptionClear();
+  ClearError(frame);
   return type != nullptr && descriptor.size() > 1 ? &symbols_.ClassOf(type) : nullptr;
 }
 

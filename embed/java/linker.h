@@ -5,6 +5,8 @@
 
 #include <jni.h>
 
+#include <atomic>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -28,6 +30,9 @@ class Linker {
   const JavaClass* ResolveDescriptor(PoolEntry entry, std::string_view descriptor);
   // A field that holds the constant, which is not a dynamic one.
   const JavaField* ResolveConstant(PoolEntry entry);
+  // How often one of those has failed for something other than a LinkageError, such as a full
+  // stack. That says nothing about the entry, so an answer that rests on it must not be kept.
+  uint64_t mishaps() const { return mishaps_.load(); }
 
   // A new stand-in for an `invokedynamic`.
   const JavaMethod& NewCallSite(PoolEntry entry);
@@ -39,6 +44,7 @@ class Linker {
  private:
   template <typename Symbol, typename Resolve>
   const Symbol* Remembered(PoolEntry entry, int question, Resolve resolve);
+  void ClearError(const LocalFrame& frame);
   const JavaClass* LinkedOwner(PoolEntry member);
   bool MayAccess(const JavaClass& from, const Member& member);
   const JavaMethod* LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref);
@@ -52,6 +58,7 @@ class Linker {
 
   SymbolTable& symbols_;
   Jvm& jvm_;
+  std::atomic<uint64_t> mishaps_ = 0;
   std::mutex mutex_;
   std::map<std::tuple<const ClassVersion*, jvm::PoolIndex, int>, const void*> answers_;
 };

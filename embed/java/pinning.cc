@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/check.h"
 #include "embed/java/jni_access.h"
 #include "embed/java/jvm.h"
 
@@ -28,6 +29,14 @@ void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
   }
 }
 
+bool Add(Host& host, const PinnedArray& pinned, int32_t index, uint64_t amount) {
+  const Completion added =
+      host.UpdateElement(pinned.array, index, pinned.element,
+                         {AtomicUpdate::kAdd, Value::Stored(pinned.element, amount)});
+  if (added.threw()) host.Release(added.exception);
+  return !added.threw();
+}
+
 void AddBackChanges(Host& host, const PinnedArray& pinned) {
   const size_t size = SizeOf(pinned.element);
   const auto* copies = static_cast<const std::byte*>(pinned.elements);
@@ -36,8 +45,7 @@ void AddBackChanges(Host& host, const PinnedArray& pinned) {
     std::memcpy(&now, copies + i * size, size);
     std::memcpy(&before, copies + pinned.bytes() + i * size, size);
     if (now == before) continue;
-    host.UpdateElement(pinned.array, i, pinned.element,
-                       {AtomicUpdate::kAdd, Value::Stored(pinned.element, now - before)});
+    SUNDA_CHECK(Add(host, pinned, i, now - before));
   }
 }
 
@@ -48,11 +56,12 @@ bool CanPinInPlace(JNIEnv* env) {
   jarray probe = env->NewIntArray(1);
   if (TakeException(env) != nullptr) return false;
   void* first = env->GetPrimitiveArrayCritical(probe, nullptr);
-  void* second = env->GetPrimitiveArrayCritical(probe, nullptr);
-  const bool is_same = first == second;
-  env->ReleasePrimitiveArrayCritical(probe, second, JNI_ABORT);
-  env->ReleasePrimitiveArrayCritical(probe, first, JNI_ABORT);
-  return is_same;
+  void* second = first != nullptr ? env->GetPrimitiveArrayCritical(probe, nullptr) : nullptr;
+  for (void* elements : {second, first}) {
+    if (elements != nullptr) env->ReleasePrimitiveArrayCritical(probe, elements, JNI_ABORT);
+  }
+  env->ExceptionClear();
+  return second != nullptr && second == first;
 }
 
 absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
@@ -67,14 +76,22 @@ absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
   return absl::OkStatus();
 }
 
+// Critical regions nest, so the last comes first.
 void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays) {
-  for (const PinnedArray& pinned : arrays) {
+  for (size_t i = arrays.size(); i-- > 0;) {
+    const PinnedArray& pinned = arrays[i];
     env->ReleasePrimitiveArrayCritical(ArrayOf(pinned), pinned.elements,
                                        pinned.writes ? 0 : JNI_ABORT);
   }
 }
 
-absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays) {
+absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays) {
+  // Only the first add takes memory, and none may fail once the kernel has run.
+  for (const PinnedArray& pinned : arrays) {
+    if (pinned.only_adds && !Add(host, pinned, 0, 0)) {
+      return absl::ResourceExhaustedError("the JVM has no stack or memory for an atomic add");
+    }
+  }
   for (size_t i = 0; i < arrays.size(); ++i) {
     PinnedArray& pinned = arrays[i];
     auto* copy = static_cast<std::byte*>(std::malloc(pinned.bytes() * (pinned.writes ? 2 : 1)));

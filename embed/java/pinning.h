@@ -21,8 +21,8 @@ bool CanPinInPlace(JNIEnv* env);
 absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays);
 void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays);
 
-absl::Status PinCopies(JNIEnv* env, std::span<PinnedArray> arrays);
 // `host` makes the atomic adds.
+absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays);
 void UnpinCopies(JNIEnv* env, Host& host, std::span<const PinnedArray> arrays);
 
 }  // namespace sunda::java

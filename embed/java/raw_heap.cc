@@ -37,8 +37,8 @@ jlong AddressOf(const List& list) {
 }
 
 // JNI heeds no access rules, and the package is exported to nothing but the class's own module.
-void ExportUnsafe(const LocalFrame& frame, jclass to) {
-  jobject java_base = frame->GetModule(frame->FindClass("java/lang/Object"));
+void ExportUnsafe(const LocalFrame& frame, jclass of_java_base, jclass to) {
+  jobject java_base = frame->GetModule(of_java_base);
   jmethodID add_exports = frame->GetMethodID(frame->GetObjectClass(java_base), "implAddExports",
                                              "(Ljava/lang/String;Ljava/lang/Module;)V");
   jstring package = add_exports != nullptr ? frame->NewStringUTF("jdk.internal.misc") : nullptr;
@@ -157,10 +157,11 @@ class RawHeap::Table final : public ObjectTable {
 std::optional<RawHeap> RawHeap::Open(SymbolTable& symbols) {
   const LocalFrame frame(symbols.jvm().env());
   RawHeap heap(symbols);
-  heap.class_ = symbols.jvm().Keep(symbols.jvm().DefineAlone(TableClassFile()));
-  if (heap.class_ != nullptr) ExportUnsafe(frame, heap.class_);
-  if (heap.FindMembers(frame)) return heap;
-  return std::nullopt;
+  heap.class_ = symbols.jvm().DefineAlone(TableClassFile());
+  if (heap.class_ != nullptr) ExportUnsafe(frame, symbols.ObjectClass().ref, heap.class_);
+  if (!heap.FindMembers(frame)) return std::nullopt;
+  heap.class_ = symbols.jvm().Keep(heap.class_);
+  return heap;
 }
 
 bool RawHeap::FindMembers(const LocalFrame& frame) {
@@ -185,9 +186,11 @@ bool RawHeap::FindMembers(const LocalFrame& frame) {
       .write_field = method("writeField", "(JIZIJJ)V"),
       .read_elements = method("readElements", "(JIIJJ)V"),
       .write_elements = method("writeElements", "(JIZIJJ)V")};
-  if (frame->ExceptionCheck()) return false;
-  objects_ = frame->GetFieldID(class_, "objects", "[Ljava/lang/Object;");
-  size_ = frame->GetFieldID(class_, "size", "I");
+  const auto field = [&](const char* name, const char* descriptor) {
+    return frame->ExceptionCheck() ? nullptr : frame->GetFieldID(class_, name, descriptor);
+  };
+  objects_ = field("objects", "[Ljava/lang/Object;");
+  size_ = field("size", "I");
 
   const auto constant = [&](const std::string& name) {
     const LocalFrame inner(frame.env());
@@ -254,7 +257,7 @@ std::unique_ptr<ObjectTable> RawHeap::NewTable() const {
   const LocalFrame frame(symbols_->jvm().env());
   jobject table = frame->NewObject(class_, methods_.construct);
   if (frame->ExceptionCheck()) return nullptr;
-  return std::make_unique<Table>(*this, frame.env(), frame->NewGlobalRef(table));
+  return std::make_unique<Table>(*this, frame.env(), ObjectOf(HandleOf(frame.env(), table)));
 }
 
 }  // namespace sunda::java

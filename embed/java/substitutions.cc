@@ -112,7 +112,7 @@ void WriteGetDeclaringClass(BodyWriter& b) {
 
 // The sum is that of `base` and of the cells, which only spread contention.
 void WriteAdderAdd(BodyWriter& b) {
-  const Field& base = b.JdkField("java/util/concurrent/atomic/Striped64", "base");
+  const Field& base = b.JdkField(*b.method().holder->super, "base");
   b.Fixed(Op::kFetchAddField, Type::kI64, {{b.Param(0), b.Param(1)}}, ToPayload(base));
   b.Return();
 }

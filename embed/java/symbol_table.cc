@@ -11,11 +11,10 @@
 namespace sunda::java {
 namespace {
 
-void Expect(jvmtiError error) { SUNDA_CHECK(error == JVMTI_ERROR_NONE); }
-
-// "Map$Entry.getKey"
+// "Map$Entry.getKey". A hidden class's name ends with an address, which says nothing.
 std::string ShownName(const Member& member) {
-  const std::string& holder = member.holder->name;
+  std::string holder = member.holder->name;
+  if (member.holder->is_hidden()) holder.erase(holder.rfind('.'));
   return holder.substr(holder.rfind('.') + 1) + "." + jvm::ToUtf8(member.simple_name);
 }
 
@@ -42,7 +41,8 @@ void ReadFields(const Jvm& jvm, const JavaClass& type, std::deque<JavaField>& fi
 
 void ReadMethods(const Jvm& jvm, const JavaClass& type, std::deque<JavaMethod>& methods) {
   char* file = nullptr;
-  const bool has_source = jvm.jvmti()->GetSourceFileName(type.ref, &file) == JVMTI_ERROR_NONE;
+  const bool has_source =
+      UnlessExiting(jvm.jvmti()->GetSourceFileName(type.ref, &file)) == JVMTI_ERROR_NONE;
   const std::string source_file = has_source ? jvm::ToUtf8(jvm.Take(file)) : "";
 
   jint count = 0;
@@ -132,20 +132,15 @@ absl::StatusOr<jvm::Code> CodeOf(const JavaMethod& method, const ClassVersion& v
 // A class's tag is the address of its symbol.
 const JavaClass* FindSymbol(jvmtiEnv* jvmti, jclass type) {
   jlong tag = 0;
-  jvmti->GetTag(type, &tag);
+  Expect(jvmti->GetTag(type, &tag));
   return std::bit_cast<const JavaClass*>(tag);
 }
 
 SymbolTable::SymbolTable(Jvm& jvm) : jvm_(jvm) {
-  const LocalFrame frame(jvm.env());
-  platform_loader_ = jvm.Keep(jvm.Call("Linker.platformLoader"));
-  system_loader_ = jvm.Keep(jvm.Call("Linker.systemLoader"));
-  component_type_ =
-      frame->GetFieldID(frame->FindClass("java/lang/Class"), "componentType", "Ljava/lang/Class;");
-  object_class_ = &ClassOf(frame->FindClass("java/lang/Object"));
-  throwable_class_ = &ClassOf(frame->FindClass("java/lang/Throwable"));
+  object_class_ = &ClassOf(jvm.JdkClass("java/lang/Object"));
+  throwable_class_ = &ClassOf(jvm.JdkClass("java/lang/Throwable"));
   for (const char* name : {"[Z", "[B", "[C", "[S", "[I", "[J", "[F", "[D"}) {
-    const JavaClass& array = ClassOf(frame->FindClass(name));
+    const JavaClass& array = ClassOf(jvm.JdkClass(name));
     arrays_[static_cast<int>(array.element)] = &array;
   }
 }
@@ -162,7 +157,7 @@ const JavaClass& SymbolTable::ClassOf(jclass type) {
     jclass next = pending.back();
     // In any other class's object the JVM has its own use for this field.
     auto* element = (StatusOf(next) & JVMTI_CLASS_STATUS_ARRAY) != 0
-                        ? static_cast<jclass>(frame->GetObjectField(next, component_type_))
+                        ? static_cast<jclass>(frame->GetObjectField(next, jvm_.component_type()))
                         : nullptr;
     if (element != nullptr && (StatusOf(element) & JVMTI_CLASS_STATUS_PRIMITIVE) != 0)
       element = nullptr;
@@ -190,10 +185,7 @@ const JavaClass& SymbolTable::ClassOfObject(jobject object) {
 }
 
 const JavaClass& SymbolTable::JdkClass(std::string_view name) {
-  const LocalFrame frame(jvm_.env());
-  jclass type = frame->FindClass(std::string(name).c_str());
-  SUNDA_CHECK(type != nullptr);
-  const JavaClass& symbol = ClassOf(type);
+  const JavaClass& symbol = ClassOf(jvm_.JdkClass(name));
   MembersOf(symbol);
   return symbol;
 }
@@ -221,10 +213,10 @@ const JavaClass& SymbolTable::Add(jclass type, const JavaClass* super, const Jav
   symbol.base = symbol.super = super;
   symbol.is_interface = is_interface;
   symbol.is_final = element != nullptr ? element->is_final : (modifiers & jvm::kAccFinal) != 0;
-  symbol.is_jdk = loader == nullptr || frame->IsSameObject(loader, platform_loader_);
+  symbol.is_jdk = loader == nullptr || frame->IsSameObject(loader, jvm_.platform_loader());
   // A hidden class can go before its loader does.
   symbol.is_permanent =
-      !symbol.is_hidden() && (symbol.is_jdk || frame->IsSameObject(loader, system_loader_));
+      !symbol.is_hidden() && (symbol.is_jdk || frame->IsSameObject(loader, jvm_.system_loader()));
   symbol.ref = symbol.is_permanent ? jvm_.Keep(type) : static_cast<jclass>(jvm_.KeepWeakly(type));
   MakeConstant(symbol.mirror, symbol, symbol.name + ".class", symbol.ref);
   Expect(jvmti->SetTag(type, std::bit_cast<jlong>(&symbol)));

@@ -191,7 +191,7 @@ class SymbolTable {
   const JavaClass& ClassOf(jclass type);
   // The class of an object that is not null.
   const JavaClass& ClassOfObject(jobject object);
-  // A class that every JDK has, such as "java/lang/String", linked.
+  // As Jvm::JdkClass, with its members.
   const JavaClass& JdkClass(std::string_view name);
   const JavaClass& ObjectClass() const { return *object_class_; }
   const JavaClass& ThrowableClass() const { return *throwable_class_; }
@@ -227,9 +227,6 @@ class SymbolTable {
   jint StatusOf(jclass type) const;
 
   Jvm& jvm_;
-  jobject platform_loader_;
-  jobject system_loader_;
-  jfieldID component_type_;
   const JavaClass* object_class_ = nullptr;
   const JavaClass* throwable_class_ = nullptr;
   const JavaClass* arrays_[static_cast<int>(Kind::kRef)] = {};

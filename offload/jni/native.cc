@@ -1,6 +1,7 @@
 // The native methods of sunda.engine.Native.
 
 #include <jni.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <chrono>
@@ -10,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "dump/dump.h"
 #include "embed/java/java_embedding.h"
@@ -25,6 +27,9 @@ namespace {
 // The collector may have to wait while an array is pinned.
 constexpr std::chrono::milliseconds kMaxPinTime(5);
 constexpr jint kFused = -1;
+// For the compiler, or a kernel's spilled values. The JVM makes sure of far less before it calls
+// native code, and if that overflows the stack the process dies.
+constexpr size_t kNeededStackBytes = 200 << 10;
 
 struct Session {
   std::unique_ptr<java::JavaEmbedding> java;
@@ -36,15 +41,34 @@ using DevicePointer = std::shared_ptr<Device>;
 
 java::JavaProgram& ProgramOf(jlong session) { return At<Session>(session).java->program(); }
 
-// Reflection has linked the method's class.
-const java::JavaMethod& MethodOf(JNIEnv* env, jlong session, jobject reflected) {
+// Returns whether it threw.
+bool RefuseIfShortOfStack(JNIEnv* env) {
+  thread_local const uintptr_t stack_end = [] {
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &lowest, &size);
+      pthread_attr_destroy(&attributes);
+    }
+    return std::bit_cast<uintptr_t>(lowest);
+  }();
+  return std::bit_cast<uintptr_t>(__builtin_frame_address(0)) - stack_end < kNeededStackBytes &&
+         ThrowIfError(
+             env, absl::ResourceExhaustedError(absl::StrCat(
+                      "the thread has less than ", kNeededStackBytes >> 10, " KiB of stack left")));
+}
+
+// Reflection has linked the method's class. JNI initializes it, and if that throws this is null.
+const java::JavaMethod* MethodOf(JNIEnv* env, jlong session, jobject reflected) {
   const java::LocalFrame frame(env);
   java::SymbolTable& symbols = ProgramOf(session).symbols();
   jmethodID id = env->FromReflectedMethod(reflected);
+  if (id == nullptr) return nullptr;
   jclass holder = nullptr;
-  SUNDA_CHECK(symbols.jvm().jvmti()->GetMethodDeclaringClass(id, &holder) == JVMTI_ERROR_NONE);
-  return *std::ranges::find(symbols.MembersOf(symbols.ClassOf(holder))->methods, id,
-                            &java::JavaMethod::id);
+  java::Expect(symbols.jvm().jvmti()->GetMethodDeclaringClass(id, &holder));
+  return &*std::ranges::find(symbols.MembersOf(symbols.ClassOf(holder))->methods, id,
+                             &java::JavaMethod::id);
 }
 
 jlong Connect(JNIEnv* env, jclass /*native*/) {
@@ -55,6 +79,7 @@ jlong Connect(JNIEnv* env, jclass /*native*/) {
   jclass outcome = env->FindClass("sunda/engine/Outcome");
   if (outcome == nullptr) return 0;
   const OutcomeMaker outcomes(env, (*java)->program().symbols().jvm().Keep(outcome));
+  if (env->ExceptionCheck()) return 0;
   return AddressOf(new Session{std::move(*java), outcomes});
 }
 
@@ -71,7 +96,8 @@ jlong OpenNamedDevice(JNIEnv* env, jclass /*native*/, jlong session, jstring nam
 }
 
 jstring LocateMethod(JNIEnv* env, jclass /*native*/, jlong session, jobject method) {
-  return NewText(env, Locate(ProgramOf(session), MethodOf(env, session, method)));
+  const java::JavaMethod* symbol = MethodOf(env, session, method);
+  return symbol != nullptr ? NewText(env, Locate(ProgramOf(session), *symbol)) : nullptr;
 }
 
 jstring LocateLambdaClass(JNIEnv* env, jclass /*native*/, jlong session, jclass lambda) {
@@ -86,10 +112,11 @@ jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jobjectArray methods
   std::vector<Step> steps;
   for (jsize i = 0; i < env->GetArrayLength(methods); ++i) {
     const java::LocalFrame frame(env);
-    const java::JavaMethod& method = MethodOf(env, session, env->GetObjectArrayElement(methods, i));
+    const java::JavaMethod* method = MethodOf(env, session, env->GetObjectArrayElement(methods, i));
+    if (method == nullptr) return 0;
     jint count = 0;
     env->GetIntArrayRegion(argument_counts, i, 1, &count);
-    steps.push_back({&method, static_cast<size_t>(count), !method.Has(jvm::kAccStatic)});
+    steps.push_back({method, static_cast<size_t>(count), !method->Has(jvm::kAccStatic)});
   }
   InstallOptions options = {.dimensions = dimensions == kFused ? 1 : dimensions,
                             .observer = At<Session>(session).observer};
@@ -104,6 +131,7 @@ jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jobjectArray methods
 
 jobject SurveyKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlongArray bits,
                      jobjectArray references, jintArray extent) {
+  if (RefuseIfShortOfStack(env)) return nullptr;
   auto& kernel = At<JavaKernel>(address);
   const std::vector<Value> arguments = ReadArguments(env, kernel.parameters(), bits, references);
   if (env->ExceptionCheck()) return nullptr;
@@ -119,6 +147,7 @@ void Install(JNIEnv* env, jclass /*native*/, jlong kernel, jlong device, jint wa
 jobject LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
                      jlongArray bits, jobjectArray references, jintArray extent, jlong first_item,
                      jboolean may_stop_early, jint max_threads) {
+  if (RefuseIfShortOfStack(env)) return nullptr;
   auto& kernel = At<JavaKernel>(address);
   const std::vector<Value> arguments = ReadArguments(env, kernel.parameters(), bits, references);
   if (env->ExceptionCheck()) return nullptr;

@@ -1,10 +1,12 @@
 import java.util.ArrayList;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.Consumer;
 import java.util.function.IntBinaryOperator;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -46,6 +48,27 @@ final class ApiTest {
     for (String device : List.of("auto", "cpu", "cuda-sim")) {
       Tally tally = Tally.of(() -> test.accept(Sunda.on(device)));
       Harness.check(tally.launches() == (device.equals("auto") ? 0 : launches), device + tally);
+    }
+  }
+
+  /** Composed functions are inlined, each within the last, so the compiler's own stack is deep. */
+  static void testLittleStackIsRefusedAndEnoughSuffices() {
+    for (int kibibytes : new int[] {192, 224}) {
+      IntUnaryOperator increments = x -> x + 1;
+      for (int i = 1; i < 30; i++) increments = increments.andThen(x -> x + 1);
+      IntUnaryOperator deep = increments;
+      int[] out = new int[3];
+      Runnable launch = () -> Sunda.on("cpu").forEach(3, i -> out[i] = deep.applyAsInt(i));
+      Tally tally =
+          Tally.of(
+              () -> {
+                CompletableFuture.runAsync(
+                        launch, task -> new Thread(null, task, "small", kibibytes << 10).start())
+                    .join();
+              });
+      Harness.equal(new int[] {30, 31, 32}, out);
+      Harness.equal(kibibytes < 200 ? 0L : 1L, tally.launches());
+      if (kibibytes < 200) Harness.contains(tally.refusal(), "200 KiB of stack");
     }
   }
 

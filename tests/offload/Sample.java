@@ -2,7 +2,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The program that launcher_test.sh runs. */
 public final class Sample {
@@ -12,8 +14,28 @@ public final class Sample {
     int squares = IntStream.range(0, 100).parallel().map(i -> i * i).sum();
     switch (args[0]) {
       case "clock" -> IntStream.range(0, 2000).parallel().mapToLong(i -> System.nanoTime()).max();
+      case "daemon" -> exitWhileLaunching();
       case "libraries" -> System.out.println(Files.readString(Path.of("/proc/self/maps")));
       default -> System.out.println(List.of(args) + " " + squares);
     }
+  }
+
+  /** The JVM ends when main does, and JVMTI stops answering the other threads. */
+  private static void exitWhileLaunching() {
+    Semaphore launched = new Semaphore(0);
+    Runnable launcher =
+        () -> {
+          Number[] numbers = {1, 2L, 3f};
+          while (true) {
+            Stream.of(numbers).parallel().mapToInt(Number::intValue).sum();
+            launched.release();
+          }
+        };
+    for (int i = 0; i < 2; i++) {
+      Thread thread = new Thread(launcher);
+      thread.setDaemon(true);
+      thread.start();
+    }
+    launched.acquireUninterruptibly(100);
   }
 }

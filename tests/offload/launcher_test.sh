@@ -24,6 +24,7 @@ fails() {
 [[ $(tr -d ' \n' <'a "report".json') =~ ^'[{"site":"Sample.lambda$main$0(Sample.java:'[0-9]+')","device":"cpu","launches":1,"items":100,"resumed_on_host":0,"refusal":null,"compile_ms":'[0-9.E-]+',"copy_ms":'[0-9.E-]+',"kernel_ms":'[0-9.E-]+',"bytes_to_device":'[0-9]+',"bytes_from_device":'[0-9]+'}]'$ ]]
 "$sunda" java --report empty.json "-javaagent:$sunda.jar" -cp tests.jar Sample squares
 [[ $(<empty.json) == '[]' ]]
+"$sunda" java --require -cp tests.jar Sample daemon
 
 # A refusal is silent, explained or fatal, and is in the report even if the program dies.
 "$sunda" java -cp tests.jar Sample clock 2>error

@@ -1,3 +1,7 @@
+#include <alloca.h>
+#include <pthread.h>
+
+#include <functional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -12,6 +16,22 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
+
+// With too little left for the JVM to call any Java code.
+void WithLittleStack(JavaEmbedding& java, const std::function<void()>& action) {
+  std::thread([&] {
+    java.program().symbols().jvm().env();  // Attaching takes Java code too.
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    size_t size = 0;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    const size_t left = static_cast<char*>(__builtin_frame_address(0)) - static_cast<char*>(lowest);
+    [[maybe_unused]] void* volatile filler = alloca(left - (72 << 10));
+    action();
+  }).join();
+}
 
 class HostTest : public JavaTest {
  protected:
@@ -93,6 +113,41 @@ TEST_F(HostTest, PinningKeepsAnotherThreadsAdds) {
   static_cast<int32_t*>(pinned.elements)[1] -= 25;
   host().Unpin({&pinned, 1});
   EXPECT_THAT(java().ReadArray<int32_t>(counts), ElementsAre(110, 95));
+}
+
+TEST_F(HostTest, AtomicUpdateWithoutStackThrowsAndChangesNothing) {
+  const Value counts = Ints({10});
+  JavaHost fresh(java().program());
+  const auto add = [&] {
+    return fresh.UpdateElement(counts, 0, Kind::kI32, {AtomicUpdate::kAdd, Value::I32(1)});
+  };
+  // The first is before the host has defined its class for atomics.
+  for (const int32_t old : {10, 11}) {
+    Completion failed;
+    WithLittleStack(java(), [&] { failed = add(); });
+    ASSERT_TRUE(failed.threw());
+    EXPECT_EQ(java().DescribeException(failed.exception).summary, "java.lang.StackOverflowError");
+    EXPECT_EQ(add().value, Value::I32(old));
+  }
+}
+
+TEST_F(HostTest, LinkingWithoutStackLeavesNoError) {
+  const Method& method = *java().Reload(Entry("Subjects.usesHelper")).value();
+  WithLittleStack(java(), [&] {
+    EXPECT_EQ(java().program().Body(method).status().message(), "the JVM could not link just now");
+    EXPECT_EQ(java().program().ExceptionClass(Trap::kClassCast)->name,
+              "java.lang.ClassCastException");
+  });
+  EXPECT_TRUE(java().program().Body(method).ok());
+  EXPECT_EQ(Interpret(method).result.value, Value::I32(1));
+}
+
+TEST_F(HostTest, ConnectingWithoutStackIsAnError) {
+  JavaVM* vm = nullptr;
+  java().program().symbols().jvm().env()->GetJavaVM(&vm);
+  WithLittleStack(java(), [&] {
+    EXPECT_THAT(JavaEmbedding::Attach(vm).status().ToString(), HasSubstr("short of stack"));
+  });
 }
 
 TEST_F(HostTest, ArrayKindsAreToldApart) {
