@@ -21,8 +21,11 @@ constexpr int kMaxDepth = 5;
 
 constexpr std::string_view kPackage = "java.lang.";
 
+// As Class.getName has it, so "[I" for an array of ints.
 std::string ClassName(std::string_view internal) {
-  return SourceNameOf(internal.starts_with('[') ? internal : "L" + std::string(internal) + ";");
+  std::string name(internal);
+  std::ranges::replace(name, '/', '.');
+  return name;
 }
 
 std::string Abbreviate(const std::string& name) {

@@ -163,6 +163,8 @@ final class ObjectTest extends Suite {
       case 12: return (n > 0 ? none : lone).mark;
       case 13: return ((String) strings[0]).indexOf("x", 2);
       case 14: throw missing;
+      case 15: return rows[0].clone().length;
+      case 16: return ((String[]) strings[0]).clone().length;
       default:
         synchronized (none) {
           return 1;
@@ -171,6 +173,6 @@ final class ObjectTest extends Suite {
   }
 
   void testMessagesOfFailedChecks() {
-    for (int n = 1; n <= 15; n++) call("fails", n).throwing();
+    for (int n = 1; n <= 17; n++) call("fails", n).throwing();
   }
 }
