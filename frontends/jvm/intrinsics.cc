@@ -40,6 +40,20 @@ NodeId Round(Builder& b, Nodes x) {
   return ConvertTo(b, wide ? Kind::kI64 : Kind::kI32, rounded);
 }
 
+// x - n * y, where n is the integer nearest to x / y, ties to even. Taking |x| modulo 2|y| keeps
+// n's parity. Every step is exact, or overflows only where its comparison still comes out right.
+NodeId NearestRemainder(Builder& b, Nodes x) {
+  const auto twice = [&](NodeId value) { return b.Binary(Op::kAdd, value, value); };
+  const NodeId step = b.Unary(Op::kAbs, x[1]);
+  const NodeId down_0 = b.Binary(Op::kFloatRem, b.Unary(Op::kAbs, x[0]), twice(step));
+  const NodeId down_1 = b.Binary(Op::kSub, down_0, step);
+  const NodeId down_2 = b.Binary(Op::kSub, down_1, step);
+  const NodeId down = b.Select(b.Compare(Op::kLe, step, twice(down_1)), down_2, down_1);
+  const NodeId rest = b.Select(b.Compare(Op::kLt, step, twice(down_0)), down, down_0);
+  const NodeId is_negative = b.Compare(Op::kLt, Bitcast<Type::kI64>(b, x), b.I64(0));
+  return b.Select(is_negative, b.Unary(Op::kNeg, rest), rest);
+}
+
 // A count is taken modulo the width, so its negation is the rest of the way round.
 template <Op kShift, Op kBack>
 NodeId Rotate(Builder& b, Nodes x) {
@@ -96,6 +110,7 @@ constexpr Intrinsic kExactMath[] = {
     {"rint", "(D)D", Plain<Op::kRint>},
     {"round", "(F)I", Round},
     {"round", "(D)J", Round},
+    {"IEEEremainder", "(DD)D", NearestRemainder},
     {"multiplyHigh", "(JJ)J", Plain<Op::kMulHigh>},
 };
 

@@ -177,9 +177,10 @@ final class FloatTest extends Suite {
   }
 
   static void remainders(double[] x, double[] y, double[] out, int i) {
-    out[3 * i] = x[i] % y[i];
-    out[3 * i + 1] = (float) x[i] % (float) y[i];
-    out[3 * i + 2] = x[i] % 2.0;
+    out[4 * i] = x[i] % y[i];
+    out[4 * i + 1] = (float) x[i] % (float) y[i];
+    out[4 * i + 2] = x[i] % 2.0;
+    out[4 * i + 3] = StrictMath.IEEEremainder(x[i], y[i]);
   }
 
   /** A kernel at first leaves huge and special arguments to the host, and then learns to cope. */
@@ -191,9 +192,9 @@ final class FloatTest extends Suite {
   void testRemainders() {
     launch("remainders", 99)
         .with(
-            Data.randomDoubles(99, -1000, 1000), Data.randomDoubles(100, 1, 9), new double[3 * 99]);
+            Data.randomDoubles(99, -1000, 1000), Data.randomDoubles(100, 1, 9), new double[4 * 99]);
     int n = Data.pairCount(Data.DOUBLES);
-    learns("remainders", n, Data.left(Data.DOUBLES), Data.right(Data.DOUBLES), new double[3 * n]);
+    learns("remainders", n, Data.left(Data.DOUBLES), Data.right(Data.DOUBLES), new double[4 * n]);
   }
 
   static void transcendentals(double[] x, double[] out, int i) {
