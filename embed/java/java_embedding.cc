@@ -213,7 +213,8 @@ std::vector<const Field*> JavaEmbedding::Inspect(Value object, const Scope& scop
   std::vector<const Field*> fields;
   for (const JavaClass* each = &type; each != nullptr; each = each->super) {
     for (const JavaField& field : program_.symbols().MembersOf(*each)->fields) {
-      if (field.is_static || !(is_shown(*each) || field.name == "Enum.name")) continue;
+      const bool is_text = field.name == "Enum.name" || field.name == "Throwable.detailMessage";
+      if (field.is_static || !(is_shown(*each) || is_text)) continue;
       fields.push_back(&field);
       image.field_names.push_back(jvm::ToUtf8(field.simple_name));
     }

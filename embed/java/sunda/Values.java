@@ -41,9 +41,11 @@ final class Values {
     return text.intern();
   }
 
-  /** What the object says of itself, without the identity hash that no two runs share. */
+  /** What the object says of itself, without the hashes and addresses that no two runs share. */
   static String text(Object object) {
+    if (object instanceof String text) return text;
+    if (object.getClass().isHidden()) return "a lambda";
     String identity = "@" + Integer.toHexString(System.identityHashCode(object));
-    return object instanceof String text ? text : object.toString().replace(identity, "");
+    return object.toString().replace(identity, "");
   }
 }
