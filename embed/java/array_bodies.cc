@@ -1,6 +1,7 @@
-// The graphs that copy and compare arrays, and clone objects.
+// The graphs that make, copy and compare arrays, and clone objects.
 
 #include "embed/java/body_writer.h"
+#include "frontends/jvm/arithmetic.h"
 
 namespace sunda::java {
 namespace {
@@ -100,6 +101,31 @@ void WriteMismatch(BodyWriter& b) {
   b.Goto(done, {{b.I32(-1)}});
   b.Bind(done);
   b.Return(b.merged(0));
+}
+
+// (unsafe, element class, length). The JDK uses it for the bytes of strings.
+void WriteUninitializedArray(BodyWriter& b) {
+  const Field& byte_class = b.JdkField(b.symbols().JdkClass("java/lang/Byte"), "TYPE");
+  b.Require(b.Compare(Op::kEq, b.Param(1), b.GetStatic(byte_class)));
+  b.Require(b.Compare(Op::kLe, b.I32(0), b.Param(2)));
+  b.Return(b.NewArray(b.symbols().ArrayOf(Kind::kI8), b.Param(2)));
+}
+
+// (unsafe, object, offset, value). Newer JDKs use it for the digits of numbers.
+void WritePutBytes(BodyWriter& b) {
+  const NodeId array = b.Param(1);
+  b.Require(b.IsInstance(array, b.symbols().ArrayOf(Kind::kI8)));
+  const NodeId base = b.GetStatic(b.JdkField(*b.method().holder, "ARRAY_BYTE_BASE_OFFSET"));
+  const NodeId offset = b.Binary(Op::kSub, b.Param(2), jvm::ConvertTo(b, Kind::kI64, base));
+  const NodeId start = jvm::ConvertTo(b, Kind::kI32, offset);
+  b.Require(b.Compare(Op::kEq, offset, jvm::ConvertTo(b, Kind::kI64, start)));
+  const auto size = static_cast<int32_t>(SizeOf(b.method().parameters[3].kind));
+  RequireRange(b, array, start, b.I32(size));
+  for (int32_t i = 0; i < size; ++i) {
+    const NodeId byte = b.Binary(Op::kShr, b.Param(3), b.I32(8 * i));
+    b.Store(array, b.Add(start, b.I32(i)), byte, AccessTo(Kind::kI8));
+  }
+  b.Return();
 }
 
 }  // namespace sunda::java

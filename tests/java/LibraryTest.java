@@ -54,6 +54,15 @@ final class LibraryTest extends Suite {
     launch("switchesOnText", 9).with(words(), new int[9]);
   }
 
+  static void buildsText(String[] words, String[] out, int i) {
+    out[i] = new StringBuilder(words[i]).append(i - 3).append('a').toString().replace('a', 'o');
+  }
+
+  void testStringBuilder() {
+    launch("buildsText", 9).with(words(), new String[9])
+        .leaving(0, 2).because(Case.Cause.UNINITIALIZED).large();
+  }
+
   static void boxes(Number[] numbers, Object[][] out, int i) {
     int n = 50 * i - 150;
     Integer a = n, b = n;

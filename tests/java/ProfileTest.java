@@ -38,7 +38,7 @@ final class ProfileTest extends Suite {
     if (i == 10) System.out.print("");
     if (i == 20) out[i] += (int) (System.nanoTime() * 0);
     if (i == 30) out[i] += locked(i);
-    if (i == 40) notes[0] = "item " + i;
+    if (i == 40) notes[0] = String.format("item");
     if (i == 50) {
       synchronized (notes) {
         out[i] += Thread.holdsLock(notes) ? 5 : 0;

@@ -52,4 +52,12 @@ final class Java17Test extends Suite {
     call("records", 3).leaving(1);
     call("records", 4);
   }
+
+  static void rarelyConcatenates(String[] notes, int i) {
+    if (i == 4) notes[0] = "item " + i;
+  }
+
+  void testConcatenationFinishesOnTheHost() {
+    launch("rarelyConcatenates", 9).with((Object) new String[1]).leaving(1).needing();
+  }
 }
