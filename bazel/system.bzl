@@ -68,6 +68,7 @@ _jdk = repository_rule(_jdk_impl, local = True)
 
 _JAVA_LIBRARIES = {
     "LICENSE-Apache-2.0": "/usr/share/common-licenses/Apache-2.0",
+    "asm-all.jar": "/usr/share/java/asm-all.jar",
     "asm.jar": "/usr/share/java/asm.jar",
     "gson.jar": "/usr/share/java/gson.jar",
     "jarjar.jar": "/usr/share/java/jarjar.jar",
