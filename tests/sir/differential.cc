@@ -16,7 +16,7 @@
 #include "runtime/discovery.h"
 #include "tests/selected_device.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 std::string Describe(const Observation& observation) {
@@ -209,4 +209,4 @@ std::string Reference::Objection(const absl::StatusOr<Observation>& actual) cons
   return "";
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

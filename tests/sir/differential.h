@@ -21,7 +21,7 @@
 #include "tests/sir/heap_image.h"
 #include "tests/sir/invocation.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 // Every device that this machine has, the simulators included; or else the SelectedDevice.
 std::vector<std::shared_ptr<Device>> OpenAllDevices();
@@ -101,6 +101,6 @@ class Reference {
   std::map<Place, int> later_writers_;
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_DIFFERENTIAL_H_

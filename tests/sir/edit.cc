@@ -8,7 +8,7 @@
 #include "graph/builder.h"
 #include "graph/evaluate.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 std::vector<bool> FindUsed(const StructuredGraph& graph) {
@@ -210,4 +210,4 @@ absl::StatusOr<Trial> Edited(const Trial& trial, Edit edit) {
   return Trial::Make(PrintText(program, functions), trial.settings, std::move(invocations));
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -7,7 +7,7 @@
 
 #include "tests/sir/trial.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 struct Edit {
   enum How : uint8_t {
@@ -32,6 +32,6 @@ struct Edit {
 // What can no longer be reached goes too. An error means that the edit leaves no valid program.
 absl::StatusOr<Trial> Edited(const Trial& trial, Edit edit);
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_EDIT_H_

@@ -5,7 +5,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "graph/tests/support.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 std::string ShapeOf(PlainHost& host, Value object) {
@@ -105,4 +105,4 @@ HeapImage HeapCamera::Take(Value result) {
   return image;
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

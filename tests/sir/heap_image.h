@@ -20,7 +20,7 @@
 #include "graph/text.h"
 #include "runtime/plain_host.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 struct HeapImage {
   // An element, a field or a root.
@@ -67,6 +67,6 @@ class HeapCamera {
   bool has_started_ = false;
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_HEAP_IMAGE_H_

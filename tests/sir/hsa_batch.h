@@ -18,7 +18,7 @@
 #include "runtime/hsa/hsa_device.h"
 #include "tests/sir/trial.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 class HsaBatch final : public Device, public std::enable_shared_from_this<HsaBatch> {
  public:
@@ -71,6 +71,6 @@ class HsaBatch final : public Device, public std::enable_shared_from_this<HsaBat
   std::multimap<std::string, std::unique_ptr<Kernel>> loaded_;  // By their own text.
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_HSA_BATCH_H_

@@ -14,7 +14,7 @@
 #include "base/status.h"
 #include "graph/text/words.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 absl::StatusOr<Value> ValueOf(const std::string& word, Kind kind) {
@@ -179,4 +179,4 @@ std::string ToString(const Invocation& invocation) {
          SpellArguments(*invocation.method, invocation.arguments);
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

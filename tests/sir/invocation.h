@@ -22,7 +22,7 @@
 #include "phases/policy.h"
 #include "phases/prologue.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 using Elements = std::vector<Value>;
 
@@ -82,6 +82,6 @@ class Words {
 std::string ToString(const Elements& elements, Kind kind);
 std::string ToString(const Invocation& invocation);
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_INVOCATION_H_

@@ -4,7 +4,7 @@
 
 #include "tests/sir/random_function.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 using enum Op;
 using enum Type;
@@ -128,4 +128,4 @@ void FunctionMaker::Return() {
   }
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -11,7 +11,7 @@
 #include "graph/evaluate.h"
 #include "tests/sir/random_function.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 constexpr std::array kComparisons = {Op::kEq, Op::kNe, Op::kLt,   Op::kLt,
@@ -254,4 +254,4 @@ NodeId FunctionMaker::Mixed(NodeId hash, NodeId value) {
   return b_.Binary(kXor, shifted, AsInteger(b_.type(hash), value));
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 constexpr int kMaxNesting = 5;
@@ -349,4 +349,4 @@ void FunctionMaker::TestTwice() {
   });
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

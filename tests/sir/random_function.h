@@ -16,7 +16,7 @@
 #include "graph/builder.h"
 #include "tests/sir/random_shape.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 class FunctionMaker {
  public:
@@ -71,7 +71,7 @@ class FunctionMaker {
 
   struct Phrase;
 
-  bool Chance(int percent) { return sunda::Chance(percent, random_); }
+  bool Chance(int percent) { return sir::Chance(percent, random_); }
   int UpTo(int limit) { return static_cast<int>(random_() % (limit + 1)); }
   template <typename Items>
   const auto& Any(const Items& items) {
@@ -227,6 +227,6 @@ class FunctionMaker {
   std::map<NodeId, std::array<NodeId, 2>> ends_;  // The first and last value of what counts.
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_RANDOM_FUNCTION_H_

@@ -6,7 +6,7 @@
 
 #include "graph/builder.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 using enum Op;
@@ -184,4 +184,4 @@ StructuredGraph HeapMakers::WriteNodes(const ObjectModel& model) const {
   return b.Finish();
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

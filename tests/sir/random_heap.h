@@ -8,7 +8,7 @@
 #include "graph/graph.h"
 #include "tests/sir/random_shape.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 Kind RandomValueKind(bool only_32_bits, Random& random);
 // Narrow ones too.
@@ -33,6 +33,6 @@ struct HeapMakers {
   StructuredGraph WriteNodes(const ObjectModel& model) const;
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_RANDOM_HEAP_H_

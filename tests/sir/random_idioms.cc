@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "tests/sir/random_function.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 // An idiom is in prefix notation. `A|B` is either op, and a letter mostly means the same
@@ -204,4 +204,4 @@ NodeId FunctionMaker::AnyIdiom(Type type, int depth) {
                depth);
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -5,7 +5,7 @@
 
 #include "tests/sir/random_function.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 using enum Op;
 using enum Type;
@@ -146,4 +146,4 @@ void FunctionMaker::Leave() {
   Goto(Chance(50) ? loop.next : loop.done);
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -4,7 +4,7 @@
 
 #include "tests/sir/random_function.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 using enum Op;
 using enum Type;
@@ -289,4 +289,4 @@ void FunctionMaker::UpdateObject() {
   }
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

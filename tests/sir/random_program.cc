@@ -16,7 +16,7 @@
 #include "tests/sir/random_function.h"
 #include "tests/sir/random_heap.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 using enum Kind;
@@ -303,4 +303,4 @@ absl::StatusOr<Trial> MakeRandomProgram(uint64_t seed, int max_statements, int l
                      std::move(invocations));
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

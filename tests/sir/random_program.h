@@ -17,11 +17,11 @@
 
 #include "tests/sir/trial.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 // It has at most about `max_statements` statements.
 absl::StatusOr<Trial> MakeRandomProgram(uint64_t seed, int max_statements, int launches);
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_RANDOM_PROGRAM_H_

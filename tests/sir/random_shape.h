@@ -12,7 +12,7 @@
 #include "graph/tests/support.h"
 #include "phases/prologue.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 inline bool Chance(int percent, Random& random) { return std::cmp_less(random() % 100, percent); }
 
@@ -135,6 +135,6 @@ struct ProgramShape {
   bool is_plain_call() const { return first_index == parameters.size(); }
 };
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_RANDOM_SHAPE_H_

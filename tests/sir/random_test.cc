@@ -37,7 +37,7 @@ ABSL_FLAG(std::string, device, "", "Run every program on this device, and on no 
 ABSL_FLAG(std::string, save, "",
           "Write each program to this file before it runs, in case it crashes.");
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 using Devices = std::vector<std::shared_ptr<Device>>;
@@ -168,18 +168,18 @@ class RandomTest : public testing::Test {
 };
 
 }  // namespace
-}  // namespace sunda
+}  // namespace sunda::sir
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   absl::ParseCommandLine(argc, argv);
-  const sunda::Devices devices = sunda::OpenDevices();
-  sunda::Tally tally;
+  const sunda::sir::Devices devices = sunda::sir::OpenDevices();
+  sunda::sir::Tally tally;
   for (uint64_t i = 0; i < absl::GetFlag(FLAGS_count); ++i) {
     const uint64_t seed = absl::GetFlag(FLAGS_seed) + i;
     testing::RegisterTest("Seed", std::to_string(seed).c_str(), nullptr, nullptr, __FILE__,
                           __LINE__,
-                          [&, seed] { return new sunda::RandomTest(seed, devices, tally); });
+                          [&, seed] { return new sunda::sir::RandomTest(seed, devices, tally); });
   }
   const int status = RUN_ALL_TESTS();
   tally.Print();

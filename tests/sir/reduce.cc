@@ -33,7 +33,7 @@
 #include "tests/sir/soundness.h"
 #include "tests/sir/trial.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 using Time = std::chrono::microseconds;
@@ -228,11 +228,11 @@ absl::StatusOr<std::string> Reduce(const std::string& device, const std::string&
 }
 
 }  // namespace
-}  // namespace sunda
+}  // namespace sunda::sir
 
 int main(int argc, char** argv) {
   const absl::StatusOr<std::string> file =
-      argc == 3 ? sunda::Reduce(argv[1], argv[2])
+      argc == 3 ? sunda::sir::Reduce(argv[1], argv[2])
                 : absl::InvalidArgumentError("usage: reduce DEVICE FILE");
   if (file.ok()) {
     absl::PrintF("%s", *file);

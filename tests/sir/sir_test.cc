@@ -21,7 +21,7 @@
 #include "tests/sir/differential.h"
 #include "tests/sir/invocation.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 absl::Status Malformed(const std::string& why) { return absl::InvalidArgumentError(why); }
@@ -195,13 +195,13 @@ class SirFile : public testing::Test {
 };
 
 }  // namespace
-}  // namespace sunda
+}  // namespace sunda::sir
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   for (const std::string& path : std::vector<std::string>(argv + 1, argv + argc)) {
     testing::RegisterTest("Sir", path.substr(path.rfind('/') + 1).c_str(), nullptr, nullptr,
-                          __FILE__, __LINE__, [=] { return new sunda::SirFile(path); });
+                          __FILE__, __LINE__, [=] { return new sunda::sir::SirFile(path); });
   }
   return RUN_ALL_TESTS();
 }

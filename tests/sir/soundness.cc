@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 class WatchingHost final : public PlainHost {
@@ -115,4 +115,4 @@ bool IsSound(const Trial& trial) {
   });
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -6,13 +6,13 @@
 
 #include "tests/sir/trial.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 // False if the program looks at the bits of what may be a NaN, if an item reads a field that its
 // object lacks, or if one item changes what another touches, unless both only add to it. The
 // process aborts at an access through null or out of bounds, and the call may never return.
 bool IsSound(const Trial& trial);
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_SOUNDNESS_H_

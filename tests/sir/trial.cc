@@ -10,7 +10,7 @@
 #include "base/check.h"
 #include "base/status.h"
 
-namespace sunda {
+namespace sunda::sir {
 namespace {
 
 absl::Status FindAgain(const TextProgram& program, const Method*& method,
@@ -116,4 +116,4 @@ void LimitProcessorTime(std::chrono::microseconds time) {
   SUNDA_CHECK(setitimer(ITIMER_PROF, &timer, nullptr) == 0);
 }
 
-}  // namespace sunda
+}  // namespace sunda::sir

@@ -13,7 +13,7 @@
 #include "tests/sir/differential.h"
 #include "tests/sir/invocation.h"
 
-namespace sunda {
+namespace sunda::sir {
 
 enum class Verdict : uint8_t {
   kAgrees,
@@ -61,6 +61,6 @@ void LimitProcessorTime(std::chrono::microseconds time);
 // A trial that takes longer is taken never to end.
 inline constexpr std::chrono::seconds kMaxTrialTime{30};
 
-}  // namespace sunda
+}  // namespace sunda::sir
 
 #endif  // SUNDA_TESTS_SIR_TRIAL_H_
