@@ -3,5 +3,5 @@
 # it takes to catch it. Fails if one survives.
 set -euo pipefail
 
-bazel test --test_output=all --test_summary=terse //tests/mutants:all_mutants |
+bazel test --nocache_test_results --test_output=all --test_summary=terse //tests/mutants:all_mutants |
   grep -E '^(caught|Executed|//)|survived'

@@ -4,7 +4,7 @@
 set -euo pipefail
 name=$1
 flags=(--device="$2" "${@:3}")
-last_seed=5000
+last_seed=20000
 
 for ((seed = 1; seed <= last_seed; seed++)); do
   log=$("tests/mutants/${name}_random" "${flags[@]}" --seed="$seed" \
