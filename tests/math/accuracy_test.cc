@@ -187,6 +187,7 @@ TEST_P(AccuracyTest, IsWithinAnUlp) {
     Check(RandomInputs(op_, std::min(kBatch, samples - done), random), kInterpretedOfBatch);
   }
   std::puts(Summary().c_str());
+  std::fflush(stdout);
 }
 
 INSTANTIATE_TEST_SUITE_P(, AccuracyTest, testing::ValuesIn(OverloadsWith(kSnippet)),
