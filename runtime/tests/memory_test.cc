@@ -100,9 +100,10 @@ struct Footprint {
   Footprint() {
     const struct mallinfo2 heap = mallinfo2();
     allocated = static_cast<int64_t>(heap.uordblks + heap.hblkhd);
-    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    int64_t of_files = 0;  // These pages come and go with the machine's load.
+    std::ifstream("/proc/self/statm") >> mapped >> resident >> of_files;
     mapped *= getpagesize();
-    resident *= getpagesize();
+    resident = (resident - of_files) * getpagesize();
   }
 
   int64_t allocated = 0;

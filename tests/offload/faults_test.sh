@@ -61,4 +61,5 @@ if [[ -v SUNDA_SOAK ]]; then
   sweep cuda 'error=2'
   sweep cuda 'error=719 lasting=1'
   sweep hsa 'error=0x1008'
+  sweep hsa 'error=0x1016 lasting=1'
 fi
