@@ -89,7 +89,9 @@ hsa_status_t hsa_shut_down() {
 hsa_status_t hsa_status_string(hsa_status_t status, const char** status_string) {
   Runtime& runtime = Runtime::Get();
   const std::lock_guard lock(runtime.mutex);
-  if (runtime.usage.references > 0) return Answer(status_string, Describe(status));
+  if (runtime.usage.references > 0) {
+    return Answer(static_cast<void*>(status_string), Describe(status));
+  }
   runtime.Complain("hsa_status_string, while the runtime is not initialized");
   return HSA_STATUS_ERROR_NOT_INITIALIZED;
 }
