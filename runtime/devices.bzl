@@ -2,7 +2,8 @@
 
 A simulator is loaded by its plain name, and //runtime:discovery puts a binary's own folder and
 `../lib` in its RUNPATH. An installed tree has the simulators in PREFIX/lib; in a build, this macro
-copies them beside the package's binaries.
+copies them beside the package's binaries. Under `--define=sunda_simulators=none` it leaves them to
+LD_LIBRARY_PATH.
 """
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
@@ -27,4 +28,9 @@ def sunda_devices(name, **kwargs):
         cmd = "cp $(SRCS) $(RULEDIR)",
         **kwargs
     )
-    cc_library(name = name, data = copies, deps = [Label("//runtime:discovery")], **kwargs)
+    cc_library(
+        name = name,
+        data = select({str(Label("//bazel:no_simulators")): [], "//conditions:default": copies}),
+        deps = [Label("//runtime:discovery")],
+        **kwargs
+    )
