@@ -6,8 +6,8 @@ out=$TEST_TMPDIR/out
 benchmarks/benchmarks compile cpu call --quick >"$out"
 grep 'not measurements' "$out"
 # The compile and cpu tables have a figure in every cell of every kernel's row.
-[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){5}(\| +[0-9.]+x ){3}\|$' "$out") == 10 ]]
-[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 10 ]]
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){5}(\| +[0-9.]+x ){3}\|$' "$out") == 26 ]]
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 26 ]]
 grep -E '^\| add +\| +[0-9.]+ \|' "$out"
 
 benchmarks/benchmarks objects --quick >"$out"

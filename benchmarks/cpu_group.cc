@@ -17,7 +17,9 @@ absl::Status AddCpuGroup(Suite& suite) {
   });
   suite.MeasureKernels(table, "Sunda", [=](Workload& w) { return LaunchTrial(w, cpu); });
   suite.MeasureKernels(table, "HotSpot", [](Workload& w) { return CheckedTrial(w, w.OnJvm()); });
-  suite.MeasureKernels(table, "OpenMP", [](Workload& w) { return CheckedTrial(w, OnOpenMp(w)); });
+  suite.MeasureKernels(table, "OpenMP", [](Workload& w) {
+    return CheckedTrial(w, Trial([&w] { return TimeOnOpenMp(w); }));
+  });
   return absl::OkStatus();
 }
 

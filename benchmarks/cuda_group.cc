@@ -15,9 +15,8 @@ namespace {
 absl::StatusOr<Trial> KernelTrial(const KernelTimer& timer, Workload& workload,
                                   absl::StatusOr<Runner> run) {
   SUNDA_RETURN_IF_ERROR(run.status());
-  Trial trial = [timer, run = *std::move(run)] { return timer.TimeKernels(run); };
-  SUNDA_RETURN_IF_ERROR(workload.Check([&] { return trial().status(); }));
-  return trial;
+  return CheckedTrial(workload,
+                      Trial([timer, run = *std::move(run)] { return timer.TimeKernels(run); }));
 }
 
 absl::Status AddGroup(Suite& suite, const std::string& name, const std::string& library,

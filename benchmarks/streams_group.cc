@@ -148,8 +148,10 @@ void AddContest(Suite& suite, Table& table, std::span<const std::string_view> ro
 absl::Status AddStreamsGroup(Suite& suite) {
   // These programs have only one size, so a quick run takes one row.
   const bool is_quick = suite.is_quick();
-  std::span<const std::string_view> rows = suite.kernels();
-  if (is_quick) rows = rows.first(1);
+  std::vector<std::string_view> kernels(suite.kernels().begin(), suite.kernels().end());
+  std::erase_if(kernels, [](auto kernel) { return std::ranges::count(kCoreKernels, kernel) == 0; });
+  std::span<const std::string_view> rows = kernels;
+  if (is_quick && !rows.empty()) rows = rows.first(1);
   AddContest(suite,
              AddTable(suite, "Streams.java, unmodified: the best call of each kernel.", "ms"), rows,
              {OneAfterTheOther("Streams", {rows.begin(), rows.end()}), is_quick ? 1 : 3, Best});

@@ -75,8 +75,12 @@ absl::StatusOr<Workload*> Suite::WorkloadOf(std::string_view kernel, Workload::S
 }
 
 absl::StatusOr<Trial> CheckedTrial(Workload& workload, Runner run) {
-  SUNDA_RETURN_IF_ERROR(workload.Check(run));
-  return [run = std::move(run)] { return Time(run); };
+  return CheckedTrial(workload, Trial([run = std::move(run)] { return Time(run); }));
+}
+
+absl::StatusOr<Trial> CheckedTrial(Workload& workload, Trial trial) {
+  SUNDA_RETURN_IF_ERROR(workload.Check([&] { return trial().status(); }));
+  return trial;
 }
 
 absl::StatusOr<Trial> LaunchTrial(Workload& workload, std::shared_ptr<Device> device) {

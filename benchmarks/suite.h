@@ -49,6 +49,7 @@ class Suite {
 
 // Trials that time `run`, provided that it gives the JVM's answer.
 absl::StatusOr<Trial> CheckedTrial(Workload& workload, Runner run);
+absl::StatusOr<Trial> CheckedTrial(Workload& workload, Trial trial);
 // The same, for whole launches through Sunda.
 absl::StatusOr<Trial> LaunchTrial(Workload& workload, std::shared_ptr<Device> device);
 

@@ -85,7 +85,7 @@ absl::Status Demo(const char* picture) {
               "result");
 
   double log_sum = 0;
-  for (const std::string_view kernel : bench::kKernelNames) {
+  for (const std::string_view kernel : bench::kCoreKernels) {
     SUNDA_ASSIGN_OR_RETURN(const auto workload,
                            Workload::Create(*java, kernel, Workload::Size::kFull));
     const absl::StatusOr<double> speed_up = Compare(*workload, device);
@@ -96,7 +96,7 @@ absl::Status Demo(const char* picture) {
     if (kernel == "mandelbrot") SUNDA_RETURN_IF_ERROR(DrawMandelbrot(*java, *workload, picture));
   }
   std::printf("%-49s %8.2fx\n\nWrote %s\n", "geometric mean",
-              std::exp(log_sum / std::size(bench::kKernelNames)), picture);
+              std::exp(log_sum / std::size(bench::kCoreKernels)), picture);
   return absl::OkStatus();
 }
 

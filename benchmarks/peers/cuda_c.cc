@@ -1,6 +1,8 @@
 #include "benchmarks/peers/cuda_c.h"
 
 #include <bit>
+#include <map>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -12,7 +14,8 @@ namespace sunda::bench {
 std::string_view CudaC::compiler() { return SUNDA_CUDA_C_COMPILER; }
 
 bool CudaC::IsComparable(std::string_view kernel) {
-  return compiler() == "nvcc" || (kernel != "blackScholes" && kernel != "dft");
+  return compiler() == "nvcc" ||
+         (kernel != "blackScholes" && kernel != "dft" && kernel != "haversine");
 }
 
 absl::StatusOr<std::shared_ptr<CudaC>> CudaC::Load(const cuda::Driver& driver) {
@@ -38,24 +41,32 @@ absl::Status CudaC::Run(Workload& workload) {
   SUNDA_RETURN_IF_ERROR(scope.status());
   std::vector<cuda::Buffer> buffers;
   absl::Status status =
-      workload.WithRawArguments([&](auto arguments) { return Run(workload, arguments, buffers); });
+      workload.WithRawData([&](const auto& raw) { return Run(workload, raw, buffers); });
   for (const cuda::Buffer buffer : buffers) context_->Recycle(buffer);
   return status;
 }
 
-absl::Status CudaC::Run(const Workload& workload, std::span<const Workload::RawArgument> arguments,
+absl::Status CudaC::Run(const Workload& workload, const Workload::RawData& raw,
                         std::vector<cuda::Buffer>& buffers) {
   const cuda::Driver& driver = context_->driver();
   std::vector<uint64_t> values;
-  for (const auto [bits, bytes] : arguments) {
-    values.push_back(bits);
-    if (bytes == 0) continue;
-    SUNDA_ASSIGN_OR_RETURN(const cuda::Buffer buffer, context_->Allocate(bytes));
+  std::map<uint64_t, uint64_t> copies;  // By the host's address.
+  for (const Workload::RawArray array : raw.arrays) {
+    SUNDA_ASSIGN_OR_RETURN(const cuda::Buffer buffer, context_->Allocate(array.bytes));
     buffers.push_back(buffer);
-    values.back() = buffer.address;
-    SUNDA_RETURN_IF_ERROR(driver.Check(
-        driver.copy_to_device(buffer.address, std::bit_cast<void*>(bits), bytes), "uploading"));
+    copies[std::bit_cast<uint64_t>(array.elements)] = buffer.address;
+    const void* source = array.elements;
+    if (array.is_of_rows) {
+      const std::span rows(static_cast<const uint64_t*>(source), array.bytes / sizeof(uint64_t));
+      values.clear();
+      for (const uint64_t row : rows) values.push_back(copies.at(row));
+      source = values.data();
+    }
+    SUNDA_RETURN_IF_ERROR(
+        driver.Check(driver.copy_to_device(buffer.address, source, array.bytes), "uploading"));
   }
+  values = raw.arguments;
+  for (uint64_t& value : values) value = copies.contains(value) ? copies.at(value) : value;
   values.push_back(workload.items());
   std::vector<void*> pointers(values.size());
   for (size_t i = 0; i < values.size(); ++i) pointers[i] = &values[i];
@@ -70,11 +81,11 @@ absl::Status CudaC::Run(const Workload& workload, std::span<const Workload::RawA
                                  1, 0, nullptr, pointers.data(), nullptr),
                    "running the kernel"));
 
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const auto [bits, bytes] = arguments[i];
-    if (bytes == 0) continue;
+  for (const auto [elements, bytes, is_of_rows] : raw.arrays) {
+    if (is_of_rows) continue;
     SUNDA_RETURN_IF_ERROR(driver.Check(
-        driver.copy_to_host(std::bit_cast<void*>(bits), values[i], bytes), "downloading"));
+        driver.copy_to_host(elements, copies.at(std::bit_cast<uint64_t>(elements)), bytes),
+        "downloading"));
   }
   return absl::OkStatus();
 }

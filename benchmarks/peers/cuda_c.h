@@ -4,7 +4,6 @@
 #define SUNDA_BENCHMARKS_PEERS_CUDA_C_H_
 
 #include <memory>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +28,7 @@ class CudaC {
   absl::Status Run(Workload& workload);
 
  private:
-  absl::Status Run(const Workload& workload, std::span<const Workload::RawArgument> arguments,
+  absl::Status Run(const Workload& workload, const Workload::RawData& raw,
                    std::vector<cuda::Buffer>& buffers);
 
   std::unique_ptr<cuda::Context> context_;

@@ -5,12 +5,13 @@
 #include <map>
 #include <utility>
 
+#include "base/status.h"
 #include "benchmarks/peers/range_kernels.inc"
 
 namespace sunda::bench {
 namespace {
 
-using RawArguments = std::span<const Workload::RawArgument>;
+using RawArguments = std::span<const uint64_t>;
 
 template <typename T>
 T LowBytes(uint64_t bits) {
@@ -22,7 +23,7 @@ T LowBytes(uint64_t bits) {
 template <typename... Parameters>
 void RunRange(void (*kernel)(int, int, Parameters...), int begin, int end, RawArguments arguments) {
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-    kernel(begin, end, LowBytes<Parameters>(arguments[kIndex].bits)...);
+    kernel(begin, end, LowBytes<Parameters>(arguments[kIndex])...);
   }(std::index_sequence_for<Parameters...>());
 }
 
@@ -38,19 +39,21 @@ void RunInParallel(int items, RawArguments arguments) {
 
 }  // namespace
 
-Runner OnOpenMp(Workload& workload) {
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload) {
+#define SUNDA_ENTRY(name) {#name, RunInParallel<name>},
   const std::map<std::string_view, void (*)(int, RawArguments)> kernels = {
-      {"saxpy", RunInParallel<saxpy>},   {"mandelbrot", RunInParallel<mandelbrot>},
-      {"nbody", RunInParallel<nbody>},   {"blackScholes", RunInParallel<blackScholes>},
-      {"matmul", RunInParallel<matmul>}, {"convolve", RunInParallel<convolve>},
-      {"spmv", RunInParallel<spmv>},     {"monteCarlo", RunInParallel<monteCarlo>},
-      {"dft", RunInParallel<dft>},       {"nearest", RunInParallel<nearest>}};
-  return [&workload, run = kernels.at(workload.name())] {
-    return workload.WithRawArguments([&](RawArguments arguments) {
-      run(workload.items(), arguments);
+      SUNDA_CORE_KERNELS(SUNDA_ENTRY) SUNDA_EVERYDAY_KERNELS(SUNDA_ENTRY)};
+#undef SUNDA_ENTRY
+  absl::StatusOr<Seconds> time;
+  SUNDA_RETURN_IF_ERROR(workload.WithRawData([&](const Workload::RawData& raw) {
+    const auto run = kernels.at(workload.name());
+    time = Time([&] {
+      run(workload.items(), raw.arguments);
       return absl::OkStatus();
     });
-  };
+    return time.status();
+  }));
+  return time;
 }
 
 }  // namespace sunda::bench

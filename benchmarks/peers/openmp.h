@@ -1,4 +1,4 @@
-// The kernels of kernels.inc as clang -O3 vectorizes them, on OpenMP's threads.
+// The C kernels as clang -O3 vectorizes them, on OpenMP's threads.
 
 #ifndef SUNDA_BENCHMARKS_PEERS_OPENMP_H_
 #define SUNDA_BENCHMARKS_PEERS_OPENMP_H_
@@ -7,7 +7,8 @@
 
 namespace sunda::bench {
 
-Runner OnOpenMp(Workload& workload);
+// Runs it once. Pinning the arrays, which a C program need not do, is not timed.
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload);
 
 }  // namespace sunda::bench
 

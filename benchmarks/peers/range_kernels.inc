@@ -1,4 +1,4 @@
-// The kernels of kernels.inc for a CPU, each as a loop over a range of items.
+// The C kernels for a CPU, each as a loop over a range of items.
 
 #include <cmath>
 
@@ -7,4 +7,5 @@
   extern "C" void name(int begin, int end, __VA_ARGS__) { \
     _Pragma("omp simd") for (int i = begin; i < end; i++)
 #define END }
+#include "benchmarks/workloads/everyday_kernels.inc"
 #include "benchmarks/workloads/kernels.inc"

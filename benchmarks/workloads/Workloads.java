@@ -31,7 +31,7 @@ public final class Workloads {
     double[] call = new double[n];
     return new Workload(
         n, i -> Kernels.blackScholes(spot, strike, years, call, i), List.of(call),
-        spot, strike, years, call);
+        spot, strike, years, call).callingMathLibrary();
   }
 
   static Workload matmul(boolean small) {
@@ -70,7 +70,8 @@ public final class Workloads {
     int n = small ? 67 : 1536;
     double[] signal = doubles(n, -1, 1), re = new double[n], im = new double[n];
     return new Workload(
-        n, i -> Kernels.dft(signal, re, im, n, i), List.of(re, im), signal, re, im, n);
+        n, i -> Kernels.dft(signal, re, im, n, i), List.of(re, im), signal, re, im, n)
+        .callingMathLibrary();
   }
 
   static Workload nearest(boolean small) {

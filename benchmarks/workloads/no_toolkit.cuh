@@ -15,3 +15,4 @@ PURE_FUNCTION double exp(double x);
 PURE_FUNCTION double log(double x);
 PURE_FUNCTION double sin(double x);
 PURE_FUNCTION double cos(double x);
+PURE_FUNCTION double asin(double x);

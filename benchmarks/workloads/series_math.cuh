@@ -26,3 +26,9 @@ __device__ __attribute__((noinline)) inline double sin(double x) {
 __device__ __attribute__((noinline)) inline double cos(double x) {
   return sin(x + 1.5707963267948966);
 }
+
+__device__ __attribute__((noinline)) inline double asin(double x) {
+  double angle = x;
+  for (int k = 0; k < 30; ++k) angle -= (sin(angle) - x) / cos(angle);
+  return angle;
+}

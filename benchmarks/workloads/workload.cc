@@ -27,6 +27,13 @@ std::string_view GetterOf(Kind argument) {
   }
 }
 
+// That which has the kernel, and that which makes its data.
+std::pair<const char*, const char*> ClassesOf(std::string_view kernel) {
+  if (std::ranges::count(kCoreKernels, kernel) != 0) return {"Kernels.", "Workloads."};
+  if (std::ranges::count(kKernelNames, kernel) == 0) return {"ObjectKernels.", "Workloads."};
+  return {"EverydayKernels.", "EverydayWorkloads."};
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<java::JavaEmbedding>> StartWorkloadJvm() {
@@ -40,14 +47,12 @@ Workload::Workload(java::JavaEmbedding& java, std::string_view name)
 absl::StatusOr<std::unique_ptr<Workload>> Workload::Create(java::JavaEmbedding& java,
                                                            std::string_view kernel, Size size) {
   std::unique_ptr<Workload> w(new Workload(java, kernel));
-  const std::string owner =
-      std::ranges::count(kKernelNames, kernel) != 0 ? "Kernels." : "ObjectKernels.";
-  SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry(owner + std::string(kernel)));
+  const auto [kernels, data] = ClassesOf(kernel);
+  SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry(kernels + std::string(kernel)));
   SUNDA_ASSIGN_OR_RETURN(w->run_stream_, java.FindEntry("Workload.runStream"));
 
   const Value is_small[] = {Value::Bool(size == Size::kSmall)};
-  SUNDA_ASSIGN_OR_RETURN(const Value object,
-                         w->CallJava("Workloads." + std::string(kernel), is_small));
+  SUNDA_ASSIGN_OR_RETURN(const Value object, w->CallJava(data + std::string(kernel), is_small));
   w->object_.Add(Kind::kRef, object);
   SUNDA_ASSIGN_OR_RETURN(const Value items, w->CallJava("Workload.items", w->object_.values()));
   w->items_ = items.i32();
@@ -77,30 +82,47 @@ absl::StatusOr<Runner> Workload::OnDevice(std::shared_ptr<Device> device) {
   };
 }
 
-absl::Status Workload::WithRawArguments(
-    const std::function<absl::Status(std::span<const RawArgument>)>& use) {
+absl::Status Workload::WithRawData(const std::function<absl::Status(const RawData&)>& use) {
   Host& host = java_.host();
-  std::vector<PinnedArray> arrays;
+  OwnedValues rows(host);
+  std::vector<PinnedArray> pinned;
+  std::vector<size_t> ends;  // In `pinned`, by argument.
+  const auto pin = [&](Value array) {
+    pinned.push_back({array, host.ElementKind(array), host.Length(array), /*writes=*/true});
+  };
   for (size_t i = 0; i < arguments().size(); ++i) {
-    const Kind element = kernel_->parameters[i].element;
-    if (element != Kind::kVoid) {
-      arrays.push_back({arguments()[i], element, host.Length(arguments()[i]), /*writes=*/true});
+    const Value argument = arguments()[i];
+    if (kernel_->parameters[i].element == Kind::kRef) {
+      for (int32_t row = 0, count = host.Length(argument); row < count; ++row) {
+        rows.Add(Kind::kRef, host.LoadReference(argument, row));
+        pin(rows.values().back());
+      }
+    } else if (kernel_->parameters[i].element != Kind::kVoid) {
+      pin(argument);
     }
+    ends.push_back(pinned.size());
   }
-  SUNDA_RETURN_IF_ERROR(host.Pin(arrays));
+  SUNDA_RETURN_IF_ERROR(host.Pin(pinned));
 
-  std::vector<RawArgument> raw;
-  auto array = arrays.begin();
-  for (size_t i = 0; i < arguments().size(); ++i) {
-    if (kernel_->parameters[i].element == Kind::kVoid) {
-      raw.push_back({arguments()[i].bits, 0});
+  RawData raw;
+  std::vector<void*> addresses;
+  for (const PinnedArray& array : pinned) {
+    raw.arrays.push_back({array.elements, array.bytes(), false});
+    addresses.push_back(array.elements);
+  }
+  for (size_t i = 0, begin = 0; i < ends.size(); begin = ends[i++]) {
+    if (begin == ends[i]) {
+      raw.arguments.push_back(arguments()[i].bits);
+    } else if (kernel_->parameters[i].element != Kind::kRef) {
+      raw.arguments.push_back(std::bit_cast<uint64_t>(addresses[begin]));
     } else {
-      raw.push_back({std::bit_cast<uint64_t>(array->elements), array->bytes()});
-      ++array;
+      raw.arguments.push_back(std::bit_cast<uint64_t>(&addresses[begin]));
+      raw.arrays.push_back(
+          {static_cast<void*>(&addresses[begin]), (ends[i] - begin) * sizeof(void*), true});
     }
   }
   absl::Status status = use(raw);
-  host.Unpin(arrays);
+  host.Unpin(pinned);
   return status;
 }
 

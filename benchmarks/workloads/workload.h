@@ -1,5 +1,5 @@
-// The ten kernels and their data, which Workloads.java defines, as the benchmarks and the demo run
-// them. Whoever runs a kernel, Sunda or a peer, works on the same Java arrays.
+// The Java kernels and their data, as the benchmarks and the demo run them. Whoever runs a kernel,
+// Sunda or a peer, works on the same Java arrays.
 
 #ifndef SUNDA_BENCHMARKS_WORKLOADS_WORKLOAD_H_
 #define SUNDA_BENCHMARKS_WORKLOADS_WORKLOAD_H_
@@ -19,9 +19,21 @@
 
 namespace sunda::bench {
 
-inline constexpr std::string_view kKernelNames[] = {"saxpy",  "mandelbrot", "nbody", "blackScholes",
-                                                    "matmul", "convolve",   "spmv",  "monteCarlo",
-                                                    "dft",    "nearest"};
+// Those of Kernels.java and of EverydayKernels.java. Each has a twin in C.
+// clang-format off
+#define SUNDA_CORE_KERNELS(K) \
+  K(saxpy) K(mandelbrot) K(nbody) K(blackScholes) K(matmul) K(convolve) K(spmv) K(monteCarlo) \
+  K(dft) K(nearest)
+#define SUNDA_EVERYDAY_KERNELS(K) \
+  K(grayscale) K(sobel) K(recolour) K(life) K(heat) K(matvec) K(standardize) K(fir) K(search) \
+  K(hash) K(collatz) K(primes) K(histogram) K(editDistance) K(haversine) K(newton)
+// clang-format on
+
+#define SUNDA_QUOTE(name) #name,
+inline constexpr std::string_view kCoreKernels[] = {SUNDA_CORE_KERNELS(SUNDA_QUOTE)};
+inline constexpr std::string_view kKernelNames[] = {SUNDA_CORE_KERNELS(SUNDA_QUOTE)
+                                                        SUNDA_EVERYDAY_KERNELS(SUNDA_QUOTE)};
+#undef SUNDA_QUOTE
 
 // Starts this process's one JVM, with the workloads on its class path.
 absl::StatusOr<std::unique_ptr<java::JavaEmbedding>> StartWorkloadJvm();
@@ -30,10 +42,16 @@ class Workload {
  public:
   enum class Size { kFull, kSmall };
 
-  // An argument as a kernel in C takes it.
-  struct RawArgument {
-    uint64_t bits;       // A scalar's, or the address of an array's elements.
-    size_t array_bytes;  // 0 for a scalar.
+  struct RawArray {
+    void* elements;
+    size_t bytes;
+    bool is_of_rows;  // It holds the addresses of arrays that are listed before it.
+  };
+
+  // As a kernel in C takes it.
+  struct RawData {
+    std::vector<uint64_t> arguments;  // A scalar's bits, or the address of an array's elements.
+    std::vector<RawArray> arrays;
   };
 
   static absl::StatusOr<std::unique_ptr<Workload>> Create(java::JavaEmbedding& java,
@@ -48,8 +66,7 @@ class Workload {
   // Installs the kernel. The first run compiles it.
   absl::StatusOr<Runner> OnDevice(std::shared_ptr<Device> device);
   // Pins the arrays while `use` runs.
-  absl::Status WithRawArguments(
-      const std::function<absl::Status(std::span<const RawArgument>)>& use);
+  absl::Status WithRawData(const std::function<absl::Status(const RawData&)>& use);
 
   // Runs once, and fails unless that leaves the JVM's answer in the outputs.
   absl::Status Check(const Runner& run);

@@ -1,0 +1,3 @@
+#include "kernels.cu"
+// After the macros.
+#include "everyday_kernels.inc"
