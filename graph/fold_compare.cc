@@ -1,5 +1,6 @@
 // Folding rules for comparisons, logic on conditions, and Select.
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -42,6 +43,13 @@ NodeId FoldComparison(Builder& b, const Candidate& node) {
     const Node flag = graph[y];
     const NodeId if_true = b.Compare(op, x, flag.in[1]);
     return b.Select(flag.in[0], if_true, b.Compare(op, x, flag.in[2]));
+  }
+  // x % 2^k == 0  =>  (x & 2^k - 1) == 0
+  if (const auto rest = MatchWithConstant(graph, x, Op::kRem);
+      rest && op == Op::kEq && IntegerConstant(graph, y) == 0 && rest->constant > 0 &&
+      std::has_single_bit(static_cast<uint64_t>(rest->constant))) {
+    const NodeId low_bits = b.Integer(b.type(x), rest->constant - 1);
+    return b.Compare(op, b.Binary(Op::kAnd, rest->input, low_bits), y);
   }
   // x + c1 == c2  =>  x == c2 - c1
   if (const auto sum = MatchWithConstant(graph, x, Op::kAdd);

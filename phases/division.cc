@@ -53,7 +53,9 @@ NodeId MultiplyByInverse(Builder& b, NodeId x, NodeId divisor, Inverse inverse,
 }
 
 NodeId DivideByPowerOfTwo(Builder& b, NodeId x, int64_t divisor) {
-  const NodeId bias = b.Binary(Op::kAnd, SignOf(b, x), b.Integer(b.type(x), divisor - 1));
+  const NodeId bias = divisor == 2
+                          ? b.Binary(Op::kUShr, x, b.I32(BitWidth(b.type(x)) - 1))
+                          : b.Binary(Op::kAnd, SignOf(b, x), b.Integer(b.type(x), divisor - 1));
   return b.Binary(Op::kShr, b.Binary(Op::kAdd, x, bias),
                   b.I32(std::countr_zero(static_cast<uint64_t>(divisor))));
 }
