@@ -41,16 +41,6 @@ BlockId HeaderToRepeat(const Function& function, BlockId id) {
   return is_short_test ? latch.successors[0] : kNoBlock;
 }
 
-std::vector<uint32_t> CountUses(const Function& function) {
-  std::vector<uint32_t> uses(function.registers.size());
-  for (const Instruction& instruction : function.code) {
-    for (const Reg input : instruction.in) {
-      if (input != kNoReg) ++uses[input];
-    }
-  }
-  return uses;
-}
-
 // Whether the block branches on a comparison that has an Opposite and serves nothing else.
 bool CanInvertTest(const Function& function, const Block& block,
                    const std::vector<uint32_t>& uses) {
@@ -71,7 +61,7 @@ Instruction Opposite(Instruction comparison) {
 
 std::vector<PlacedBlock> LayOutBlocks(const Function& function) {
   const std::vector<BlockId> destinations = FindDestinations(function);
-  const std::vector<uint32_t> uses = CountUses(function);
+  const std::vector<uint32_t> uses = function.CountReads();
   std::vector<PlacedBlock> layout;
   layout.reserve(function.blocks.size());
   std::vector<uint32_t> places(function.blocks.size());

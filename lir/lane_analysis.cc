@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <span>
+#include <utility>
 #include <vector>
 
 namespace sunda::lir {
 namespace {
 
-constexpr int64_t kMaxStride = 64;
+constexpr int64_t kMaxStride = 1 << 20;
 constexpr size_t kMaxWaiting = 64;
 constexpr int kMaxRounds = 32;
 
@@ -27,7 +27,7 @@ bool Insert(std::vector<BlockId>& set, BlockId block) {
 // A lock is taken with one of these, and a flag is awaited with one.
 bool MayWait(const Instruction& instruction, bool is_in_loop) {
   if (instruction.opcode == Opcode::kLoad) {
-    return is_in_loop && (instruction.flags & (kAcquireRelease | kSequential)) != 0;
+    return is_in_loop && instruction.is_ordered();
   }
   return instruction.opcode == Opcode::kExchange || instruction.opcode == Opcode::kCompareExchange;
 }
@@ -77,10 +77,8 @@ void LaneAnalysis::FindDefinitions() {
   for (Reg reg = 0; reg < values_.size(); ++reg) {
     if (item_.is_constant(reg)) values_[reg].stride = 0;
   }
-  BlockId outermost = 0;  // The block itself, or the header of the outermost loop around it.
   for (BlockId block = 0; block < blocks_.size(); ++block) {
     const Block& bounds = item_.blocks[block];
-    if (blocks_[outermost].latch == kNoBlock || !Contains(outermost, block)) outermost = block;
     for (uint32_t i = bounds.begin; i < bounds.end; ++i) {
       const Instruction& instruction = item_.code[i];
       if (instruction.result != kNoReg) {
@@ -90,10 +88,7 @@ void LaneAnalysis::FindDefinitions() {
       if (has_lanes_ && MayWait(instruction, blocks_[block].loop != kNoBlock)) succeeded_ = false;
       const bool stores =
           instruction.opcode == Opcode::kStore || instruction.opcode == Opcode::kAtomicAdd;
-      if (stores && block < first_exit_) {
-        first_store_ = std::min(
-            first_store_, blocks_[block].loop == kNoBlock ? i : item_.blocks[outermost].begin);
-      }
+      if (stores) blocks_[block].first_store = std::min(blocks_[block].first_store, i);
     }
     const Instruction& last = item_.code[bounds.end - 1];
     if (last.opcode != Opcode::kBranch || blocks_[block].loop == kNoBlock) continue;
@@ -105,7 +100,7 @@ void LaneAnalysis::FindDefinitions() {
 
 bool LaneAnalysis::exits_come_first() const {
   return std::all_of(blocks_.begin() + first_exit_, blocks_.end(), [&](const BlockInfo& exit) {
-    return item_.blocks[exit.exit_from].end <= first_store_;
+    return !blocks_[exit.exit_from].ends_after_store();
   });
 }
 
@@ -128,7 +123,8 @@ void LaneAnalysis::VisitInstruction(uint32_t index, BlockId block) {
 
   Stride stride = has_lanes_ ? StrideOfResult(instruction, block) : 0;
   value.is_speculated = false;
-  if (stride == kVarying && speculate_ && index < first_store_) {
+  if (stride == kVarying && speculate_ && !blocks_[block].follows_store &&
+      index < blocks_[block].first_store && block < first_exit_) {
     stride = SpeculatedStride(instruction, block);
     value.is_speculated = stride != kVarying;
   }
@@ -194,11 +190,11 @@ void LaneAnalysis::VisitEdges(BlockId block) {
   const BlockId first = in_kernel(item_.blocks[block].successors[0]);
   const BlockId second = in_kernel(item_.blocks[block].successors[1]);
   if (last.opcode == Opcode::kBranch && stride(last.in[0], block) == kVarying) {
-    Transfer(waiting(block), first, second);
+    Transfer(block, first, second);
   } else {
-    for (const BlockId successor : {first, second}) Transfer(waiting(block), successor, kNoBlock);
+    for (const BlockId successor : {first, second}) Transfer(block, successor, kNoBlock);
   }
-  Transfer(waiting(block), kNoBlock, kNoBlock);  // The block may be skipped.
+  Transfer(block, kNoBlock, kNoBlock);  // The block may be skipped.
 
   for (const BlockId successor : {first, second}) {
     for (BlockId loop = blocks_[block].loop; loop != kNoBlock && !Contains(loop, successor);
@@ -211,14 +207,18 @@ void LaneAnalysis::VisitEdges(BlockId block) {
   }
 }
 
-// Lanes are waiting at those blocks, and others go on to `first` and `second`. The lowest runs.
-void LaneAnalysis::Transfer(std::span<const BlockId> waiting, BlockId first, BlockId second) {
-  scratch_.assign(waiting.begin(), waiting.end());
+// The block's lanes go on to `first` and `second`, and others are waiting. The lowest block runs.
+void LaneAnalysis::Transfer(BlockId from, BlockId first, BlockId second) {
+  scratch_ = blocks_[from].waiting;
   for (const BlockId block : {first, second}) {
     if (block != kNoBlock) Insert(scratch_, block);
   }
   for (size_t i = 1; i < scratch_.size(); ++i) {
     changed_ |= Insert(blocks_[scratch_[0]].waiting, scratch_[i]);
+  }
+  if (!scratch_.empty() && blocks_[from].ends_after_store() &&
+      !std::exchange(blocks_[scratch_[0]].follows_store, true)) {
+    changed_ |= scratch_[0] <= from;
   }
   succeeded_ &= scratch_.size() <= kMaxWaiting;
 }

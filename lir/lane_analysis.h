@@ -23,8 +23,8 @@
 namespace sunda::lir {
 
 // The difference between one lane's value and the next: 0 if it is uniform.
-using Stride = int8_t;
-inline constexpr Stride kVarying = INT8_MIN;
+using Stride = int32_t;
+inline constexpr Stride kVarying = INT32_MIN;
 
 class LaneAnalysis {
  public:
@@ -60,7 +60,7 @@ class LaneAnalysis {
   BlockId LoopLeftUnevenly(Reg reg, BlockId block) const;
 
  private:
-  static constexpr Stride kUnknown = INT8_MAX;
+  static constexpr Stride kUnknown = INT32_MAX;
 
   struct ValueInfo {
     Stride stride = kUnknown;
@@ -71,10 +71,14 @@ class LaneAnalysis {
 
   struct BlockInfo {
     std::vector<BlockId> waiting;
-    BlockId loop = kNoBlock;        // The innermost one's header.
-    BlockId latch = kNoBlock;       // Of a header.
-    BlockId exit_from = kNoBlock;   // Of an exit.
-    bool is_left_unevenly = false;  // Of a header.
+    BlockId loop = kNoBlock;            // The innermost one's header.
+    BlockId latch = kNoBlock;           // Of a header.
+    BlockId exit_from = kNoBlock;       // Of an exit.
+    bool is_left_unevenly = false;      // Of a header.
+    uint32_t first_store = UINT32_MAX;  // Its index in the code.
+    bool follows_store = false;         // Some lane may have stored before the block runs.
+
+    bool ends_after_store() const { return follows_store || first_store != UINT32_MAX; }
   };
 
   void FindLoops();
@@ -86,13 +90,12 @@ class LaneAnalysis {
   Stride StrideOfResult(const Instruction& instruction, BlockId block) const;
   Stride SpeculatedStride(const Instruction& instruction, BlockId block) const;
   void VisitEdges(BlockId block);
-  void Transfer(std::span<const BlockId> waiting, BlockId first, BlockId second);
+  void Transfer(BlockId from, BlockId first, BlockId second);
 
   const Function& item_;
   const bool has_lanes_;
   const bool speculate_;
   BlockId first_exit_ = 0;
-  uint32_t first_store_ = UINT32_MAX;  // No instruction before this one can run after a store.
   std::vector<ValueInfo> values_;
   std::vector<BlockInfo> blocks_;
   std::vector<BlockId> scratch_;

@@ -61,11 +61,12 @@ bool LaneValues::NeedsLanes(const Instruction& instruction, int input, BlockId b
 Reg LaneValues::Own(Reg reg) {
   if (item_.is_constant(reg)) return reg;
   Reg& own = forms_[reg].own;
-  if (own == kNoReg) {
-    const Stride stride = analysis_.stride(reg);
-    own = out_.function().NewRegister(item_.type(reg), stride == kVarying ? lanes_ : 1);
-    if (stride != kVarying) out_.function().registers[own].stride = stride;
-  }
+  if (own != kNoReg) return own;
+  // An item that runs alone may have lanes of its own.
+  const Register& shape = item_.registers[reg];
+  const Stride stride = lanes_ == 1 ? shape.stride : analysis_.stride(reg);
+  own = out_.function().NewRegister(shape.type, stride == kVarying ? lanes_ : shape.lanes);
+  if (stride != kVarying) out_.function().registers[own].stride = stride;
   return own;
 }
 
@@ -135,8 +136,8 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
           NeedsLanes(instruction, i, block) ? UseLanes(copy.in[i], block) : Use(copy.in[i], block);
     }
   }
-  if (copy.opcode == Opcode::kLoad || copy.opcode == Opcode::kStore ||
-      analysis_.IsAddOfEachLane(instruction, block)) {
+  if (mask != kNoReg && (copy.opcode == Opcode::kLoad || copy.opcode == Opcode::kStore ||
+                         analysis_.IsAddOfEachLane(instruction, block))) {
     copy.in[3] = mask;
   }
   if (copy.opcode == Opcode::kActiveLanes) copy.in[0] = mask;

@@ -133,8 +133,9 @@ std::optional<Function> RunInLanes(const Function& item, int dimensions, LaneCou
     loop.EmitCall(general);
     return result;
   }
-  if (has_lanes && general.exits_come_first()) {
-    if (const LaneAnalysis fast(item, has_lanes, /*speculate=*/true); fast.succeeded()) {
+  if (has_lanes) {
+    const LaneAnalysis fast(item, has_lanes, /*speculate=*/true);
+    if (fast.succeeded() && fast.exits_come_first()) {
       loop.EmitBothBodies(fast, general, lanes);
       return result;
     }

@@ -72,7 +72,7 @@ struct Register {
   // A constant is never defined or allocated: an instruction takes it as an immediate, in any
   // input.
   bool is_constant = false;
-  int8_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
+  int32_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
   BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
   Value value;
 };
@@ -83,10 +83,14 @@ enum Flag : uint8_t {
   kUpdatesInput = 1 << 2,    // The result is best given the register of in[0].
   kAcquireRelease = 1 << 3,  // Of an access: see Order. Without either, an atomic one is relaxed.
   kSequential = 1 << 4,
+  kHasNarrowFactors = 1 << 5,  // A product of two i64s that both fit in an i32.
+  kHasNaturalIndex = 1 << 6,   // Of an access: wherever it is made, its index is not negative.
 };
 
 struct Instruction {
   static constexpr int kMaxInputs = 4;
+
+  bool is_ordered() const { return (flags & (kAcquireRelease | kSequential)) != 0; }
 
   Opcode opcode;
   Kind kind = Kind::kVoid;
@@ -125,6 +129,17 @@ struct Function {
   }
   Type type(Reg reg) const { return registers[reg].type; }
   bool is_constant(Reg reg) const { return registers[reg].is_constant; }
+
+  // By register.
+  std::vector<uint32_t> CountReads() const {
+    std::vector<uint32_t> reads(registers.size());
+    for (const Instruction& instruction : code) {
+      for (const Reg input : instruction.in) {
+        if (input != kNoReg) ++reads[input];
+      }
+    }
+    return reads;
+  }
 
   // `should_erase` gets the index of each instruction, in order, before that one is moved.
   template <typename Predicate>

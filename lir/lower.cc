@@ -18,6 +18,7 @@
 #include "lir/block_names.h"
 #include "lir/function_writer.h"
 #include "lir/parameters.h"
+#include "lir/unsigned_loads.h"
 #include "phases/exit_sites.h"
 
 namespace sunda::lir {
@@ -249,8 +250,16 @@ class Lowering {
         const Reg inputs[] = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2])};
         registers_[id] =
             out_.Compute(OpcodeOf(node.op), TypeOf(id), inputs[0], inputs[1], inputs[2]);
+        if (node.op == Op::kMul && node.type == Type::kI64 && FitsInI32(node.in[0]) &&
+            FitsInI32(node.in[1])) {
+          function_.code.back().flags |= kHasNarrowFactors;
+        }
       }
     }
+  }
+
+  bool FitsInI32(NodeId id) const {
+    return graph_.stamp(id).low >= INT32_MIN && graph_.stamp(id).high <= INT32_MAX;
   }
 
   void MovePhis(Edge edge) {
@@ -302,7 +311,7 @@ class Lowering {
     return out_.Define(sunda::TypeOf(kind),
                        {Opcode::kLoad,
                         kind,
-                        static_cast<uint8_t>(may_be_written ? 0 : kReadOnly),
+                        static_cast<uint8_t>(kHasNaturalIndex | (may_be_written ? 0 : kReadOnly)),
                         kNoReg,
                         {parameters_.Read(kHeapParameter), index, kNoReg, kNoReg},
                         offset});
@@ -334,6 +343,9 @@ class Lowering {
                        kNoReg,
                        {base, Use(variable), operand(2), operand(3)},
                        static_cast<int32_t>(offset) * SizeOf(kind)};
+    if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0) {
+      access.flags |= kHasNaturalIndex;
+    }
     // A field may be read before it is sure that the object has it, and is then other bytes.
     const bool may_stray = writes_heap_ && graph_[inputs[0]].op == Op::kHeapBase;
     if (order == Order::kPlain && !may_stray &&
@@ -462,6 +474,7 @@ absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const Lowering
   kernel.function.origins = &graph.origins();
   kernel.interface.lanes = options.lanes;
   Lowering(graph, options, prologue, kernel).Run();
+  MakeUnsignedLoads(kernel.function);
   if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
     return absl::ResourceExhaustedError(
         graph.origins().Describe(0) + ": cannot offload: the kernel's parameters take more than " +

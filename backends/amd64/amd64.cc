@@ -8,6 +8,7 @@
 #include "backends/amd64/lane_count.h"
 #include "backends/amd64/selection.h"
 #include "base/status.h"
+#include "lir/inner_lanes.h"
 #include "lir/lanes.h"
 #include "lir/lower.h"
 
@@ -21,13 +22,19 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
   SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel item, lir::Lower(graph, options, prologue));
 
   // One lane is the last resort: it suits any control flow, and its spills are smallest.
-  for (const int lanes : {dimensions == 0 ? 1 : ChooseLaneCount(item.function), 1}) {
+  for (int lanes = dimensions == 0 ? 1 : ChooseLaneCount(item.function); lanes > 0;
+       lanes = lanes > 1 ? 1 : 0) {
     // Nothing but the exit records depends on the number of lanes.
     if (std::exchange(options.lanes, lanes) != lanes && !item.interface.exits.empty()) {
       SUNDA_ASSIGN_OR_RETURN(item, lir::Lower(graph, options, prologue));
     }
     item.interface.lanes = lanes;
     finished("lower", &item.function);
+    if (lanes == 1) {
+      if (const auto loops = lir::FindLoopsForLanes(item.function); !loops.empty()) {
+        item.function = lir::RunLoopsInLanes(item.function, loops, kLanesPerVector);
+      }
+    }
     const std::optional<lir::Function> loop =
         lir::RunInLanes(item.function, dimensions, {lanes, kLanesPerVector});
     finished("lanes", loop ? &*loop : nullptr);

@@ -206,6 +206,14 @@ class Emitter {
     if (op.has(kCommutes) && operands[1].sort == Operand::kMemory) {
       std::swap(operands[1], operands[2]);
     }
+    if (op.row == X86::kAdd && !op.is_64_bit && operands[1] != result && operands[2] != result &&
+        operands[1].sort == Operand::kRegister && operands[2].sort != Operand::kMemory) {
+      out_.Emit({X86::kAddInto},
+                {result, operands[2].sort == Operand::kConstant
+                             ? Operand::Memory(operands[1], operands[2].value)
+                             : Operand::Memory(operands[1], 0, operands[2].reg, 1)});
+      return;
+    }
     if (op.has(kTied) && operands[1] != result) {
       if (op.has(kCommutes) && operands[2] == result) {
         std::swap(operands[1], operands[2]);

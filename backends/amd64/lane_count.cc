@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
+#include "lir/inner_lanes.h"
 #include "lir/lane_analysis.h"
 
 namespace sunda::amd64 {
@@ -12,7 +14,7 @@ namespace {
 
 using lir::Opcode;
 
-// Costs are rough numbers of cycles.
+// Costs are rough. A simple instruction has 0.5.
 double ScalarCost(const lir::Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kMove:
@@ -25,18 +27,27 @@ double ScalarCost(const lir::Instruction& instruction) {
   }
 }
 
+// For one vector of items. `base` and `index` are strides.
+double AccessCost(const lir::Instruction& access, lir::Stride base, lir::Stride index,
+                  bool is_masked) {
+  const bool is_load = access.opcode == Opcode::kLoad;
+  const bool is_narrow = SizeOf(access.kind) < 4;
+  if (base != 0) return is_masked || (is_load && is_narrow) ? 40 : 14;
+  if (index == 0 || (index == 1 && !(is_masked && is_narrow))) return 1;
+  if (!is_load) return is_masked ? 32 : index == lir::kVarying ? 20 : 10;
+  if (is_masked || index == lir::kVarying) return is_narrow ? 20 : 16;
+  return is_narrow && std::abs(index) * SizeOf(access.kind) <= 4 ? 3 : 8;
+}
+
 // For one vector of items.
 double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
-                  const lir::Instruction& instruction, lir::BlockId block) {
+                  const lir::Instruction& instruction, lir::BlockId block, bool is_masked) {
   const auto stride = [&](lir::Reg reg) {
     return reg == lir::kNoReg ? lir::Stride{0} : analysis.stride(reg, block);
   };
   const Opcode opcode = instruction.opcode;
   if (opcode == Opcode::kLoad || opcode == Opcode::kStore) {
-    if (stride(instruction.in[0]) != 0) return 24;
-    const lir::Stride index = stride(instruction.in[1]);
-    if (index == 0 || index == 1) return 1;
-    return opcode == Opcode::kLoad ? 10 : 16;
+    return AccessCost(instruction, stride(instruction.in[0]), stride(instruction.in[1]), is_masked);
   }
   if (opcode == Opcode::kAtomicAdd) {
     const bool has_one_address = stride(instruction.in[0]) == 0 && stride(instruction.in[1]) == 0;
@@ -52,48 +63,98 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
   const bool is_lane_by_lane = opcode == Opcode::kDiv || opcode == Opcode::kRem ||
                                opcode == Opcode::kMulHigh || opcode == Opcode::kTruncate;
   if (type == Type::kI64 && is_lane_by_lane) return kLanesPerVector * (ScalarCost(instruction) + 1);
-  if (type == Type::kI64 && opcode == Opcode::kMul) return 5;
+  if (type == Type::kI64 && opcode == Opcode::kMul) {
+    return (instruction.flags & lir::kHasNarrowFactors) != 0 ? 1 : 5;
+  }
   return ScalarCost(instruction) * (Is64Bit(type) || Is64Bit(operand) ? 2 : 1);
 }
 
-}  // namespace
+// Whether it is an access for which each lane is sure to have a cache line of its own.
+bool IsLineApart(const lir::Instruction& access, const lir::LaneAnalysis& analysis,
+                 lir::BlockId block) {
+  constexpr int kLineBytes = 64;
+  if (access.kind == Kind::kVoid || access.in[1] == lir::kNoReg) return false;
+  const lir::Stride index = analysis.stride(access.in[1], block);
+  return index != lir::kVarying && std::abs(index) * SizeOf(access.kind) > kLineBytes;
+}
 
-int ChooseLaneCount(const lir::Function& item) {
-  const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
-  if (!analysis.succeeded()) return 1;
+double FrequencyOf(const lir::Block& block) { return std::pow(16, std::min(block.loop_depth, 8U)); }
 
-  double scalar_cost = 0;
-  double vector_cost = 0;
-  uint32_t deepest = 0;
-  bool has_64_bit_lanes = false;
-  for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
-    const uint32_t depth = item.blocks[block].loop_depth;
-    const double frequency = std::pow(16, std::min(depth, 8U));
-    const double share_of_lanes = analysis.waiting(block).empty() ? 1 : 0.6;
-    deepest = std::max(deepest, depth);
-    for (const lir::Instruction& instruction : item.instructions(item.blocks[block])) {
-      scalar_cost += frequency * share_of_lanes * kLanesPerVector * ScalarCost(instruction);
-      vector_cost += frequency * VectorCost(item, analysis, instruction, block);
-      has_64_bit_lanes |= instruction.result != lir::kNoReg &&
-                          Is64Bit(item.type(instruction.result)) &&
-                          analysis.stride(instruction.result) == lir::kVarying;
-    }
+// Of running as many items, each alone. `side_by_side` tells where they would part ways.
+double CostAlone(const lir::Function& item, const lir::LaneAnalysis& side_by_side) {
+  constexpr double kMisprediction = 4;
+  std::vector<double> shares(item.blocks.size(), 1);
+  for (const lir::InnerLoop& loop : lir::FindLoopsForLanes(item)) {
+    std::fill(&shares[loop.header], &shares[loop.latch] + 1, 2.0 / kLanesPerVector);
   }
-  if (vector_cost >= scalar_cost) return 1;
-  if (has_64_bit_lanes) return kLanesPerVector;
-  if (deepest == 0) return 2 * kLanesPerVector;
+  double cost = 0;
+  for (lir::BlockId block = 1; block < side_by_side.first_exit(); ++block) {
+    const lir::Block& bounds = item.blocks[block];
+    double own = 0;
+    for (const lir::Instruction& instruction : item.instructions(bounds)) {
+      own += ScalarCost(instruction);
+    }
+    const lir::Instruction& last = item.code[bounds.end - 1];
+    const lir::BlockId farther = std::ranges::max(bounds.successors);
+    if (last.opcode == Opcode::kBranch && farther < side_by_side.first_exit() &&
+        item.blocks[farther].loop_depth == bounds.loop_depth &&
+        side_by_side.stride(last.in[0], block) == lir::kVarying) {
+      own += kMisprediction;
+    }
+    const double share_of_lanes = side_by_side.waiting(block).empty() ? 1 : 0.6;
+    cost += FrequencyOf(bounds) * shares[block] * share_of_lanes * kLanesPerVector * own;
+  }
+  return cost;
+}
 
-  // What the innermost loops carry from one iteration to the next had better stay in registers.
+// What the innermost loops carry from one iteration to the next had better stay in registers.
+int VectorsInFlight(const lir::Function& item, const lir::LaneAnalysis& analysis,
+                    uint32_t deepest) {
   std::vector<int> carried(item.blocks.size());
   for (lir::Reg reg = 0; reg < item.registers.size(); ++reg) {
     const lir::BlockId block = item.registers[reg].phi_of;
     if (block == lir::kNoBlock || item.blocks[block].loop_depth != deepest) continue;
     // Where lanes leave one by one, also the mask and what they take with them.
     if (carried[block] == 0 && !analysis.waiting(block).empty()) carried[block] = 2;
-    if (analysis.stride(reg) == lir::kVarying) ++carried[block];
+    if (analysis.stride(reg) == lir::kVarying) carried[block] += Is64Bit(item.type(reg)) ? 2 : 1;
   }
   const int most = std::ranges::max(carried);
-  return kLanesPerVector * (most <= 2 ? 4 : most <= 5 ? 2 : 1);
+  return most <= 2 ? 4 : most <= 5 ? 2 : 1;
+}
+
+}  // namespace
+
+int ChooseLaneCount(const lir::Function& item) {
+  // A longer loop on 64-bit values has enough to do at once, and no registers to spare.
+  constexpr uint32_t kShortLoop = 24;
+  const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
+  if (!analysis.succeeded()) return 1;
+
+  double cost = 0;
+  uint32_t deepest = 0;
+  uint32_t in_loops = 0;
+  bool has_64_bit_lanes = false;
+  bool walks_rows = false;
+  const bool has_fast_body = analysis.exits_come_first();
+  for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
+    const lir::Block& bounds = item.blocks[block];
+    const bool is_masked = !has_fast_body || !analysis.waiting(block).empty();
+    deepest = std::max(deepest, bounds.loop_depth);
+    if (bounds.loop_depth > 0) in_loops += bounds.end - bounds.begin;
+    for (const lir::Instruction& instruction : item.instructions(bounds)) {
+      cost += FrequencyOf(bounds) * VectorCost(item, analysis, instruction, block, is_masked);
+      walks_rows |= bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block);
+      has_64_bit_lanes |= instruction.result != lir::kNoReg &&
+                          Is64Bit(item.type(instruction.result)) &&
+                          analysis.stride(instruction.result) == lir::kVarying;
+    }
+  }
+  if (cost >= CostAlone(item, analysis)) return 1;
+  if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : 2);
+  // Each lane that walks a row of its own is one more stream for the caches to follow.
+  const int vectors = walks_rows ? 1 : VectorsInFlight(item, analysis, deepest);
+  if (!has_64_bit_lanes) return kLanesPerVector * vectors;
+  return kLanesPerVector * (in_loops <= kShortLoop ? std::min(vectors, 2) : 1);
 }
 
 }  // namespace sunda::amd64

@@ -80,12 +80,7 @@ Reg MachineWriter::Update(MachineOp op, const Address& address, Reg value, Reg e
 
 void MachineWriter::RemoveDeadCode() {
   std::vector<lir::Instruction>& code = function().code;
-  std::vector<uint32_t> reads(function().registers.size());
-  for (const lir::Instruction& instruction : code) {
-    for (const Reg input : instruction.in) {
-      if (input != kNoReg) ++reads[input];
-    }
-  }
+  std::vector<uint32_t> reads = function().CountReads();
 
   std::vector<uint8_t> is_dead(code.size());
   bool flags_are_read = false;

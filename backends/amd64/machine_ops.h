@@ -106,6 +106,7 @@
   OP(VLoadI16,         "",               "VPMOVSXWDYrm",   "",          kLoads) \
   OP(VLoadU16,         "",               "VPMOVZXWDYrm",   "",          kLoads) \
   OP(VLoadOne,         "",               "VPBROADCAST$Yrm", "",         kLoads) \
+  OP(VLoadHalfTwice,   "",               "VBROADCASTI128rm", "",        kLoads) \
   OP(VLoadMasked,      "",               "VMASKMOV&Yrm",   "",          kLoads) \
   OP(Store,            "",               "MOV#mr",         "",          kStores) \
   OP(Store8,           "",               "MOV8mr",         "",          kStores) \
@@ -131,6 +132,7 @@
   OP(CompareExchange,  "",               "LCMPXCHG#",      "",          kSpecial | kStores) \
   OP(Fence,            "MFENCE",         "",               "",          kSpecial | kStores) \
   /* Only the emitter uses these. */ \
+  OP(AddInto,          "",               "LEA64_32r",      "",          0) \
   OP(FmaInto,          "VFMADD231@r",    "",               "",          0) \
   OP(ByteToInt,        "MOVZX32rr8",     "",               "",          0) \
   OP(TrailingZeros,    "TZCNT32rr",      "",               "",          0) \

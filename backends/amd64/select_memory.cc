@@ -25,10 +25,13 @@ int32_t BytesPerPart(Kind kind) { return SizeOf(kind) == 8 ? kVectorBytes : 8 * 
 // Of the first lane's element, if the index has a stride.
 Address Selection::AddressOf(const Instruction& access) {
   Address address{Scalar(access.in[0]), kNoReg, access.kind, access.immediate};
-  if (const Reg index = access.in[1]; index != kNoReg) {
-    address.index = Converted(
-        index, [&] { return Parts{{General(X86::kSignExtend, true, {Scalar(index)})}, 1}; })[0];
-  }
+  const Reg index = access.in[1];
+  if (index == kNoReg) return address;
+  const bool first_lane_may_be_idle = access.in[3] != kNoReg && StepOf(access) != 0;
+  const auto extend = [&] { return Parts{{General(X86::kSignExtend, true, {Scalar(index)})}, 1}; };
+  address.index = (access.flags & lir::kHasNaturalIndex) != 0 && !first_lane_may_be_idle
+                      ? Scalar(index)
+                      : Converted(index, extend)[0];
   return address;
 }
 
@@ -61,7 +64,13 @@ Parts Selection::Indices(const Instruction& access, int lanes) {
 Parts Selection::VectorLoad(const Instruction& load) {
   const bool wide = SizeOf(load.kind) == 8;
   const int count = PartCount(lanes(load.result), wide);
-  if (lanes(load.in[0]) > 1) {
+  const bool has_one_base = lanes(load.in[0]) == 1;
+  if (load.in[3] == kNoReg && !IsConsecutive(load)) {
+    const bool is_strided = has_one_base && StepOf(load) != 0;
+    if (SizeOf(load.kind) >= 4 && (is_strided || !has_one_base)) return LoadScattered(load);
+    if (is_strided) return LoadNarrowStrided(load);
+  }
+  if (!has_one_base) {
     AccessEachLane(X86::kLoadEachLane, load, lanes(load.result));
     return LoadFromScratch(count, ScratchArea::kValues);
   }
@@ -108,12 +117,21 @@ Parts Selection::GatherNarrow(const Instruction& load) {
     const Reg above = Vector(X86::kVAndNot, false, {element, out_.Splat(4 / size - 1, false)});
     const Reg top =
         Vector(X86::kVShl, false, {word, Vector(X86::kVShlBy, false, {above}, 3 + log_size)});
-    return Vector(IsSigned(load.kind) ? X86::kVShrBy : X86::kVUShrBy, false, {top}, 32 - 8 * size);
+    return FromTopOfWord(top, load.kind);
   });
+}
+
+Reg Selection::FromTopOfWord(Reg words, Kind kind) {
+  return Vector(IsSigned(kind) ? X86::kVShrBy : X86::kVUShrBy, false, {words},
+                32 - 8 * SizeOf(kind));
 }
 
 void Selection::VectorStore(const Instruction& store) {
   const Parts& values = PartsOf(store.in[2]);
+  if (!IsConsecutive(store) && store.in[3] == kNoReg) {
+    StoreScattered(store);
+    return;
+  }
   if (!IsConsecutive(store)) {
     StoreToScratch(values, ScratchArea::kValues);
     AccessEachLane(X86::kStoreEachLane, store, lanes(store.in[2]));

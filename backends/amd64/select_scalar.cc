@@ -82,7 +82,9 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
 Reg Selection::ScalarConversion(Opcode opcode, Type type, Type operand, Reg a) {
   const auto to_float = [&](X86 row) { return out_.Emit(kVector, {row, Is64Bit(operand)}, {a}); };
   if (opcode == Opcode::kBitcast) {
-    return IsFloat(type) ? to_float(X86::kBitsToFloat) : General(X86::kFloatToBits, true, {a});
+    if (IsFloat(type)) return to_float(X86::kBitsToFloat);
+    a = General(X86::kFloatToBits, true, {a});
+    return Is64Bit(type) ? a : General(X86::kMov, false, {a});
   }
   if (opcode == Opcode::kTruncate) {
     return General(operand == Type::kF32 ? X86::kTruncateFloat : X86::kTruncateDouble,

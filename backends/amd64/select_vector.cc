@@ -1,5 +1,6 @@
 // Selection for arithmetic in lanes. A mask has all the bits of a lane set, or none.
 
+#include <bit>
 #include <cstdint>
 
 #include "backends/amd64/selection.h"
@@ -49,7 +50,14 @@ Parts Selection::SelectVector(const Instruction& instruction) {
   if (opcode == Opcode::kDiv || opcode == Opcode::kRem) {
     return Is64Bit(result) ? LaneByLane(instruction) : VectorDivision(instruction);
   }
+  if ((instruction.flags & lir::kHasNarrowFactors) != 0) {
+    return each([&](int part) { return Vector(X86::kVMulEven, true, {in(0, part), in(1, part)}); });
+  }
   if (opcode == Opcode::kMulHigh && Is64Bit(result)) return LaneByLane(instruction);
+  if (opcode == Opcode::kMul && source_.is_constant(instruction.in[1])) {
+    const uint64_t factor = source_.registers[instruction.in[1]].value.bits;
+    return each([&](int part) { return MultiplyBy(factor, Is64Bit(result), in(0, part)); });
+  }
   return each([&](int part) {
     return IntegerArithmetic(opcode, Is64Bit(result), in(0, part), in(1, part));
   });
@@ -143,6 +151,23 @@ Reg Selection::MultiplyLongs(Reg a, Reg b) {
                 {Vector(X86::kVShlBy, true, {cross}, 32), Vector(X86::kVUMulEven, true, {a, b})});
 }
 
+Reg Selection::MultiplyBy(uint64_t factor, bool is_64_bit, Reg a) {
+  if (!is_64_bit) factor = static_cast<uint32_t>(factor);
+  if (std::has_single_bit(factor - 1)) {
+    const Reg shifted = Vector(X86::kVShlBy, is_64_bit, {a}, std::countr_zero(factor - 1));
+    return Vector(X86::kVAdd, is_64_bit, {shifted, a});
+  }
+  const Reg all = out_.Splat(factor, is_64_bit);
+  if (!is_64_bit) return Vector(X86::kVMul, false, {a, all});
+  Reg cross = Vector(X86::kVUMulEven, true, {Vector(X86::kVUShrBy, true, {a}, 32), all});
+  if (factor >> 32 != 0) {
+    cross = Vector(X86::kVAdd, true,
+                   {cross, Vector(X86::kVUMulEven, true, {a, out_.Splat(factor >> 32, true)})});
+  }
+  return Vector(X86::kVAdd, true,
+                {Vector(X86::kVShlBy, true, {cross}, 32), Vector(X86::kVUMulEven, true, {a, all})});
+}
+
 Reg Selection::IntegerComparison(Opcode opcode, bool is_64_bit, Reg a, Reg b) {
   const auto flipped = [&](Reg x) {
     return Vector(X86::kVXor, is_64_bit, {x, out_.Splat(SignBit(is_64_bit), is_64_bit)});
@@ -193,8 +218,14 @@ Parts Selection::VectorShift(const Instruction& instruction) {
     if (opcode == Opcode::kShl) return shift(X86::kVShlBy, X86::kVShl, x);
     if (opcode == Opcode::kUShr) return shift(X86::kVUShrBy, X86::kVUShr, x);
     if (!wide) return shift(X86::kVShrBy, X86::kVShr, x);
+    if (count.is_constant && count.value.i32() != 63) {
+      const Reg sign_bit = out_.Splat(SignBit(true) >> count.value.i32(), true);
+      const Reg shifted = shift(X86::kVUShrBy, X86::kVUShr, x);
+      return Vector(X86::kVSub, true, {Vector(X86::kVXor, true, {shifted, sign_bit}), sign_bit});
+    }
     // x >> n is ~(~x >>> n) for a negative x.
     const Reg sign = Vector(X86::kVGreater, true, {out_.Splat(0, true), x});
+    if (count.is_constant) return sign;
     return Vector(X86::kVXor, true,
                   {shift(X86::kVUShrBy, X86::kVUShr, Vector(X86::kVXor, true, {x, sign})), sign});
   });
@@ -206,8 +237,15 @@ Parts Selection::VectorDivision(const Instruction& instruction) {
   const Parts& b = PartsOf(instruction.in[1]);
   const Parts dividends = Widen(a, {X86::kVFromInts, true});
   const Parts divisors = Widen(b, {X86::kVFromInts, true});
+  // Nor does an inverse that is this much too large carry it there, though it keeps a whole one
+  // whole.
+  const Reg inverse =
+      values_[instruction.in[1]].is_uniform
+          ? Vector(X86::kFDiv, true, {out_.Splat(Value::F64(1 + 0x1p-40).bits, true), divisors[0]})
+          : kNoReg;
   const Parts exact = EachPart(dividends.count, [&](int part) {
-    return Vector(X86::kFDiv, true, {dividends[part], divisors[part]});
+    return inverse != kNoReg ? Vector(X86::kFMul, true, {dividends[part], inverse})
+                             : Vector(X86::kFDiv, true, {dividends[part], divisors[part]});
   });
   const Parts quotients = Narrow(exact, {X86::kVTruncate, true});
   if (instruction.opcode == Opcode::kDiv) return quotients;

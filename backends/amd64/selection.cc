@@ -90,7 +90,10 @@ void Selection::Select(const Instruction& instruction) {
       if (result != kNoReg) Define(result, old);
       break;
     }
-    case Opcode::kBroadcast: Define(result, Broadcast(instruction.in[0], lanes(result))); break;
+    case Opcode::kBroadcast:
+      Define(result, Broadcast(instruction.in[0], lanes(result)));
+      values_[result].is_uniform = source_.registers[instruction.in[0]].stride == 0;
+      break;
     case Opcode::kActiveLanes:
       Define(result, LaneBits(instruction.in[0], lanes(instruction.in[0])));
       break;

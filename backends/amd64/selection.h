@@ -49,6 +49,7 @@ class Selection {
     uint32_t written_at = 0;  // The index of the last instruction so far to write it.
     uint32_t reads = 0;
     bool is_variable = false;   // Written more than once, and so given its registers beforehand.
+    bool is_uniform = false;    // It has lanes, but they are all the same.
     bool is_wide_mask = false;  // Of 64-bit lanes, as a comparison of such gives.
     // A mask of the other width, or a sign-extended index, made at instruction `converted_at`.
     uint32_t converted_at = 0;
@@ -100,6 +101,7 @@ class Selection {
   Reg IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b);
   Reg IntegerComparison(Opcode opcode, bool is_64_bit, Reg a, Reg b);
   Reg MultiplyLongs(Reg a, Reg b);
+  Reg MultiplyBy(uint64_t factor, bool is_64_bit, Reg a);
   Parts VectorShift(const Instruction& instruction);
   Parts VectorDivision(const Instruction& instruction);
   Parts VectorConversion(const Instruction& instruction);
@@ -137,7 +139,18 @@ class Selection {
   Parts Indices(const Instruction& access, int lanes);
   Parts Gather(const Instruction& load);
   Parts GatherNarrow(const Instruction& load);
+  Reg FromTopOfWord(Reg words, Kind kind);
   void AccessEachLane(X86 row, const Instruction& access, int lanes);
+
+  // select_scattered.cc
+  Parts LoadScattered(const Instruction& load);
+  Parts LoadNarrowStrided(const Instruction& load);
+  void StoreScattered(const Instruction& store);
+  void StageAddresses(const Instruction& access);
+  Address AddressOfLane(const Instruction& access, int lane);  // Once they are staged.
+  int32_t StepOf(const Instruction& access) const;  // In bytes, from one lane to the next.
+  template <typename AddressOfPiece>
+  Reg LoadPieces(int piece_bytes, AddressOfPiece address_of);
 
   const lir::Function& source_;
   MachineWriter out_;

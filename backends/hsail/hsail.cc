@@ -205,7 +205,7 @@ class Assembler final : public lir::TextAssembler {
     const int size = SizeOf(access.kind);
     const Word offset =
         displacement == 0 ? Word() : Word(displacement > 0 ? "+" : "", displacement);
-    const bool is_ordered = (access.flags & (lir::kAcquireRelease | lir::kSequential)) != 0;
+    const bool is_ordered = access.is_ordered();
     const bool loads = access.opcode == Opcode::kLoad;
     const bool updates = !loads && access.opcode != Opcode::kStore;
     if (updates || (is_ordered && size >= 4)) {

@@ -144,8 +144,8 @@ std::string_view ConvertPattern(Type from, Type to) {
 std::string_view AccessPattern(const Instruction& access) {
   switch (access.opcode) {
     case Opcode::kLoad:
-      return access.flags == lir::kReadOnly ? "ld.global.nc.#0 #r, [#1#2]"
-                                            : "ld#3.global.#0 #r, [#1#2]";
+      return (access.flags & lir::kReadOnly) != 0 ? "ld.global.nc.#0 #r, [#1#2]"
+                                                  : "ld#3.global.#0 #r, [#1#2]";
     case Opcode::kStore: return "st#3.global.#0 [#1#2], #c";
     case Opcode::kAtomicAdd:
       return access.result == lir::kNoReg ? "red#3.global.add.#0 [#1#2], #c"
@@ -169,7 +169,7 @@ std::string_view AccessPattern(const Instruction& access) {
 // A sequentially consistent access is one of these after a fence. The scope is the GPU, since the
 // host does not touch its memory during a launch.
 Word OrderOf(const Instruction& access) {
-  if ((access.flags & (lir::kAcquireRelease | lir::kSequential)) == 0) return "";
+  if (!access.is_ordered()) return "";
   if (access.opcode == Opcode::kLoad) return ".acquire.gpu";
   const bool only_writes = access.opcode == Opcode::kStore ||
                            (access.opcode == Opcode::kAtomicAdd && access.result == lir::kNoReg);

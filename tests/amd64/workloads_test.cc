@@ -29,9 +29,13 @@ constexpr Shape kShapes[] = {
     {"dft", 8, false, true, false},     {"nearest", 32, false, false, true},
 };
 
+std::string TextOf(const CompilationResult& result) {
+  return amd64::Disassemble(result.code.substr(0, result.instruction_bytes));
+}
+
 // Cold blocks apart, the fast body comes before the general one, and ends in a plain store.
 bool GathersBeforeFirstStore(const CompilationResult& result) {
-  const std::string text = amd64::Disassemble(result.code.substr(0, result.instruction_bytes));
+  const std::string text = TextOf(result);
   size_t store = 0;
   do {
     store = text.find("vmovups\tymmword ptr [", store + 1);
@@ -39,22 +43,43 @@ bool GathersBeforeFirstStore(const CompilationResult& result) {
   return text.find("gather") < store;
 }
 
-TEST(WorkloadsTest, HaveTheirShapes) {
-  const auto java =
+CompilationResult CompileKernel(const std::string& name) {
+  static java::JavaEmbedding* const java =
       java::JavaEmbedding::Attach(java::StartJvm("benchmarks/workloads/workloads.jar").value())
-          .value();
+          .value()
+          .release();
+  const Method& method = *java->FindEntry(name).value();
+  return Compile(java->program(), method, {Architecture::kAmd64}, {.dimensions = 1}).value();
+}
+
+TEST(WorkloadsTest, HaveTheirShapes) {
   for (const Shape& shape : kShapes) {
     SCOPED_TRACE(shape.kernel);
-    const Method& method = *java->FindEntry(std::string("Kernels.") + shape.kernel).value();
-    const auto compile = [&] {
-      return Compile(java->program(), method, {Architecture::kAmd64}, {.dimensions = 1}).value();
-    };
-    const CompilationResult result = compile();
-    EXPECT_EQ(result.code, compile().code);
+    const std::string name = std::string("Kernels.") + shape.kernel;
+    const CompilationResult result = CompileKernel(name);
+    EXPECT_EQ(result.code, CompileKernel(name).code);
     EXPECT_EQ(result.kernel.lanes, shape.lanes);
     EXPECT_EQ(result.kernel.row_length_step != KernelInterface::kNoStep, shape.splits_rows);
     EXPECT_EQ(!result.kernel.exits.empty(), shape.can_leave);
     EXPECT_EQ(GathersBeforeFirstStore(result), shape.fast_body_gathers);
+  }
+}
+
+TEST(WorkloadsTest, GetTheInstructionsThatTheyRelyOn) {
+  struct Need {
+    const char* kernel;
+    int lanes;
+    const char* instruction;
+  };
+  constexpr Need kNeeds[] = {
+      {"grayscale", 16, "vbroadcasti128"}, {"sobel", 16, "vpmovzxbd"}, {"heat", 1, "vaddpd"},
+      {"matvec", 16, "vpblendd"},          {"fir", 16, "vpmuldq"},     {"histogram", 1, "movzx"},
+  };
+  for (const Need& need : kNeeds) {
+    SCOPED_TRACE(need.kernel);
+    const CompilationResult result = CompileKernel(std::string("EverydayKernels.") + need.kernel);
+    EXPECT_EQ(result.kernel.lanes, need.lanes);
+    EXPECT_NE(TextOf(result).find(need.instruction), std::string::npos);
   }
 }
 

@@ -24,6 +24,7 @@ absl::StatusOr<std::vector<int32_t>> RunKernel(TextProgram& program, std::string
   const Value arguments[] = {host.Wrap(std::span(data)), host.Wrap(std::span(out)), Value::I32(1)};
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
                          kernel->Launch(host, arguments, {kShapeItems, 1, 1}));
+  SUNDA_RETURN_IF_ERROR(outcome.interruption);
   if (outcome.threw()) return absl::InternalError(host.ExceptionOf(outcome.exception).ToString());
   if (device->target() && outcome.host_items > 0) return absl::InternalError("items left");
   return out;

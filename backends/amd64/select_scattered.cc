@@ -1,0 +1,100 @@
+// Selection for accesses that every lane makes, to elements that are not side by side. A plain
+// access for each lane beats a gather, and a loop over the lanes.
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "backends/amd64/selection.h"
+
+namespace sunda::amd64 {
+
+void Selection::StageAddresses(const Instruction& access) {
+  const auto [base, index, value, mask] = access.in;
+  if (lanes(base) > 1) StoreToScratch(PartsOf(base), ScratchArea::kBases);
+  if (index != kNoReg && lanes(index) > 1) StoreToScratch(PartsOf(index), ScratchArea::kIndices);
+}
+
+Address Selection::AddressOfLane(const Instruction& access, int lane) {
+  const auto [base, index, value, mask] = access.in;
+  Instruction uniform_part = access;
+  if (index != kNoReg && lanes(index) > 1) uniform_part.in[1] = kNoReg;
+  Address address = AddressOf(uniform_part);
+  if (lanes(base) > 1) {
+    address.base = ScalarLoad(Address{} + (ScratchArea::kBases + 8 * lane), Kind::kI64);
+  }
+  if (index == kNoReg) return address;
+  if (lanes(index) == 1) return address + lane * StepOf(access);
+  address.index = ScalarLoad(Address{} + (ScratchArea::kIndices + 4 * lane), Kind::kI32);
+  if ((access.flags & lir::kHasNaturalIndex) == 0) {
+    address.index = General(X86::kSignExtend, true, {address.index});
+  }
+  return address;
+}
+
+int32_t Selection::StepOf(const Instruction& access) const {
+  return access.in[1] == kNoReg ? 0 : source_.registers[access.in[1]].stride * SizeOf(access.kind);
+}
+
+// `address_of` is asked for each piece in turn, of 4, 8 or 16 bytes.
+template <typename AddressOfPiece>
+Reg Selection::LoadPieces(int piece_bytes, AddressOfPiece address_of) {
+  const MachineOp broadcast = piece_bytes == 16 ? MachineOp{X86::kVLoadHalfTwice}
+                                                : MachineOp{X86::kVLoadOne, piece_bytes == 8};
+  const int words = piece_bytes / 4;
+  Reg all = out_.Load(kVector, broadcast, address_of(0));
+  for (int piece = 1; piece * piece_bytes < kVectorBytes; ++piece) {
+    const Reg next = out_.Load(kVector, broadcast, address_of(piece));
+    all = Vector(X86::kVMix, false, {all, next}, ((1 << words) - 1) << (piece * words));
+  }
+  return all;
+}
+
+Parts Selection::LoadScattered(const Instruction& load) {
+  const int size = SizeOf(load.kind);
+  StageAddresses(load);
+  return EachPart(PartCount(lanes(load.result), size == 8), [&](int part) {
+    return LoadPieces(
+        size, [&](int lane) { return AddressOfLane(load, part * kVectorBytes / size + lane); });
+  });
+}
+
+// Loads pieces that hold one element or four, and picks their bytes. No piece reaches beyond the
+// first or the last element, since either may be at an end of the array.
+Parts Selection::LoadNarrowStrided(const Instruction& load) {
+  const int size = SizeOf(load.kind);
+  const int32_t step = StepOf(load);
+  const int32_t reach = (lanes(load.result) - 1) * step;
+  const int32_t end = std::max(reach, 0) + size;
+  const bool has_fours = 3 * std::abs(step) + size <= 16 && std::abs(reach) + size >= 16;
+  const int together = has_fours ? 4 : 1;
+  const Address first = AddressOf(load);
+  return EachPart(lanes(load.result) / 8, [&](int part) {
+    VectorBits picks;
+    const Reg pieces = LoadPieces(4 * together, [&](int piece) {
+      const int lane = piece * together;
+      const auto offset_of = [&](int k) { return (8 * part + lane + k) * step; };
+      const int32_t start = std::min({offset_of(0), offset_of(together - 1), end - 4 * together});
+      for (int k = 0; k < together; ++k) {
+        const int byte = 4 * (lane % 4) + offset_of(k) - start;
+        picks[lane + k] = size == 1 ? byte << 24 : (byte + 1) << 24 | byte << 16;
+      }
+      return first + start;
+    });
+    return FromTopOfWord(Vector(X86::kVShuffleBytes, false, {pieces, out_.Pooled(picks)}),
+                         load.kind);
+  });
+}
+
+// Lowest lane first, as the items' order has it.
+void Selection::StoreScattered(const Instruction& store) {
+  const Kind word = SizeOf(store.kind) == 8 ? Kind::kI64 : Kind::kI32;
+  StoreToScratch(PartsOf(store.in[2]), ScratchArea::kValues);
+  StageAddresses(store);
+  for (int lane = 0; lane < lanes(store.in[2]); ++lane) {
+    const Reg value = ScalarLoad(Address{} + (ScratchArea::kValues + SizeOf(word) * lane), word);
+    out_.Store(IntegerStore(store.kind), AddressOfLane(store, lane), value);
+  }
+}
+
+}  // namespace sunda::amd64

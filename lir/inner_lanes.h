@@ -1,0 +1,37 @@
+// Runs the iterations of an item's innermost loops in lanes, for an item that runs alone.
+//
+// A loop qualifies if it counts up by one, carries nothing else, and stores only to consecutive
+// elements. Its body is taken for a work item of its own, with the counter as its index, and is put
+// in front of the loop as the fast body of lir/lanes.h:
+//
+//   limit = accesses overlap ? none : bound - (lanes - 1)
+//   loop:  while (j < limit) { the body in lanes, unless it gives up; j += lanes }
+//          if (j < bound) { the body as it was; j += 1; goto loop }
+
+#ifndef SUNDA_LIR_INNER_LANES_H_
+#define SUNDA_LIR_INNER_LANES_H_
+
+#include <vector>
+
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+struct InnerLoop {
+  BlockId header;
+  BlockId latch;
+  Reg counter;
+  Reg bound;  // The loop does not end while the counter is below it.
+  // An iteration, over the item's registers. Its block 0 defines those that come from outside.
+  Function iteration;
+};
+
+// `item` is as lir/lower.h makes it for the CPU.
+std::vector<InnerLoop> FindLoopsForLanes(const Function& item);
+
+// The result is again one item, though some of its registers have lanes.
+Function RunLoopsInLanes(const Function& item, const std::vector<InnerLoop>& loops, int lanes);
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_INNER_LANES_H_

@@ -1,0 +1,119 @@
+#include "lir/overlap.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace sunda::lir {
+namespace {
+
+constexpr size_t kMaxAccesses = 12;
+constexpr int kMaxIndexDepth = 4;
+
+bool IsStore(const Instruction& access) { return access.opcode == Opcode::kStore; }
+
+}  // namespace
+
+Overlap::Overlap(const Function& iteration, const LaneAnalysis& analysis)
+    : iteration_(iteration), analysis_(analysis), definitions_(iteration.registers.size()) {
+  for (const Instruction& instruction : iteration.code) {
+    if (instruction.result != kNoReg) definitions_[instruction.result] = &instruction;
+    if (instruction.opcode == Opcode::kItemIndex) counter_ = instruction.result;
+    if (instruction.kind == Kind::kVoid || (instruction.flags & kReadOnly) != 0) continue;
+    accesses_.push_back(&instruction);
+  }
+  const auto is_simple = [&](const Instruction* access) {
+    const Reg index = access->in[1];
+    if (access->is_ordered() || !IsFromOutside(access->in[0]) || !IsComputable(index, 0))
+      return false;
+    if (Advances(*access)) return IsStore(*access) || access->opcode == Opcode::kLoad;
+    return access->opcode == Opcode::kLoad && (index == kNoReg || analysis.stride(index) == 0);
+  };
+  can_be_tested_ = accesses_.size() <= kMaxAccesses && std::ranges::all_of(accesses_, is_simple);
+}
+
+bool Overlap::IsFromOutside(Reg reg) const {
+  return reg == kNoReg || iteration_.is_constant(reg) ||
+         definitions_[reg]->opcode == Opcode::kParameter;
+}
+
+bool Overlap::IsComputable(Reg reg, int depth) const {
+  if (IsFromOutside(reg) || reg == counter_) return true;
+  const Instruction& definition = *definitions_[reg];
+  const Opcode opcode = definition.opcode;
+  return depth < kMaxIndexDepth &&
+         (opcode == Opcode::kAdd || opcode == Opcode::kSub || opcode == Opcode::kMul ||
+          opcode == Opcode::kShl) &&
+         IsComputable(definition.in[0], depth + 1) && IsComputable(definition.in[1], depth + 1);
+}
+
+bool Overlap::Advances(const Instruction& access) const {
+  return access.in[1] != kNoReg && analysis_.stride(access.in[1]) == 1;
+}
+
+Reg Overlap::FirstValue(FunctionWriter& out, Reg reg) const {
+  if (IsFromOutside(reg) || reg == counter_) return reg;
+  const Instruction& definition = *definitions_[reg];
+  const Reg left = FirstValue(out, definition.in[0]);
+  return out.Compute(definition.opcode, Type::kI32, left, FirstValue(out, definition.in[1]));
+}
+
+Reg Overlap::FirstAddress(FunctionWriter& out, const Instruction& access) const {
+  const Reg start = out.Compute(Opcode::kAdd, Type::kI64, access.in[0],
+                                out.Constant(Type::kI64, access.immediate));
+  if (access.in[1] == kNoReg) return start;
+  const Reg index = out.Compute(Opcode::kConvert, Type::kI64, FirstValue(out, access.in[1]));
+  return out.Compute(
+      Opcode::kAdd, Type::kI64, start,
+      out.Compute(Opcode::kMul, Type::kI64, index, out.Constant(Type::kI64, SizeOf(access.kind))));
+}
+
+Reg Overlap::Test(FunctionWriter& out, Reg bound, int lanes) const {
+  const auto wide = [&](Opcode opcode, Reg a, Reg b = kNoReg) {
+    return out.Compute(opcode, Type::kI64, a, b);
+  };
+  const auto test = [&](Opcode opcode, Reg a, Reg b = kNoReg) {
+    return out.Compute(opcode, Type::kBool, a, b);
+  };
+  const auto constant = [&](int64_t value) { return out.Constant(Type::kI64, value); };
+  Reg overlaps = out.Constant(Type::kBool, 0);
+  if (accesses_.size() < 2) return overlaps;
+
+  const Reg trips =
+      wide(Opcode::kSub, wide(Opcode::kConvert, bound), wide(Opcode::kConvert, counter_));
+  std::vector<Reg> addresses;
+  for (const Instruction* access : accesses_) {
+    addresses.push_back(FirstAddress(out, *access));
+    // An index that wrapped on the way, in iterations that skip the access, would be far from this.
+    if (!Advances(*access)) continue;
+    const Reg first = wide(Opcode::kConvert, FirstValue(out, access->in[1]));
+    overlaps = test(Opcode::kOr, overlaps,
+                    test(Opcode::kLt, constant(INT32_MAX), wide(Opcode::kAdd, first, trips)));
+  }
+  for (size_t i = 0; i < accesses_.size(); ++i) {
+    for (size_t k = 0; k < i; ++k) {
+      const Instruction& one = *accesses_[i];
+      const Instruction& other = *accesses_[k];
+      if (!IsStore(one) && !IsStore(other)) continue;
+      // Two that keep their distance need only be apart within a vector, or in the same lane.
+      const bool in_step =
+          Advances(one) && Advances(other) && SizeOf(one.kind) == SizeOf(other.kind);
+      const auto end_of = [&](size_t which) {
+        const Instruction& access = *accesses_[which];
+        const Reg count = in_step ? constant(lanes) : Advances(access) ? trips : constant(1);
+        return wide(Opcode::kAdd, addresses[which],
+                    wide(Opcode::kMul, count, constant(SizeOf(access.kind))));
+      };
+      const Reg starts_before = test(Opcode::kLt, addresses[i], end_of(k));
+      Reg meet = test(Opcode::kAnd, starts_before, test(Opcode::kLt, addresses[k], end_of(i)));
+      if (in_step) {
+        meet = test(Opcode::kAnd, meet,
+                    test(Opcode::kNot, test(Opcode::kEq, addresses[i], addresses[k])));
+      }
+      overlaps = test(Opcode::kOr, overlaps, meet);
+    }
+  }
+  return overlaps;
+}
+
+}  // namespace sunda::lir

@@ -1,0 +1,45 @@
+// Whether one iteration of a loop may touch what another one stores. Arrays that are not known to
+// be apart often are, so this is asked of their addresses, each time that the loop is entered.
+
+#ifndef SUNDA_LIR_OVERLAP_H_
+#define SUNDA_LIR_OVERLAP_H_
+
+#include <vector>
+
+#include "lir/function_writer.h"
+#include "lir/lane_analysis.h"
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+class Overlap {
+ public:
+  // `iteration` is as InnerLoop has it.
+  Overlap(const Function& iteration, const LaneAnalysis& analysis);
+
+  // Every store is to consecutive elements, and so is every load that may see one, or to one
+  // element.
+  bool can_be_tested() const { return can_be_tested_; }
+
+  // Gives a condition that holds if the iterations from the counter's present value up to `bound`
+  // might not do the same when `lanes` of them run side by side.
+  Reg Test(FunctionWriter& out, Reg bound, int lanes) const;
+
+ private:
+  bool IsFromOutside(Reg reg) const;
+  bool IsComputable(Reg reg, int depth) const;
+  Reg FirstValue(FunctionWriter& out, Reg reg) const;
+  Reg FirstAddress(FunctionWriter& out, const Instruction& access) const;
+  bool Advances(const Instruction& access) const;
+
+  const Function& iteration_;
+  const LaneAnalysis& analysis_;
+  std::vector<const Instruction*> definitions_;  // By register.
+  std::vector<const Instruction*> accesses_;     // But for loads of what nothing writes.
+  Reg counter_ = kNoReg;
+  bool can_be_tested_ = true;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_OVERLAP_H_

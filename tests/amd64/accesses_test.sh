@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# Holds `cpu` to the interpreter on each kind and stride of access, and on loops over rows whose
+# accesses overlap by each distance. The back end has a way of its own for each.
+set -euo pipefail
+
+kinds=(i8 u8 i16 u16 i32 i64 f32 f64)
+type_of() { [[ $1 == [iu]8 || $1 == [iu]16 ]] && echo i32 || echo "$1"; }
+
+# make_KIND(n) gives an array whose elements differ.
+maker() {
+  local value='Mul k, 0x3779B1C5'
+  [[ $(type_of "$1") == i32 ]] || value='Convert k'
+  cat <<END
+class Of_$1: $1[]
+func make_$1(n: i32) -> $1[] {
+  a = NewArray Of_$1, n
+  Goto loop(0)
+loop(k):
+  more = Lt k, n
+  If more, body, done
+body:
+  value: $(type_of "$1") = $value
+  a[k] = value
+  next = Add k, 1
+  Goto loop(next)
+done:
+  Return a
+}
+END
+}
+
+# The roots make lanes worth having. The arrays end where the items' elements do.
+strided() {
+  local kind=$1 stride=$2 items=75
+  local reach=$(((items - 1) * ${stride#-}))
+  cat <<END
+; run: ${kind}_by_$stride<$items>(make_$kind($((reach + 1))), make_$kind($((reach + 1))), [0*$items]) exits 0
+func ${kind}_by_$stride(from: ${kind}[], to: ${kind}[], roots: f32[], i: i32) {
+  scaled = Mul i, $stride
+  at = Add scaled, $((stride < 0 ? reach : 0))
+  back = Sub $reach, at
+  x = from[at]
+  to[back] = x
+  f: f32 = Convert i
+  r1 = Sqrt f
+  r2 = Sqrt r1
+  roots[i] = r2
+  Return
+}
+END
+}
+
+# row NAME FROM-KIND TO-KIND TEST BODY: BODY sees j, and `at` = j + d.
+row() {
+  local name=$1_$2_$3 from=$2 to=$3 other=\$0 d
+  [[ $from == "$to" ]] || other="make_$to(60)"
+  for d in -9 -8 -7 -1 0 1 7 8 9 30; do
+    echo "; run: $name(make_$from(60), $other, $d, 9, 50)"
+  done
+  cat <<END
+; run: $name(make_$from(60), make_$to(60), 1, 9, 50) exits 0
+; run: $name(make_$from(60), make_$to(60), 0, 0, 8) exits 0
+; run: $name(make_$from(60), make_$to(60), 0, 5, -2147483647) exits 0
+; run: $name(make_$from(60), make_$to(60), -2147483600, 2147483600, 2147483646)
+func $name(a: ${from}[], b: ${to}[], d: i32, first: i32, n: i32) -> i32 {
+  Goto loop(first)
+loop(j):
+  more = $4 j, n
+  If more, body, done
+body:
+  at = Add j, d
+${5//; /$'\n'}
+  Goto latch
+latch:
+  next = Add j, 1
+  Goto loop(next)
+done:
+  Return j
+}
+END
+}
+
+{
+  for kind in "${kinds[@]}"; do
+    maker "$kind"
+    for stride in -40 -5 -2 -1 2 3 4 5 6 40; do strided "$kind" "$stride"; done
+  done
+  for kind in i8 i16 i32 f64; do
+    row shift "$kind" "$kind" Lt 'x = a[j]; y = Add x, x; b[at] = y'
+    row inclusive "$kind" "$kind" Le 'x = a[at]; y = Add x, x; b[j] = y'
+    row store_then_load "$kind" "$kind" Lt 'b[j] = 5; x = a[at]; y = Add x, x; b[j] = y'
+    row two_stores "$kind" "$kind" Lt 'a[j] = 5; b[at] = 7'
+    row one_element "$kind" "$kind" Lt 'x = a[20]; y = b[at]; z = Add x, y; b[at] = z'
+    row sometimes "$kind" "$kind" Lt \
+      'x = a[at]; low = And j, 3; is = Ne low, 0; If is, store, latch; store:; b[j] = x'
+  done
+  row clamped i8 i32 Lt 'low = Max at, 12; k = Min low, 40; x = a[k]; b[j] = x'
+  row looked_up u8 i16 Lt 'k = a[j]; m = And k, 31; x = a[m]; b[at] = x'
+  row masked i8 i32 Lt 'x = a[at]; y = And x, 255; b[j] = y'
+  row masked_and_kept i16 i32 Lt 'x = a[at]; y = And x, 65535; z = Add x, y; b[j] = z'
+} >"$TEST_TMPDIR/accesses.sir"
+
+SUNDA_TEST_DEVICE=cpu tests/sir/sir_test --gtest_brief=1 "$TEST_TMPDIR/accesses.sir"
