@@ -118,6 +118,10 @@ void DefineBitInstructions(InstructionSet& set) {
       return ExtractField(a, position, length);
     });
   });
+  set.Define<uint32_t, uint32_t>("dp4a", [](uint32_t a, uint32_t b, uint32_t sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xff) * (b >> shift & 0xff);
+    return sum;
+  });
   set.Define<B32>("prmt", [](B32 a, B32 b, B32 selector) { return Permute(a, b, selector); });
 }
 

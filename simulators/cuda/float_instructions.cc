@@ -23,11 +23,12 @@ double FlushToZero(double value) {
   return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0, value) : value;
 }
 
-// The instruction reads and writes only the upper 32 bits.
-double ApproximateReciprocal(double value) {
+// These instructions read and write only the upper 32 bits.
+double ApproximateReciprocal(double value, bool of_root) {
   constexpr uint64_t kUpper = 0xffffffff00000000;
-  if (std::isnan(value)) return FromBits<double>(0x7fffffff00000000);
-  const double reciprocal = 1 / FlushToZero(FromBits<double>(ToBits(value) & kUpper));
+  const double upper = FlushToZero(FromBits<double>(ToBits(value) & kUpper));
+  const double reciprocal = 1 / (of_root ? std::sqrt(upper) : upper);
+  if (std::isnan(value) || std::isnan(reciprocal)) return FromBits<double>(0x7fffffff00000000);
   return FromBits<double>(ToBits(FlushToZero(reciprocal)) & kUpper);
 }
 
@@ -48,7 +49,8 @@ void DefineFloatInstructions(InstructionSet& set) {
     set.Define<T>("max", [](T a, T b) { return Canonical(Extreme(a, b, false)); });
     set.Define<T>("copysign", [](T sign, T magnitude) { return std::copysign(magnitude, sign); });
   });
-  set.Define<double>("rcp.approx.ftz", [](double a) { return ApproximateReciprocal(a); });
+  set.Define<double>("rcp.approx.ftz", [](double a) { return ApproximateReciprocal(a, false); });
+  set.Define<double>("rsqrt.approx.ftz", [](double a) { return ApproximateReciprocal(a, true); });
 }
 
 }  // namespace sunda::cuda_sim
