@@ -85,16 +85,23 @@ void WriteClone(BodyWriter& b) {
   b.Return(copy);
 }
 
-// (a, b, count) or (a, start, b, start, count), which the JDK's callers have checked.
+// (a, b, count) or (a, start, b, start, count)
 void WriteMismatch(BodyWriter& b) {
   const bool has_starts = b.method().parameters.size() == 5;
   const Access access = AccessTo(b.method().parameters[0].element);
-  const auto element = [&](uint32_t array, NodeId i) {
-    if (!has_starts) return b.Load(b.Param(array), i, access);
-    return b.Load(b.Param(2 * array), b.Add(b.Param(2 * array + 1), i), access);
+  const NodeId count = b.Param(has_starts ? 4 : 2);
+  const auto array = [&](uint32_t side) { return b.Param(has_starts ? 2 * side : side); };
+  const auto start = [&](uint32_t side) { return has_starts ? b.Param(2 * side + 1) : b.I32(0); };
+  b.Require(b.Compare(Op::kLe, b.I32(0), count));
+  for (const uint32_t side : {0, 1}) {
+    b.Require(b.Compare(Op::kNe, array(side), b.Null()));
+    RequireRange(b, array(side), start(side), count);
+  }
+  const auto element = [&](uint32_t side, NodeId i) {
+    return b.Load(array(side), b.Add(start(side), i), access);
   };
   const Label done = b.NewLabel();
-  b.Repeat(b.Param(has_starts ? 4 : 2), [&](NodeId i) {
+  b.Repeat(count, [&](NodeId i) {
     const NodeId first = element(0, i);
     b.GotoIf(b.Differ(first, element(1, i)), done, {{i}});
   });
