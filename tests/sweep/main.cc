@@ -184,10 +184,11 @@ std::vector<std::string> JvmOptions() {
       "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
       "-XX:+UseSerialGC",
       // Some of HotSpot's intrinsics trust the JDK's callers, and do not check bounds as their
-      // bytecode does. The first compiler has only these three.
+      // bytecode does. The first compiler has only these.
       "-XX:TieredStopAtLevel=1",
       "-XX:+UnlockDiagnosticVMOptions",
       "-XX:-UseCRC32CIntrinsics",
+      "-XX:-UseVectorizedMismatchIntrinsic",
       "-XX:DisableIntrinsic=_getCharStringU,_putCharStringU",
       absl::StrCat("-Dsweep.only=", absl::GetFlag(FLAGS_only)),
       absl::StrCat("-Dsweep.seed=", absl::GetFlag(FLAGS_seed)),

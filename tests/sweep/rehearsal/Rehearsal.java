@@ -5,6 +5,7 @@ import static org.objectweb.asm.Opcodes.ACC_NATIVE;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -56,11 +57,28 @@ public final class Rehearsal {
     Object[] values = new Object[arguments.length];
     for (int i = 0; i < values.length; i++) values[i] = ownAll(Slot.widen(arguments[i]));
     String holder = Type.getInternalName(method.getDeclaringClass());
+    Routine routine = classes.resolve(holder, method.getName(), Type.getMethodDescriptor(method));
+    Object result;
     try {
-      call(classes.resolve(holder, method.getName(), Type.getMethodDescriptor(method)), values);
-      return true;
+      result = call(routine, values);
     } catch (Thrown e) {
       return false;
+    }
+    describe(result);
+    return true;
+  }
+
+  /** The JDK's objects are compared by their text, for which an internal one may take hours. */
+  private void describe(Object result) {
+    if (result == null || classes.isTwin(result.getClass()) || result instanceof Proxy) return;
+    Class<?> type = result.getClass();
+    if (type.isArray() || type.isHidden() || type.getName().startsWith("java.")) return;
+    Routine plain = classes.resolve("java/lang/Object", "toString", "()Ljava/lang/String;");
+    Routine own = classes.select(plain, type);
+    try {
+      if (own != plain) call(own, result);
+    } catch (Thrown e) {
+      // Then it has no text.
     }
   }
 
