@@ -120,6 +120,15 @@ class SpanLoop {
   Reg end_ = kNoReg;
 };
 
+// The fast body takes a block to have all lanes if none wait elsewhere, so none may be finished.
+bool LanesFinishTogether(const Function& item, const LaneAnalysis& analysis) {
+  for (BlockId block = 0; block < analysis.first_exit(); ++block) {
+    const bool returns = item.blocks[block].successors[0] == kNoBlock;
+    if (returns && !analysis.waiting(block).empty()) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<Function> RunInLanes(const Function& item, int dimensions, LaneCounts lanes) {
@@ -135,7 +144,7 @@ std::optional<Function> RunInLanes(const Function& item, int dimensions, LaneCou
   }
   if (has_lanes) {
     const LaneAnalysis fast(item, has_lanes, /*speculate=*/true);
-    if (fast.succeeded() && fast.exits_come_first()) {
+    if (fast.succeeded() && fast.exits_come_first() && LanesFinishTogether(item, fast)) {
       loop.EmitBothBodies(fast, general, lanes);
       return result;
     }

@@ -112,4 +112,25 @@ final class RecursionTest extends Suite {
     launch("scrambles", 20).with(arguments).inliningUpTo(0).inliningEverything().needing();
     launch("scrambles", 20).with(new double[4], new long[20]).inliningUpTo(0).throwing();
   }
+
+  /** It is too large to be inlined past the budget, and has no check. */
+  static int mix(int x) {
+    for (int round = 0; round < 3; round++) {
+      x = (x ^ x >>> 16) * 0x45D9F3B + (x << 3 | x >>> 29) - (x & 0xFF00) * 7;
+      x = (x ^ x >>> 13) * 0x2C1B3C6D + (x << 5 | x >>> 27) - (x & 0xF0F0) * 11;
+      x = (x ^ x >>> 11) * 0x297A2D39 + (x << 7 | x >>> 25) - (x & 0xCCCC) * 13;
+    }
+    x = (x ^ x >>> 17) * 0x1B873593 + (x << 9 | x >>> 23) - (x & 0xAAAA) * 19;
+    return (x ^ x >>> 15) * 0x1B873595 + (x << 10 | x >>> 22) - (x & 0xAAAB) * 21;
+  }
+
+  static void neverCalls(int[] out, int i) {
+    int[] wanted = {0};
+    out[i] = wanted[0] == 0 ? i * i : mix(i);
+  }
+
+  /** The kernel's return is inside the loop that links calls, and no exit follows a store. */
+  void testCallThatFoldsAway() {
+    launch("neverCalls", 70).with(new int[70]).inliningUpTo(0).needing(Case.Need.SCRATCH);
+  }
 }
