@@ -39,6 +39,7 @@ final class Case {
   long needs = -1;
   long compilations = -1;
   boolean throwsException = false;
+  boolean endsAnyhow = false;
   boolean reloads = false;
   String refusal = "";
   boolean isLarge = false;
@@ -47,6 +48,7 @@ final class Case {
   boolean inlinesEverything = false;
   boolean sharesHeap = false;
   long warmUpItems = 0;
+  long forcedExit = -1;
 
   Class<?> redefined;
   byte[] classFile;
@@ -103,6 +105,12 @@ final class Case {
     return leaving(1, Long.MAX_VALUE);
   }
 
+  /** It may throw, and any of its items may leave. The runner prints how many did. */
+  Case endingAnyhow() {
+    endsAnyhow = true;
+    return this;
+  }
+
   /** Each run is in a fresh copy of the classes, of which none is initialized. */
   Case reloading() {
     reloads = true;
@@ -147,6 +155,11 @@ final class Case {
 
   Case warmingUp(int items) {
     warmUpItems = items;
+    return this;
+  }
+
+  Case forcingExit(int number) {
+    forcedExit = number;
     return this;
   }
 

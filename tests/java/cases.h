@@ -25,6 +25,7 @@ struct Case {
     bool inlines_everything = false;
     bool shares_heap = false;
     uint32_t warm_up_items = 0;
+    int64_t forced_exit = -1;
 
     friend auto operator<=>(const Options&, const Options&) = default;
   };
@@ -40,6 +41,7 @@ struct Case {
   int64_t needs = -1;
   int64_t compilations = -1;
   bool throws = false;
+  bool ends_anyhow = false;
   bool reloads = false;
   std::string refusal;
   bool is_large = false;

@@ -98,7 +98,8 @@ absl::StatusOr<int> RunAll(std::string_view jar, Run run) {
 
   std::vector<std::shared_ptr<Device>> devices;
   for (DeviceInfo& info : ListDevices()) {
-    std::printf("%s: %s\n", info.name.c_str(), info.description.c_str());
+    std::printf("%s: %s%s\n", info.name.c_str(),
+                info.is_available ? "" : "unavailable: ", info.description.c_str());
     if (!info.is_available) continue;
     SUNDA_ASSIGN_OR_RETURN(devices.emplace_back(), OpenDevice(info.name));
     std::ranges::replace(info.name, '-', '_');

@@ -1,6 +1,8 @@
 #include "tests/java/tester.h"
 
 #include <algorithm>
+#include <cinttypes>
+#include <cstdio>
 #include <string>
 
 #include "base/status.h"
@@ -41,6 +43,9 @@ absl::StatusOr<std::unique_ptr<ExternalMethod>> Tester::Install(
                                        .forced_exit = forced_exit},
                             .warm_up_items = test.options.warm_up_items};
   if (test.options.inline_budget >= 0) options.policy.inline_budget = test.options.inline_budget;
+  if (!forced_exit && test.options.forced_exit >= 0) {
+    options.policy.forced_exit = test.options.forced_exit;
+  }
   return ExternalMethod::Install(program_, *method, device_, options);
 }
 
@@ -92,6 +97,11 @@ absl::Status Tester::RunAsStated(const Case& test) {
   }
   const int earlier_compilations = installed->compilation_count();
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome, LaunchAndCompare(test, *installed, test.range));
+  if (test.ends_anyhow) {
+    std::printf("%" PRIu64 " of %" PRIu64 " items finished on the host; %s\n", outcome.host_items,
+                outcome.started_items, ExitsOf(outcome).c_str());
+    return absl::OkStatus();
+  }
   EXPECT_EQ(outcome.threw(), test.throws);
   if (!compiles()) return absl::OkStatus();
 

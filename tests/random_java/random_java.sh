@@ -1,0 +1,2 @@
+#!/bin/bash
+exec tests/random_java/java.sh RandomJava "$@"
