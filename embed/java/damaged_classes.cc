@@ -38,7 +38,7 @@ std::string DescribeFileOf(const Jvm& jvm, std::string_view class_name) {
     const absl::StatusOr<jvm::ClassFile> file = Read(jvm, url);
     if (!file.ok()) return absl::StrCat(path, ": ", file.status().message());
     const jvm::ConstantPool& pool = file->pool();
-    for (jvm::PoolIndex index = 1; index < pool.count(); ++index) {
+    for (size_t index = 1; index < pool.count(); ++index) {
       if (pool.tag(index) != jvm::Tag::kClass) continue;
       std::string name = jvm::ToUtf8(pool.Text(index));
       if (seen.insert(name).second) names.push_back(std::move(name));
