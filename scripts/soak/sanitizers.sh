@@ -2,7 +2,8 @@
 # Runs the C++ tests under ASan and UBSan, and the test of threads ten times under TSan.
 set -euo pipefail
 
-flags=(--keep_going --test_timeout=14400)
+flags=(--keep_going --test_timeout=14400
+  "--test_env=LSAN_OPTIONS=suppressions=$PWD/scripts/soak/jvm_leaks.txt")
 # The limits are of an optimized build's time, memory and stack.
 tests=$(bazel query 'kind(cc_test, //...) except //tests/limits/...')
 
