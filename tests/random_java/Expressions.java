@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Writes expressions. Each has exactly the Java type that was asked for, and needs no parentheses.
@@ -129,8 +130,11 @@ final class Expressions {
 
   /** Constants are few, or most of a program would fold away. */
   private Code leaf(Type type, Scope scope, int depth) {
+    // An Object[] that stands in for a null one must not hold another.
+    Predicate<Type> suits = each -> depth < 0 && type.equals(Type.OBJECT)
+        ? each.equals(type) || each.isBox() : each.fits(type);
     Dice.Choice<Code> choice = dice.<Code>choice()
-        .or(12, () -> read(g.places.variable(each -> each.fits(type), false, scope), type, scope))
+        .or(12, () -> read(g.places.variable(suits, false, scope), type, scope))
         .or(depth < 0 ? 0 : 8,
             () -> read(g.places.part(each -> each.fits(type), false, scope, -1), type, scope))
         .or(type.isPrimitive() ? 2 : 0, () -> converted(type, scope));

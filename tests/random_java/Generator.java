@@ -44,7 +44,7 @@ final class Generator {
     size = dice.oneIn(40) ? 90 : dice.among(List.of(3, 6, 10, 16, 24, 36));
     expressionDepth = dice.between(1, 3);
     // From 1,024 items on, integer arguments become constants.
-    items = dice.oneIn(16) ? 1 : size <= 10 && dice.oneIn(12) ? 1100 : dice.between(33, 100);
+    items = dice.oneIn(8) ? 1 : size <= 10 && dice.oneIn(12) ? 1100 : dice.between(33, 100);
     catchesAll = (dice.has(Feature.RISKS) || dice.has(Feature.THROWS)) && dice.oneIn(2);
     throwsFreely = catchesAll && dice.oneIn(2);
     expressions = new Expressions(this);

@@ -90,6 +90,7 @@ final class Inputs {
         .or(2, () -> g.type().view())
         .or(4, () -> g.type().array(Type.Access.TABLE))
         .or(5, () -> g.type().array(Type.Access.COLUMN))
+        .or(g.items == 1 ? 6 : 0, () -> g.primitive().array(Type.Access.COLUMN))
         .make();
   }
 

@@ -1,3 +1,5 @@
+import java.util.List;
+
 /** Writes loops. The fixed text of each one's header bounds its trips, whatever the body does. */
 final class Loops {
   private final Generator g;
@@ -28,6 +30,35 @@ final class Loops {
         .or(Feature.LISTS, 3, header::overList)
         .make()
         .as(Type.STATEMENTS);
+  }
+
+  /**
+   * A loop that stores along input arrays, as runs in lanes. Only a plain call has them to itself.
+   * Null if there is none to store to.
+   */
+  Code row(Scope scope) {
+    if (g.items > 1 || scope.allowance < 24) return null;
+    Scope body = scope.inner();
+    body.allowance = 1;
+    body.row = dice.name("k");
+    // An assigned variable would be carried round the loop.
+    body.variables.replaceAll(v -> v.use() != Variable.Use.ASSIGNABLE ? v
+        : new Variable(v.name(), v.type(), Variable.Use.COUNTER));
+    body.with(new Variable(body.row, Type.INT, Variable.Use.COUNTER));
+    List<Code> stores = dice.several(1, 3, () -> store(body));
+    if (stores.contains(null)) return null;
+    Code limit = dice.oneIn(3) ? Code.of("20")
+        : Code.of("13 + (# & 7)", g.expressions.of(Type.INT, scope, 1));
+    return Statements.line("for (int # = #; # < #; #++) {\n#\n}",
+        body.row, dice.below(3), body.row, limit, body.row, Statements.lines(stores));
+  }
+
+  private Code store(Scope scope) {
+    Places.Place place = g.places.part(Type::isPrimitive, true, scope, -1);
+    if (place == null) return null;
+    Code store = Statements.line("#;", g.places.assignment(place, scope, dice.between(1, 2)));
+    if (!dice.oneIn(4)) return store;
+    return Statements.line("if (#) {\n#\n}", g.expressions.condition(scope), store);
   }
 
   /** In its templates L is the label and K is the counter. */

@@ -80,6 +80,7 @@ final class Methods {
     }
     Method method = new Method("", null, renamed, function.result(), function.allowance());
     captured.jumps.clear();
+    captured.row = null;
     captured.isInTry = g.outermost().isInTry;
     int fuel = g.statements.fuel;
     Code body = body(method, captured, start, calls);

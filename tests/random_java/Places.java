@@ -27,7 +27,7 @@ final class Places {
   }
 
   int lengthOf(Type input) {
-    if (input.access() == Type.Access.TABLE) return g.items + TABLE_MARGIN;
+    if (input.access() == Type.Access.TABLE || g.items == 1) return g.items + TABLE_MARGIN;
     return slotsOf(input).stride() * g.items + 8;
   }
 
@@ -120,6 +120,9 @@ final class Places {
 
   private Code index(Type array, Variable variable, Scope scope, int depth) {
     Supplier<Code> any = () -> g.expressions.of(Type.INT, scope, depth);
+    if (array.isInput() && scope.row != null && !dice.oneIn(8)) {
+      return Code.of("# + #", scope.row, g.expressions.risks(scope) ? 9 : dice.below(5));
+    }
     if (array.access() == Type.Access.COLUMN) {
       String index = slotsOf(array).index();
       return index.contains("#") ? Code.of(index, any.get()) : Code.of(index);

@@ -27,6 +27,9 @@ final class Scope {
 
   boolean isInTry;
 
+  /** The counter that indexes the inputs, in a loop along them. Or null. */
+  String row;
+
   Scope inner() {
     Scope inner = new Scope();
     inner.variables.addAll(variables);
@@ -36,6 +39,7 @@ final class Scope {
     inner.allowance = allowance;
     inner.nesting = nesting - 1;
     inner.isInTry = isInTry;
+    inner.row = row;
     return inner;
   }
 

@@ -85,6 +85,7 @@ final class Statements {
         .or(Feature.BRANCHES, 3 * nests, () -> branch(scope))
         .or(3 * nests, () -> patternMatch(scope))
         .or(Feature.LOOPS, 3 * nests, () -> g.loops.loop(scope))
+        .or(Feature.STORES, 8 * nests, () -> g.loops.row(scope))
         .or(Feature.SWITCHES, nests, () -> g.switches.statement(scope))
         .or(Feature.JUMPS, scope.jumps.isEmpty() ? 0 : 2, () -> conditionalJump(scope))
         .or(dice.sometimes(Feature.JUMPS, 1) ? 2 : 0, () -> conditionalJump(scope))
