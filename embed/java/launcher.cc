@@ -33,6 +33,8 @@ constexpr const char* kOptions[] = {
     "-Xss8m",
     // Else an exception that compiled code has often thrown loses its message.
     "-XX:-OmitStackTraceInFastThrow",
+    // So does one from a null char array, once the interpreter has fused `iload` and `caload`.
+    "-XX:-RewriteFrequentPairs",
 };
 
 std::vector<std::string> SplitPath(std::string_view path) {
