@@ -32,5 +32,7 @@ ecj -17 -g -nowarn -proc:none -encoding UTF-8 -d "$work/ecj" \
 jar --create --file "$work/ecj.jar" -C "$work/ecj" .
 sweep ecj "$work/ecj.jar" --items=96
 echo '-- the conformance tests, built by ecj'
-"$built/java/conformance" --gtest_filter='cpu.*' --gtest_brief=1 "$work/ecj.jar" || status=1
+# Two count exits that only javac's translation has.
+"$built/java/conformance" --gtest_filter='cpu.*-*.testConcatenation*:*.testSwitchMap*' \
+  --gtest_brief=1 "$work/ecj.jar" || status=1
 exit "$status"
