@@ -16,8 +16,8 @@ benchmarks/benchmarks objects --quick >"$out"
 benchmarks/benchmarks cpu spmv --quick >"$out"
 [[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
 
-benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|noStream' >"$out"
-[[ $(grep -cE '^\| (saxpy|noStream) +(\| +[0-9.]+ ){2}\| +[0-9.]+x \|$' "$out") == 2 ]]
+benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|grayscale|dot|noStream' >"$out"
+[[ $(grep -cE '^\| (saxpy|grayscale|dot|noStream) +(\| +[0-9.]+ ){2}\| +[0-9.]+x \|$' "$out") == 4 ]]
 
 benchmarks/benchmarks spvm 2>"$out" && exit 1
 grep 'spvm is no group, kernel or option' "$out"

@@ -26,6 +26,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view kPlain = "java";
 constexpr std::string_view kSunda = "sunda java";
+constexpr std::string_view kReductions[] = {"dot", "largest", "countIf", "series", "sharedBins"};
 constexpr std::string_view kOverheads[] = {"sequential", "tiny16",  "tiny200", "tiny2000",
                                            "refused",    "records", "strings", "newObjects"};
 
@@ -143,21 +144,30 @@ void AddContest(Suite& suite, Table& table, std::span<const std::string_view> ro
   }
 }
 
+void AddProgram(Suite& suite, const std::string& title, const std::string& program,
+                std::span<const std::string_view> rows) {
+  // These programs have only one size, so a quick run takes one row.
+  if (suite.is_quick() && !rows.empty()) rows = rows.first(1);
+  AddContest(
+      suite, AddTable(suite, title + ": the best call of each.", "ms"), rows,
+      {OneAfterTheOther(program, {rows.begin(), rows.end()}), suite.is_quick() ? 1 : 3, Best});
+}
+
 }  // namespace
 
 absl::Status AddStreamsGroup(Suite& suite) {
-  // These programs have only one size, so a quick run takes one row.
   const bool is_quick = suite.is_quick();
-  std::vector<std::string_view> kernels(suite.kernels().begin(), suite.kernels().end());
-  std::erase_if(kernels, [](auto kernel) { return std::ranges::count(kCoreKernels, kernel) == 0; });
-  std::span<const std::string_view> rows = kernels;
-  if (is_quick && !rows.empty()) rows = rows.first(1);
-  AddContest(suite,
-             AddTable(suite, "Streams.java, unmodified: the best call of each kernel.", "ms"), rows,
-             {OneAfterTheOther("Streams", {rows.begin(), rows.end()}), is_quick ? 1 : 3, Best});
+  std::vector<std::string_view> core;
+  std::vector<std::string_view> everyday;
+  for (const std::string_view kernel : suite.kernels()) {
+    (std::ranges::count(kCoreKernels, kernel) != 0 ? core : everyday).push_back(kernel);
+  }
+  AddProgram(suite, "Streams.java, unmodified", "Streams", core);
+  AddProgram(suite, "The everyday kernels as streams", "EverydayStreams", everyday);
+  AddProgram(suite, "Reductions", "EverydayStreams", kReductions);
 
   // HotSpot takes a second to settle on a stream's code, and settles differently in each process.
-  rows = kOverheads;
+  std::span<const std::string_view> rows = kOverheads;
   if (is_quick) rows = rows.first(1);
   AddContest(suite, AddTable(suite, "Streams that cannot gain: a call in the steady state.", "us"),
              rows,

@@ -1,3 +1,4 @@
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -80,6 +81,13 @@ public final class Workload {
       throw new IllegalStateException(
           "element " + i + " is " + value + ", but the JVM's is " + expected);
     }
+  }
+
+  /** Of the outputs. It leaves out the digits that the math library may change. */
+  Object checksum() {
+    long[] bits = outputBits();
+    if (!callsMathLibrary) return Arrays.hashCode(bits);
+    return (float) Arrays.stream(bits).mapToDouble(Double::longBitsToDouble).sum();
   }
 
   private long[] outputBits() {
