@@ -39,6 +39,7 @@ int32_t DivideUp(int32_t a, int32_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 void AddCosts(Outcome& total, const Outcome& part) {
   total.host_items += part.host_items;
+  total.lanes = std::max(total.lanes, part.lanes);
   total.interruption.Update(part.interruption);
   for (size_t cause = 0; cause < total.exits.size(); ++cause)
     total.exits[cause] += part.exits[cause];

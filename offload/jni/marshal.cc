@@ -68,7 +68,7 @@ OutcomeMaker::OutcomeMaker(JNIEnv* env, jclass type)
     : type_(type),
       constructor_(env->GetMethodID(
           type, "<init>",
-          "(Ljava/lang/Throwable;[JLjava/lang/Object;JJJJJJJJLjava/lang/String;)V")) {}
+          "(Ljava/lang/Throwable;[JLjava/lang/Object;JJJJJJJJILjava/lang/String;)V")) {}
 
 jobject OutcomeMaker::Make(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
                            std::span<const Kind> kinds) const {
@@ -89,7 +89,7 @@ jobject OutcomeMaker::Make(JNIEnv* env, Host& host, const ReductionOutcome& outc
                             java::ObjectOf(reference), outcome.started_items, outcome.host_items,
                             outcome.exits_for(ExitCause::kUnsupported), costs.compile_time.count(),
                             costs.copy_time.count(), costs.kernel_time.count(),
-                            costs.bytes_to_device, costs.bytes_from_device, reason);
+                            costs.bytes_to_device, costs.bytes_from_device, outcome.lanes, reason);
   }
   for (const Value handle : {outcome.exception, reference}) {
     if (handle.bits != 0) host.Release(handle);

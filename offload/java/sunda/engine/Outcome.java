@@ -8,6 +8,7 @@ package sunda.engine;
  * @param items how many have run
  * @param hostItems how many of those the interpreter finished
  * @param unsupportedExits how many of those it would have to finish after any recompilation
+ * @param lanes the most items that ran side by side on {@code cpu}
  * @param interruption why the device gave up part of the way through, or null
  */
 record Outcome(
@@ -22,6 +23,7 @@ record Outcome(
     long kernelNanos,
     long bytesToDevice,
     long bytesFromDevice,
+    int lanes,
     String interruption) {
 
   /** The first word, boxed. */

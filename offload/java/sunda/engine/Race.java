@@ -19,9 +19,14 @@ final class Race {
     GPU
   }
 
+  /** Of a launch, in nanoseconds and without compiling. */
+  record Times(long total, long kernel, boolean hasLanes) {}
+
   private static final int MAX_TRIALS = 4;
   private static final double WARM_JVM_NANOS = 200e6;
-  private static final double WARM_JVM_OVER_KERNEL = 4;
+  private static final double WARM_JVM_OVER_LANES = 4;
+  /** Where items run one by one, a kernel is hardly better than the JVM's own code. */
+  private static final double WARM_JVM_OVER_ONE_LANE = 1.25;
   private static final double WORTH_A_GPU_NANOS = 100e3;
   private static final double HOPELESS_RATIO = 2;
   private static final double UNTRIED = Double.POSITIVE_INFINITY;
@@ -34,7 +39,7 @@ final class Race {
   // The best times, in nanoseconds for each item.
   private double jvm = UNTRIED;
   private double near = UNTRIED;
-  private double nearKernel = UNTRIED;
+  private double jvmCredit = UNTRIED;
   private double gpu = UNTRIED;
   private boolean isJvmWarm;
   private boolean isGpuInvited;
@@ -83,17 +88,17 @@ final class Race {
     advance(Runner.JVM);
   }
 
-  /** {@code nanos} leaves out compiling. */
-  synchronized void recordLaunch(Runner runner, long nanos, long kernelNanos, long items) {
+  synchronized void recordLaunch(Runner runner, Times times, long items) {
     if (runner == Runner.GPU) {
       if (hasGpuRun) return;
-      gpu = (double) nanos / items;
+      gpu = (double) times.total / items;
       hasGpuRun = true;
     } else {
       if (winner != null) return;
-      near = Math.min(near, (double) nanos / items);
-      nearKernel = Math.min(nearKernel, (double) kernelNanos / items);
-      isGpuInvited = kernelNanos >= WORTH_A_GPU_NANOS;
+      near = Math.min(near, (double) times.total / items);
+      double ratio = times.hasLanes ? WARM_JVM_OVER_LANES : WARM_JVM_OVER_ONE_LANE;
+      jvmCredit = Math.min(jvmCredit, ratio * times.kernel / items);
+      isGpuInvited = times.kernel >= WORTH_A_GPU_NANOS;
     }
     advance(runner);
   }
@@ -121,7 +126,7 @@ final class Race {
   }
 
   private Runner fastest() {
-    double warmJvm = isJvmWarm ? jvm : Math.min(jvm, WARM_JVM_OVER_KERNEL * nearKernel);
+    double warmJvm = isJvmWarm ? jvm : Math.min(jvm, jvmCredit);
     if (turns.contains(Runner.JVM) && warmJvm <= Math.min(near, gpu)) return Runner.JVM;
     return gpu < near ? Runner.GPU : Runner.NEAR;
   }

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import sunda.OffloadException;
 import sunda.engine.Race.Runner;
+import sunda.engine.Race.Times;
 
 /**
  * All the calls that have the same lambdas, and the policy for where each runs. docs/offload.md
@@ -130,14 +131,11 @@ final class Site {
     if (times == null) {
       if (target.choosesJvm) race.giveToJvm();
     } else if (isTrial) {
-      race.recordLaunch(runner, times.total, times.kernel, work.items());
-      explainTrial(work, kernel.device.name(), times.total);
+      race.recordLaunch(runner, times, work.items());
+      explainTrial(work, kernel.device.name(), times.total());
     }
     return true;
   }
-
-  /** In nanoseconds, without compiling. */
-  private record Times(long total, long kernel) {}
 
   /** Runs all of the work, or none. The result is null if the JVM had to run the last part. */
   private Times launch(Work work, Kernel kernel, Survey facts, Scope scope) throws Refusal {
@@ -150,6 +148,7 @@ final class Site {
     long items = work.items();
     long total = 0;
     long inKernel = 0;
+    boolean hasLanes = false;
     long slice = isSliced ? FIRST_SLICE : items;
     for (long next = 0; next < items && !work.isShortCircuited(); ) {
       Recipe recipe = work.recipe(next, Math.min(slice, items - next));
@@ -164,6 +163,7 @@ final class Site {
       }
       total += System.nanoTime() - start - outcome.compileNanos();
       inKernel += outcome.kernelNanos();
+      hasLanes |= outcome.lanes() > 1;
       work.absorb(outcome);
       next += outcome.items();
       slice = Math.min(slice, Long.MAX_VALUE / SLICE_GROWTH) * SLICE_GROWTH;
@@ -175,7 +175,7 @@ final class Site {
         return handBack(work, next, scope);
       }
     }
-    return new Times(total, inKernel);
+    return new Times(total, inKernel, hasLanes);
   }
 
   private Times handBack(Work work, long next, Scope scope) {

@@ -11,13 +11,18 @@ final class RaceTest {
   /** Times are in microseconds. The GPU is ready from call {@code gpuFrom} on, counting from 1. */
   private record Machine(long jvm, long near, long nearKernel, long gpu, int gpuFrom) {
     void expect(Race race, String runners) {
+      expect(race, /* hasLanes= */ true, runners);
+    }
+
+    void expect(Race race, boolean hasLanes, String runners) {
+      Race.Times nearTimes = new Race.Times(near * 1000, nearKernel * 1000, hasLanes);
       List<String> chosen = new ArrayList<>();
       while (chosen.size() < runners.split(" ").length) {
         Race.Runner runner = race.next(() -> chosen.size() + 1 >= gpuFrom);
         switch (runner) {
           case JVM -> race.recordJvm(jvm * 1000, ITEMS);
-          case NEAR -> race.recordLaunch(runner, near * 1000, nearKernel * 1000, ITEMS);
-          case GPU -> race.recordLaunch(runner, gpu * 1000, 0, ITEMS);
+          case NEAR -> race.recordLaunch(runner, nearTimes, ITEMS);
+          case GPU -> race.recordLaunch(runner, new Race.Times(gpu * 1000, 0, false), ITEMS);
         }
         chosen.add(runner.name());
       }
@@ -51,6 +56,14 @@ final class RaceTest {
 
   static void testLongRunOnTheJvmIsNotRepeated() {
     new Machine(300_000, 1000, 990, 0, NEVER).expect(Race.sundaFirst(), "NEAR JVM NEAR NEAR NEAR");
+  }
+
+  static void testKernelWithoutLanesCannotAffordMuchCopying() {
+    Machine copying = new Machine(9000, 1000, 600, 0, NEVER);
+    copying.expect(Race.jvmFirst(40), /* hasLanes= */ true, "JVM JVM NEAR NEAR NEAR");
+    copying.expect(Race.jvmFirst(40), /* hasLanes= */ false, "JVM JVM NEAR NEAR JVM");
+    new Machine(9000, 1000, 990, 0, NEVER)
+        .expect(Race.sundaFirst(), /* hasLanes= */ false, "NEAR JVM NEAR JVM NEAR");
   }
 
   static void testColdJvmIsCreditedAgainstCopying() {
