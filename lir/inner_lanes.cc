@@ -43,7 +43,7 @@ std::optional<InnerLoop> MatchCounter(const Function& item, BlockId header, Bloc
     return std::nullopt;
   }
 
-  const InnerLoop loop{header, latch, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1]};
+  InnerLoop loop{header, latch, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1]};
   const std::span<const Instruction> body = CodeOf(item, header + 1, latch);
   bool counts = false;
   bool stores = false;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <map>
 #include <queue>
@@ -48,8 +49,8 @@ class Bookings {
     }
     if (later_.empty()) return true;
     for (const LiveRange range : life) {
-      for (auto booking = later_.lower_bound(range.to);
-           booking != later_.begin() && (--booking)->second.to > range.from;) {
+      for (auto booking = std::make_reverse_iterator(later_.lower_bound(range.to));
+           booking != later_.rend() && booking->second.to > range.from; ++booking) {
         if (!visit(booking->second.holder)) return false;
       }
     }
