@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Holds `cpu` to the interpreter on each kind and stride of access, and on loops over rows whose
 # accesses overlap by each distance. The back end has a way of its own for each.
+# The argument, if any, is how many random loops to add.
 set -euo pipefail
 
 kinds=(i8 u8 i16 u16 i32 i64 f32 f64)
@@ -50,7 +51,7 @@ func ${kind}_by_$stride(from: ${kind}[], to: ${kind}[], roots: f32[], i: i32) {
 END
 }
 
-# row NAME FROM-KIND TO-KIND TEST BODY: BODY sees j, and `at` = j + d.
+# row NAME FROM-KIND TO-KIND TEST BODY [EXPECTED]: BODY sees j, and `at` = j + d.
 row() {
   local name=$1_$2_$3 from=$2 to=$3 other=\$0 d
   [[ $from == "$to" ]] || other="make_$to(60)"
@@ -58,8 +59,8 @@ row() {
     echo "; run: $name(make_$from(60), $other, $d, 9, 50)"
   done
   cat <<END
-; run: $name(make_$from(60), make_$to(60), 1, 9, 50) exits 0
-; run: $name(make_$from(60), make_$to(60), 0, 0, 8) exits 0
+; run: $name(make_$from(60), make_$to(60), 1, 9, 50) ${6-exits 0}
+; run: $name(make_$from(60), make_$to(60), 0, 0, 8) ${6-exits 0}
 ; run: $name(make_$from(60), make_$to(60), 0, 5, -2147483647) exits 0
 ; run: $name(make_$from(60), make_$to(60), -2147483600, 2147483600, 2147483646)
 func $name(a: ${from}[], b: ${to}[], d: i32, first: i32, n: i32) -> i32 {
@@ -80,7 +81,34 @@ done:
 END
 }
 
+pick() { shift $((RANDOM % $#)) && picked=$1; }
+
+# Loads, and stores that may depend on them, near the counter or not.
+random_row() {
+  local body='v0 = a[j]' k index array
+  for ((k = 1; k <= 2 + RANDOM % 4; k++)); do
+    pick "Add j, $((RANDOM % 19 - 9))" 'Add j, 0' 'Add at, 0' 'Add at, 1' 'Add d, 20' 'Sub 59, j' \
+      'Max at, 15' 'Min j, 33' && index=$picked
+    pick a b && array=$picked
+    body+="; k$k = $index"
+    pick load load store store 'store if'
+    case $picked in
+      load) body+="; x$k = ${array}[k$k]; v$k = Sub x$k, v$((k - 1))" ;;
+      store) body+="; ${array}[k$k] = v$((k - 1)); v$k = Neg v$((k - 1))" ;;
+      *)
+        pick "Lt v$((k - 1)), 9" 'Lt j, 30' 'Ne at, 21' 'Lt d, 1'
+        body+="; v$k = Neg v$((k - 1)); is$k = $picked; If is$k, yes$k, no$k; yes$k:"
+        body+="; ${array}[k$k] = v$k; Goto no$k; no$k:"
+        ;;
+    esac
+  done
+  pick "${kinds[@]}"
+  row "random$1" "$picked" "$picked" Lt "$body" ''
+}
+
 {
+  RANDOM=1
+  for ((n = 0; n < ${1-30}; n++)); do random_row "$n"; done
   for kind in "${kinds[@]}"; do
     maker "$kind"
     for stride in -40 -5 -2 -1 2 3 4 5 6 40; do strided "$kind" "$stride"; done

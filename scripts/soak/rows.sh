@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Holds `cpu` to the interpreter on random loops over rows that may overlap.
+set -euo pipefail
+
+bazel test //tests/amd64:accesses_test --test_arg=1500 --test_timeout=1800 --nocache_test_results
