@@ -71,7 +71,7 @@ absl::Status Tester::Redefine(const Case& test) {
 absl::StatusOr<Outcome> Tester::LaunchAndCompare(const Case& test, ExternalMethod& installed,
                                                  Range range) {
   SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, java_.Restore(test.before));
-  SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
+  SUNDA_ASSIGN_OR_RETURN(Outcome outcome,
                          installed.Launch(java_.host(), arguments.values(), range.extent));
   if (absl::IsInternal(outcome.interruption)) return outcome.interruption;
   const Completion completion{outcome.result, outcome.exception};
