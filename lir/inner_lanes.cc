@@ -11,6 +11,7 @@
 #include "lir/function_writer.h"
 #include "lir/lane_analysis.h"
 #include "lir/lane_body.h"
+#include "lir/loops.h"
 #include "lir/overlap.h"
 
 namespace sunda::lir {
@@ -188,12 +189,8 @@ class LoopWriter {
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item) {
   std::vector<InnerLoop> loops;
   size_t examined = 0;
-  BlockId last_latch = 0;
-  for (BlockId latch = 1; latch < item.blocks.size() && examined < kMaxLoopsExamined; ++latch) {
-    const BlockId header = item.blocks[latch].successors[0];
-    if (header > latch) continue;
-    const bool is_innermost = std::exchange(last_latch, latch) < header;
-    if (!is_innermost || header == latch || item.blocks[latch].successors[1] != kNoBlock) continue;
+  for (const auto [header, latch] : InnermostLoops(item)) {
+    if (header == latch || examined == kMaxLoopsExamined) continue;
     std::optional<InnerLoop> loop = MatchCounter(item, header, latch);
     if (!loop) continue;
     ++examined;

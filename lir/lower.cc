@@ -18,6 +18,7 @@
 #include "lir/block_names.h"
 #include "lir/function_writer.h"
 #include "lir/parameters.h"
+#include "lir/stepped_pointers.h"
 #include "lir/unsigned_loads.h"
 #include "phases/exit_sites.h"
 
@@ -475,6 +476,7 @@ absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const Lowering
   kernel.interface.lanes = options.lanes;
   Lowering(graph, options, prologue, kernel).Run();
   MakeUnsignedLoads(kernel.function);
+  if (options.is_gpu) StepPointers(kernel.function);
   if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
     return absl::ResourceExhaustedError(
         graph.origins().Describe(0) + ": cannot offload: the kernel's parameters take more than " +

@@ -1,0 +1,21 @@
+// Strength reduction: gives a loop's access a pointer that steps, in place of an index that is
+// computed anew. A GPU's assembler can then unroll the loop with constant offsets. It cannot do
+// this itself, because a 32-bit index might wrap.
+//
+// Here none does: the access is made in every iteration, so each index is within its array, and two
+// such differ by less than 2^31. Only a loop whose body is one block is reduced: ptxas unrolls no
+// other, and a pointer then costs more than it saves.
+
+#ifndef SUNDA_LIR_STEPPED_POINTERS_H_
+#define SUNDA_LIR_STEPPED_POINTERS_H_
+
+#include "lir/lir.h"
+
+namespace sunda::lir {
+
+// `item` is as lir/lower.h makes it.
+void StepPointers(Function& item);
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_STEPPED_POINTERS_H_
