@@ -19,6 +19,8 @@ namespace {
 
 // Each costs time in proportion to the whole item.
 constexpr size_t kMaxLoopsExamined = 16;
+// Vectors spill far more bytes, and a kernel with one lane has nothing to fall back on.
+constexpr size_t kMaxInstructions = 400;
 
 std::span<const Instruction> CodeOf(const Function& item, BlockId first, BlockId last) {
   return {item.code.data() + item.blocks[first].begin, item.code.data() + item.blocks[last].end};
@@ -29,7 +31,8 @@ const Instruction* DefinitionIn(std::span<const Instruction> code, Reg reg) {
   return found == code.end() ? nullptr : &*found;
 }
 
-// The header is to test the counter, and set the Phis of the block after the loop.
+// The header is to test the counter, and set the Phis of the block after the loop. An inclusive
+// loop leaves if `bound < counter`.
 std::optional<InnerLoop> MatchCounter(const Function& item, BlockId header, BlockId latch) {
   const std::span<const Instruction> head = CodeOf(item, header, header);
   const Instruction& test = head.front();
@@ -46,6 +49,7 @@ std::optional<InnerLoop> MatchCounter(const Function& item, BlockId header, Bloc
 
   InnerLoop loop{header, latch, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1]};
   const std::span<const Instruction> body = CodeOf(item, header + 1, latch);
+  if (body.size() > kMaxInstructions) return std::nullopt;
   bool counts = false;
   bool stores = false;
   for (const Instruction& instruction : body) {
@@ -129,17 +133,21 @@ class LoopWriter {
 
   void Write(std::span<const InnerLoop> loops) {
     // What jumps to a header from before it, and from its latch, goes to these instead.
-    std::vector<std::pair<BlockId, BlockId>> detours(item_.blocks.size(), {kNoBlock, kNoBlock});
+    struct Detour {
+      BlockId entry = kNoBlock;
+      BlockId test = kNoBlock;
+    };
+    std::vector<Detour> detours(item_.blocks.size());
     for (const InnerLoop& loop : loops) detours[loop.header] = {names_.New(), names_.New()};
     for (BlockId block = 0; block < item_.blocks.size(); ++block) {
       if (!loops.empty() && loops.front().header == block) {
-        WriteInLanes(loops.front(), detours[block].first, detours[block].second);
+        WriteInLanes(loops.front(), detours[block].entry, detours[block].test);
         loops = loops.subspan(1);
       }
       const Block& source = item_.blocks[block];
       const auto target = [&](BlockId to) {
-        if (to == kNoBlock || detours[to].first == kNoBlock) return to;
-        return to > block ? detours[to].first : detours[to].second;
+        if (to == kNoBlock || detours[to].entry == kNoBlock) return to;
+        return to > block ? detours[to].entry : detours[to].test;
       };
       names_.Begin(block, source.loop_depth, source.is_cold);
       const std::span<const Instruction> code = item_.instructions(source);

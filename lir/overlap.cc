@@ -76,9 +76,10 @@ Reg Overlap::Test(FunctionWriter& out, Reg bound, int lanes) const {
     return out.Compute(opcode, Type::kBool, a, b);
   };
   const auto constant = [&](int64_t value) { return out.Constant(Type::kI64, value); };
-  Reg overlaps = out.Constant(Type::kBool, 0);
-  if (accesses_.size() < 2) return overlaps;
+  if (accesses_.size() < 2) return out.Constant(Type::kBool, 0);
 
+  // An inclusive loop would wrap there, and go on beyond what is tested.
+  Reg overlaps = test(Opcode::kEq, bound, out.Constant(Type::kI32, INT32_MAX));
   const Reg trips =
       wide(Opcode::kSub, wide(Opcode::kConvert, bound), wide(Opcode::kConvert, counter_));
   std::vector<Reg> addresses;

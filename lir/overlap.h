@@ -17,8 +17,7 @@ class Overlap {
   // `iteration` is as InnerLoop has it.
   Overlap(const Function& iteration, const LaneAnalysis& analysis);
 
-  // Every store is to consecutive elements, and so is every load that may see one, or to one
-  // element.
+  // Stores must be to consecutive elements. A load that may see one may also stay at one element.
   bool can_be_tested() const { return can_be_tested_; }
 
   // Gives a condition that holds if the iterations from the counter's present value up to `bound`
@@ -37,7 +36,7 @@ class Overlap {
   std::vector<const Instruction*> definitions_;  // By register.
   std::vector<const Instruction*> accesses_;     // But for loads of what nothing writes.
   Reg counter_ = kNoReg;
-  bool can_be_tested_ = true;
+  bool can_be_tested_;
 };
 
 }  // namespace sunda::lir

@@ -2,8 +2,8 @@
 //
 // A register has the type kI64 if it is a general one and kF64 if it is a vector one, whatever it
 // holds. The upper half of a general register is zero beside a 32-bit value that is not negative,
-// and undefined beside any other. A general constant
-// is an immediate, and a vector constant's value indexes the pool.
+// and undefined beside any other. A general constant is an immediate, and a vector constant's value
+// indexes the pool.
 
 #ifndef SUNDA_BACKENDS_AMD64_MACHINE_FUNCTION_H_
 #define SUNDA_BACKENDS_AMD64_MACHINE_FUNCTION_H_

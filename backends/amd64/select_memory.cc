@@ -27,6 +27,8 @@ Address Selection::AddressOf(const Instruction& access) {
   Address address{Scalar(access.in[0]), kNoReg, access.kind, access.immediate};
   const Reg index = access.in[1];
   if (index == kNoReg) return address;
+  // An index that is not negative is an address as it stands: see machine_function.h. That of an
+  // idle lane can be anything.
   const bool first_lane_may_be_idle = access.in[3] != kNoReg && StepOf(access) != 0;
   const auto extend = [&] { return Parts{{General(X86::kSignExtend, true, {Scalar(index)})}, 1}; };
   address.index = (access.flags & lir::kHasNaturalIndex) != 0 && !first_lane_may_be_idle

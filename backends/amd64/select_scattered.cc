@@ -60,7 +60,8 @@ Parts Selection::LoadScattered(const Instruction& load) {
 }
 
 // Loads pieces that hold one element or four, and picks their bytes. No piece reaches beyond the
-// first or the last element, since either may be at an end of the array.
+// first or the last element, since either may be at an end of the array. Eight lanes
+// always span a word.
 Parts Selection::LoadNarrowStrided(const Instruction& load) {
   const int size = SizeOf(load.kind);
   const int32_t step = StepOf(load);

@@ -222,6 +222,28 @@ std::string Spills(int nodes) {
                  " at$0 = Add x0, $2\n in$0 = And at$0, 63\n y$0 = Load i32, data, in$0\n");
 }
 
+// A loop along a row, which reads many values from before it.
+std::string LongRow(int nodes) {
+  const int count = nodes / 7;
+  return Kernel(
+      Repeat(count, " at$0 = Add x0, $2\n in$0 = And at$0, 63\n y$0 = Load i32, data, in$0\n") +
+          R"( end = Add i, once
+ Goto loop(i)
+loop(j):
+ more = Lt j, end
+ If more, body, done
+body:
+ s0 = Not j
+)" + Repeat(count, " m$0 = Mul s$0, 31\n s$1 = Xor m$0, y$0\n") +
+          absl::StrCat(" Store i32, out, j, s", count, R"(
+ next = Add j, 1
+ Goto loop(next)
+done:
+ x1 = Load i32, out, i
+)"),
+      1);
+}
+
 std::string TooManyNodes() { return Chain(450'000); }
 std::string TooManyStatements() { return Chain(2'000'000); }
 
@@ -268,6 +290,7 @@ constexpr Shape kShapes[] = {
     {"objects", Objects},
     {"escapes", Escapes},
     {"spills", Spills},
+    {"long_row", LongRow},
 };
 
 constexpr Excess kExcesses[] = {
