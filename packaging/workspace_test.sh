@@ -34,7 +34,8 @@ cat >.bazelrc <<'END'
 build --repo_env=CC=clang-19 --cxxopt=-std=c++20
 END
 
-# All of the library is compiled again, so that is unoptimized and outside a sandbox.
+# All of the library is compiled again, so that is unoptimized, outside a sandbox, and with
+# precompiled headers, which need the same -fPIC as the sources.
 bazel --batch --output_user_root="$HOME/output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
-  build --spawn_strategy=local --define=sunda_precompile=true --noshow_progress //:all
+  build --spawn_strategy=local --define=sunda_precompile=true --copt=-fPIC --noshow_progress //:all
 [[ $(bazel-bin/first_kernel) == '12 24 36' && $(bazel-bin/dynamic) == '12 24 36' ]]
