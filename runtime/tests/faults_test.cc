@@ -306,8 +306,13 @@ TEST_P(FaultsTest, AnyFunctionMayBeMissingFromTheLibrary) {
     std::string renamed = library;  // The dynamic symbols' names come first in the file.
     renamed.at(renamed.find('\0' + function + '\0') + 1) = 'X';
     ASSERT_TRUE(folder.Write(function, renamed).ok());
-    EXPECT_EQ(simulator_.open(folder.PathOf(function)).status(),
-              absl::UnavailableError(folder.PathOf(function) + " has no function " + function));
+    const std::string path = folder.PathOf(function);
+    const absl::Status status = simulator_.open(path).status();
+    // Unoptimized, a simulator refers to its own functions by name, and then does not even load.
+    const bool loads = !absl::StrContains(status.message(), "undefined symbol");
+    EXPECT_EQ(status, absl::UnavailableError(
+                          loads ? absl::StrCat(path, " has no function ", function)
+                                : absl::StrCat(path, ": undefined symbol: X", function.substr(1))));
   }
 }
 

@@ -112,6 +112,7 @@ Report Trial::RunOn(const std::shared_ptr<Device>& device,
 }
 
 void LimitProcessorTime(std::chrono::microseconds time) {
+  if (__has_feature(address_sanitizer)) time *= 50;  // That build is unoptimized too.
   const itimerval timer = {.it_value = {time.count() / 1'000'000, time.count() % 1'000'000}};
   SUNDA_CHECK(setitimer(ITIMER_PROF, &timer, nullptr) == 0);
 }
