@@ -2,4 +2,5 @@
 # Builds everything without the precompiled headers, which would hide a missing #include.
 set -euo pipefail
 
-bazel build --define=sunda_precompile=false --keep_going //...
+bazel build --compilation_mode=fastbuild --experimental_convenience_symlinks=ignore \
+  --define=sunda_precompile=false --keep_going //...
