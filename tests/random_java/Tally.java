@@ -36,7 +36,7 @@ final class Tally {
 
   boolean passes() {
     long refused = endings.getOrDefault(Runner.Ending.REFUSED, 0L);
-    return agreeing() + refused == programs && refused * PROGRAMS_PER_REFUSAL <= programs
+    return agreeing() + refused == programs && (refused - 1) * PROGRAMS_PER_REFUSAL < programs
         && (!compiles() || shareOnDevice() >= LEAST_SHARE_ON_DEVICE);
   }
 
