@@ -3,12 +3,15 @@
 set -euxo pipefail
 out=$TEST_TMPDIR/out
 
-benchmarks/benchmarks compile cpu call --quick >"$out"
+benchmarks/benchmarks compile call --quick >"$out"
 grep 'not measurements' "$out"
-# The compile and cpu tables have a figure in every cell of every kernel's row.
+# The tables have a figure in every cell of every kernel's row.
 [[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){5}(\| +[0-9.]+x ){3}\|$' "$out") == 26 ]]
-[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 26 ]]
 grep -E '^\| add +\| +[0-9.]+ \|' "$out"
+
+# There are four times and four ratios where ISPC is installed.
+benchmarks/benchmarks cpu --quick >"$out"
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3,4}(\| +[0-9.]+x ){3,4}\|$' "$out") == 26 ]]
 
 benchmarks/benchmarks objects --quick >"$out"
 [[ $(grep -cE '^\| (bodies|rays) +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 2 ]]

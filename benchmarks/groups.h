@@ -17,7 +17,7 @@ absl::Status AddCudaSimGroup(Suite& suite);
 
 inline constexpr Group kCompileGroup = {"compile", "bytecode to code, beside LLVM -O2",
                                         AddCompileGroup};
-inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot and OpenMP",
+inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot, OpenMP and ISPC",
                                     AddCpuGroup};
 inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside their flat twins",
                                         AddObjectsGroup};

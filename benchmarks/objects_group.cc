@@ -31,8 +31,7 @@ absl::Status AddObjectsGroup(Suite& suite) {
   for (const auto [row, objects, flat] : kTwins) {
     suite.MeasureKernel(table, row, "Objects", objects, on_cpu);
     suite.MeasureKernel(table, row, "Flat", flat, on_cpu);
-    suite.MeasureKernel(table, row, "HotSpot", objects,
-                        [](Workload& w) { return CheckedTrial(w, w.OnJvm()); });
+    suite.MeasureHotSpot(table, row, objects);
   }
   return absl::OkStatus();
 }

@@ -32,9 +32,21 @@ std::optional<Seconds> TimeOf(const Table& table, std::string_view row, std::str
   return found == table.times.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<Seconds> BestTimeOfPeers(const Table& table, std::string_view row,
+                                       std::string_view ours) {
+  std::optional<Seconds> best;
+  for (const std::string_view column : table.columns) {
+    const std::optional<Seconds> time = TimeOf(table, row, column);
+    if (column != ours && time && (!best || *time < *best)) best = time;
+  }
+  return best;
+}
+
 std::optional<double> RatioOf(const Table& table, std::string_view row, const Table::Ratio& ratio) {
   const std::optional<Seconds> ours = TimeOf(table, row, ratio.ours);
-  const std::optional<Seconds> peer = TimeOf(table, row, ratio.peer);
+  const std::optional<Seconds> peer = ratio.peer == Table::kBestPeer
+                                          ? BestTimeOfPeers(table, row, ratio.ours)
+                                          : TimeOf(table, row, ratio.peer);
   return ours && peer ? std::optional(*peer / *ours) : std::nullopt;
 }
 

@@ -28,6 +28,8 @@ struct Table {
     std::string_view ours;
     std::string_view peer;
   };
+  // As a ratio's peer: whichever other column is the fastest in each row.
+  static constexpr std::string_view kBestPeer = "best peer";
 
   std::string group;
   std::string title;

@@ -36,6 +36,28 @@ TEST(Report, MeansAreGeometricAndLeaveOutIncompleteRows) {
 )");
 }
 
+TEST(Report, TheBestPeerIsChosenInEachRow) {
+  const Table table = {.title = "Title.",
+                       .unit = "ms",
+                       .columns = {"ours", "one", "two"},
+                       .ratios = {{"best", "ours", Table::kBestPeer}},
+                       .rows = {"a", "b"},
+                       .times = {{{"a", "ours"}, Seconds(0.1)},
+                                 {{"a", "one"}, Seconds(0.8)},
+                                 {{"a", "two"}, Seconds(0.9)},
+                                 {{"b", "ours"}, Seconds(0.4)},
+                                 {{"b", "one"}, Seconds(0.3)},
+                                 {{"b", "two"}, Seconds(0.2)}}};
+  EXPECT_EQ(ToMarkdown(table), R"(Title. Times are in ms.
+
+| Kernel         | ours | one | two |      best |
+| -------------- | ---: | --: | --: | --------: |
+| a              |  100 | 800 | 900 |     8.00x |
+| b              |  400 | 300 | 200 |    0.500x |
+| Geometric mean |      |     |     | **2.00x** |
+)");
+}
+
 TEST(Report, AFailedCellFailsTheRunAndHasNoTime) {
   Report report(/*is_quick=*/true);
   Table& table = report.Add(TwoColumns());

@@ -65,6 +65,13 @@ void Suite::MeasureKernel(Table& table, std::string_view row, std::string_view c
   });
 }
 
+void Suite::MeasureHotSpot(Table& table, std::string_view row, std::string_view kernel) {
+  report_.MeasureOnce(table, row, "HotSpot", [=, this]() -> absl::StatusOr<Seconds> {
+    SUNDA_ASSIGN_OR_RETURN(Workload* const workload, WorkloadOf(kernel, Workload::Size::kFull));
+    return workload->TimeOnOwnJvm();
+  });
+}
+
 absl::StatusOr<Workload*> Suite::WorkloadOf(std::string_view kernel, Workload::Size size) {
   if (is_quick_) size = Workload::Size::kSmall;
   std::unique_ptr<Workload>& workload = workloads_[{kernel, size}];

@@ -37,6 +37,9 @@ class Suite {
                      const std::function<absl::StatusOr<Trial>(Workload&)>& prepare,
                      Workload::Size size = Workload::Size::kFull);
 
+  // The column "HotSpot": the kernel as a parallel stream, in a JVM of its own.
+  void MeasureHotSpot(Table& table, std::string_view row, std::string_view kernel);
+
   absl::StatusOr<Workload*> WorkloadOf(std::string_view kernel, Workload::Size size);
 
  private:

@@ -29,26 +29,28 @@ void RunRange(void (*kernel)(int, int, Parameters...), int begin, int end, RawAr
 
 // About 64 chunks balance the load, and whole vectors in each leave no scalar tail.
 template <auto kKernel>
-void RunInParallel(int items, RawArguments arguments) {
+void RunInParallel(void (*substitute)(), int items, RawArguments arguments) {
+  const auto kernel =
+      substitute != nullptr ? reinterpret_cast<decltype(kKernel)>(substitute) : kKernel;
   const int chunk = (items / 64 / 64 + 1) * 64;
 #pragma omp parallel for schedule(dynamic)
   for (int begin = 0; begin < items; begin += chunk) {
-    RunRange(kKernel, begin, std::min(begin + chunk, items), arguments);
+    RunRange(kernel, begin, std::min(begin + chunk, items), arguments);
   }
 }
 
 }  // namespace
 
-absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload) {
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*substitute)()) {
 #define SUNDA_ENTRY(name) {#name, RunInParallel<name>},
-  const std::map<std::string_view, void (*)(int, RawArguments)> kernels = {
+  const std::map<std::string_view, decltype(&RunInParallel<saxpy>)> kernels = {
       SUNDA_CORE_KERNELS(SUNDA_ENTRY) SUNDA_EVERYDAY_KERNELS(SUNDA_ENTRY)};
 #undef SUNDA_ENTRY
   absl::StatusOr<Seconds> time;
   SUNDA_RETURN_IF_ERROR(workload.WithRawData([&](const Workload::RawData& raw) {
     const auto run = kernels.at(workload.name());
     time = Time([&] {
-      run(workload.items(), raw.arguments);
+      run(substitute, workload.items(), raw.arguments);
       return absl::OkStatus();
     });
     return time.status();

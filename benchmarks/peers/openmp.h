@@ -7,8 +7,9 @@
 
 namespace sunda::bench {
 
-// Runs it once. Pinning the arrays, which a C program need not do, is not timed.
-absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload);
+// Runs it once. Pinning the arrays, which a C program need not do, is not timed. A `substitute`
+// runs in place of the C kernel, and has its parameters.
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*substitute)() = nullptr);
 
 }  // namespace sunda::bench
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 #include <string>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+#include "base/external_tool.h"
 #include "base/status.h"
 #include "embed/java/java_program.h"
 #include "embed/java/launcher.h"
@@ -12,6 +15,8 @@
 
 namespace sunda::bench {
 namespace {
+
+constexpr char kJar[] = "benchmarks/workloads/workloads.jar";
 
 absl::Status TakeException(java::JavaEmbedding& java, Value exception) {
   const std::string summary = java.DescribeException(exception).summary;
@@ -37,16 +42,21 @@ std::pair<const char*, const char*> ClassesOf(std::string_view kernel) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<java::JavaEmbedding>> StartWorkloadJvm() {
-  SUNDA_ASSIGN_OR_RETURN(JavaVM* const vm, java::StartJvm("benchmarks/workloads/workloads.jar"));
+  SUNDA_ASSIGN_OR_RETURN(JavaVM* const vm, java::StartJvm(kJar));
   return java::JavaEmbedding::Attach(vm);
 }
 
-Workload::Workload(java::JavaEmbedding& java, std::string_view name)
-    : java_(java), name_(name), object_(java.host()), arguments_(java.host()) {}
+absl::StatusOr<std::string> JavaCommand() {
+  SUNDA_ASSIGN_OR_RETURN(const std::filesystem::path home, java::FindJavaHome());
+  return std::filesystem::absolute(home / "bin/java");
+}
+
+Workload::Workload(java::JavaEmbedding& java, std::string_view name, Size size)
+    : java_(java), name_(name), size_(size), object_(java.host()), arguments_(java.host()) {}
 
 absl::StatusOr<std::unique_ptr<Workload>> Workload::Create(java::JavaEmbedding& java,
                                                            std::string_view kernel, Size size) {
-  std::unique_ptr<Workload> w(new Workload(java, kernel));
+  std::unique_ptr<Workload> w(new Workload(java, kernel, size));
   const auto [kernels, data] = ClassesOf(kernel);
   SUNDA_ASSIGN_OR_RETURN(w->kernel_, java.FindEntry(kernels + std::string(kernel)));
   SUNDA_ASSIGN_OR_RETURN(w->run_stream_, java.FindEntry("Workload.runStream"));
@@ -69,6 +79,20 @@ absl::StatusOr<std::unique_ptr<Workload>> Workload::Create(java::JavaEmbedding& 
 
 Runner Workload::OnJvm() {
   return [this] { return CallJava(*run_stream_, object_.values()).status(); };
+}
+
+absl::StatusOr<Seconds> Workload::TimeOnOwnJvm() {
+  SUNDA_ASSIGN_OR_RETURN(const std::string java, JavaCommand());
+  SUNDA_ASSIGN_OR_RETURN(const ToolFolder folder, ToolFolder::Create());
+  SUNDA_ASSIGN_OR_RETURN(const std::string output,
+                         folder.Run({java, "-cp", std::filesystem::absolute(kJar), "LoneStream",
+                                     ClassesOf(name_).second + std::string(name_),
+                                     size_ == Size::kSmall ? "small" : "full"}));
+  int64_t nanoseconds = 0;
+  if (!absl::SimpleAtoi(output, &nanoseconds)) {
+    return absl::InternalError("LoneStream printed: " + output);
+  }
+  return std::chrono::nanoseconds(nanoseconds);
 }
 
 absl::StatusOr<Runner> Workload::OnDevice(std::shared_ptr<Device> device) {

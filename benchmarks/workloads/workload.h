@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,9 @@ inline constexpr std::string_view kKernelNames[] = {SUNDA_CORE_KERNELS(SUNDA_QUO
 // Starts this process's one JVM, with the workloads on its class path.
 absl::StatusOr<std::unique_ptr<java::JavaEmbedding>> StartWorkloadJvm();
 
+// The launcher of that JVM, for another process.
+absl::StatusOr<std::string> JavaCommand();
+
 class Workload {
  public:
   enum class Size { kFull, kSmall };
@@ -63,6 +67,8 @@ class Workload {
 
   // A parallel stream on the JVM.
   Runner OnJvm();
+  // The best time of that stream in a new JVM, whose profiles no other kernel has spoiled.
+  absl::StatusOr<Seconds> TimeOnOwnJvm();
   // Installs the kernel. The first run compiles it.
   absl::StatusOr<Runner> OnDevice(std::shared_ptr<Device> device);
   // Pins the arrays while `use` runs.
@@ -76,13 +82,14 @@ class Workload {
   absl::StatusOr<Seconds> TimeCompilation(const Target& target);
 
  private:
-  Workload(java::JavaEmbedding& java, std::string_view name);
+  Workload(java::JavaEmbedding& java, std::string_view name, Size size);
 
   absl::StatusOr<Value> CallJava(std::string_view method, std::span<const Value> arguments);
   absl::StatusOr<Value> CallJava(const Method& method, std::span<const Value> arguments);
 
   java::JavaEmbedding& java_;
   std::string_view name_;
+  Size size_;
   const Method* kernel_ = nullptr;
   const Method* run_stream_ = nullptr;
   OwnedValues object_;  // The Java side's Workload.

@@ -41,20 +41,6 @@ std::vector<std::string> SplitPath(std::string_view path) {
   return absl::StrSplit(std::string(path), ':');
 }
 
-absl::StatusOr<fs::path> FindJavaHome() {
-  if (const char* home = std::getenv("JAVA_HOME"); home != nullptr && *home != '\0') return home;
-  const char* path = std::getenv("PATH");
-  for (const std::string& folder : SplitPath(path != nullptr ? path : "")) {
-    std::error_code error;
-    const fs::path java = fs::canonical(fs::path(folder) / "java", error);
-    if (!error && fs::is_regular_file(java, error) && access(java.c_str(), X_OK) == 0) {
-      return java.parent_path().parent_path();
-    }
-  }
-  return absl::FailedPreconditionError(
-      "found no JVM: JAVA_HOME is not set and there is no java on PATH; install Java 17 or later");
-}
-
 // It is the `java` command, and not the JVM, that replaces "dir/*" by the jars in dir.
 std::string ExpandWildcards(std::string_view class_path) {
   std::vector<std::string> entries;
@@ -76,6 +62,20 @@ std::string ExpandWildcards(std::string_view class_path) {
 }
 
 }  // namespace
+
+absl::StatusOr<fs::path> FindJavaHome() {
+  if (const char* home = std::getenv("JAVA_HOME"); home != nullptr && *home != '\0') return home;
+  const char* path = std::getenv("PATH");
+  for (const std::string& folder : SplitPath(path != nullptr ? path : "")) {
+    std::error_code error;
+    const fs::path java = fs::canonical(fs::path(folder) / "java", error);
+    if (!error && fs::is_regular_file(java, error) && access(java.c_str(), X_OK) == 0) {
+      return java.parent_path().parent_path();
+    }
+  }
+  return absl::FailedPreconditionError(
+      "found no JVM: JAVA_HOME is not set and there is no java on PATH; install Java 17 or later");
+}
 
 absl::StatusOr<JavaVM*> StartJvm(std::string_view class_path,
                                  const std::vector<std::string>& options) {

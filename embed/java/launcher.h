@@ -5,6 +5,7 @@
 
 #include <jni.h>
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,11 @@
 
 namespace sunda::java {
 
-// Starts the JVM of JAVA_HOME, or else that of the `java` on PATH. A process can start only one,
-// and it lives until the process ends. Its compilers and collector keep their defaults, and its own
-// messages go to stderr.
+// JAVA_HOME, or else the home of the `java` on PATH.
+absl::StatusOr<std::filesystem::path> FindJavaHome();
+
+// Starts the JVM of that home. A process can start only one, and it lives until the process ends.
+// Its compilers and collector keep their defaults, and its own messages go to stderr.
 //
 // `class_path` is as for `java -cp`. `options` are such as "-Xcheck:jni".
 absl::StatusOr<JavaVM*> StartJvm(std::string_view class_path,
