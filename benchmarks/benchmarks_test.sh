@@ -22,5 +22,17 @@ benchmarks/benchmarks cpu spmv --quick >"$out"
 benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|grayscale|dot|noStream' >"$out"
 [[ $(grep -cE '^\| (saxpy|grayscale|dot|noStream) +(\| +[0-9.]+ ){2}\| +[0-9.]+x \|$' "$out") == 4 ]]
 
+# These need NVIDIA's tools, and say so if one is missing.
+if benchmarks/benchmarks nvrtc spmv --quick >"$out" 2>&1; then
+  grep -E '^\| spmv +(\| +[0-9.]+ ){4}(\| +[0-9.]+x ){2}\|$' "$out"
+else
+  grep -E 'libnv.*cannot open shared object' "$out"
+fi
+if benchmarks/benchmarks sass spmv --quick >"$out" 2>&1; then
+  grep -E '^\| spmv +(\| +[0-9.]+ ){6}(\| +[0-9.]+x ){2}\|$' "$out"
+else
+  grep -E 'no CUDA toolkit|nvdisasm is not on PATH' "$out"
+fi
+
 benchmarks/benchmarks spvm 2>"$out" && exit 1
 grep 'spvm is no group, kernel or option' "$out"

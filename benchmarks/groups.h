@@ -12,6 +12,8 @@ absl::Status AddCpuGroup(Suite& suite);
 absl::Status AddObjectsGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
 absl::Status AddStreamsGroup(Suite& suite);
+absl::Status AddNvrtcGroup(Suite& suite);
+absl::Status AddSassGroup(Suite& suite);
 absl::Status AddCudaGroup(Suite& suite);
 absl::Status AddCudaSimGroup(Suite& suite);
 
@@ -24,6 +26,10 @@ inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
 inline constexpr Group kStreamsGroup = {
     "streams", "unmodified programs under `sunda java` and `java`", AddStreamsGroup};
+inline constexpr Group kNvrtcGroup = {"nvrtc", "bytecode to PTX and to a cubin, beside NVRTC",
+                                      AddNvrtcGroup};
+inline constexpr Group kSassGroup = {"sass", "what ptxas makes of the kernels, beside nvcc's",
+                                     AddSassGroup};
 inline constexpr Group kCudaGroup = {"cuda", "kernels on an NVIDIA GPU, beside CUDA C",
                                      AddCudaGroup};
 inline constexpr Group kCudaSimGroup = {"cuda-sim", "the same on the simulator; only when named",

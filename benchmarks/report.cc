@@ -124,7 +124,11 @@ class Cell {
 }  // namespace
 
 std::string ToMarkdown(const Table& table) {
-  const double scale = table.unit == "ms" ? 1e3 : 1e6;
+  const double scale = table.unit.empty() ? 1 : table.unit == "ms" ? 1e3 : 1e6;
+  const auto figure = [&](double value) {
+    const bool is_whole = table.unit.empty() && value == std::floor(value);
+    return is_whole ? std::to_string(std::lround(value)) : Figure(value);
+  };
 
   std::vector<Line> lines = {{"Kernel"}};
   for (const std::string_view column : table.columns) lines[0].emplace_back(column);
@@ -134,7 +138,7 @@ std::string ToMarkdown(const Table& table) {
     Line& line = lines.emplace_back(1, std::string(row));
     for (const std::string_view column : table.columns) {
       const std::optional<Seconds> time = TimeOf(table, row, column);
-      line.push_back(time ? Figure(time->count() * scale) : "");
+      line.push_back(time ? figure(time->count() * scale) : "");
     }
     for (const Table::Ratio& ratio : table.ratios) {
       const std::optional<double> value = RatioOf(table, row, ratio);
@@ -150,8 +154,9 @@ std::string ToMarkdown(const Table& table) {
       line.push_back(mean ? "**" + Figure(*mean) + "x**" : "");
     }
   }
-  return table.title + " Times are in " + std::string(table.unit) + ".\n\n" +
-         Tabulate(std::move(lines));
+  const std::string unit =
+      table.unit.empty() ? "" : " Times are in " + std::string(table.unit) + ".";
+  return table.title + unit + "\n\n" + Tabulate(std::move(lines));
 }
 
 void Report::Measure(Table& table, std::string_view row, std::string_view column,
@@ -162,6 +167,14 @@ void Report::Measure(Table& table, std::string_view row, std::string_view column
 void Report::MeasureOnce(Table& table, std::string_view row, std::string_view column,
                          const Trial& trial) {
   Register(table, row, column, [trial] { return trial; }, /*is_once=*/true);
+}
+
+void Report::Count(Table& table, std::string_view row, std::string_view column,
+                   const std::function<absl::StatusOr<double>()>& count) {
+  MeasureOnce(table, row, column, [count]() -> absl::StatusOr<Seconds> {
+    SUNDA_ASSIGN_OR_RETURN(const double value, count());
+    return Seconds(value);
+  });
 }
 
 void Report::Register(Table& table, std::string_view row, std::string_view column,

@@ -33,7 +33,7 @@ struct Table {
 
   std::string group;
   std::string title;
-  std::string_view unit;  // "ms" or "us".
+  std::string_view unit;  // "ms" or "us", or empty if the cells are counts.
   std::vector<std::string_view> columns;
   std::vector<Ratio> ratios;
 
@@ -55,6 +55,9 @@ class Report {
   void Measure(Table& table, std::string_view row, std::string_view column, Preparation prepare);
   // The same, for a trial that warms up and repeats by itself.
   void MeasureOnce(Table& table, std::string_view row, std::string_view column, const Trial& trial);
+  // The same, for a table of counts.
+  void Count(Table& table, std::string_view row, std::string_view column,
+             const std::function<absl::StatusOr<double>()>& count);
 
   // Runs the benchmarks and prints the tables. Returns the first error, if any failed.
   absl::Status Run();

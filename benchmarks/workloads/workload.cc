@@ -156,14 +156,16 @@ absl::Status Workload::Check(const Runner& run) {
   return CallJava("Workload.checkOutputs", object_.values()).status();
 }
 
-absl::StatusOr<Seconds> Workload::TimeCompilation(const Target& target) {
+absl::StatusOr<CompilationResult> Workload::Compile(const Target& target) {
   const Launch sample = {arguments(), {items_, 1, 1}, &java_.host()};
-  return Time([&] {
-    java::UntranslatedProgram program(java_.program());
-    return Compile(program, *kernel_, target,
-                   {.dimensions = 1, .sample = &sample, .constant_arguments = integer_arguments_})
-        .status();
-  });
+  java::UntranslatedProgram program(java_.program());
+  return sunda::Compile(
+      program, *kernel_, target,
+      {.dimensions = 1, .sample = &sample, .constant_arguments = integer_arguments_});
+}
+
+absl::StatusOr<Seconds> Workload::TimeCompilation(const Target& target) {
+  return Time([&] { return Compile(target).status(); });
 }
 
 absl::StatusOr<Value> Workload::CallJava(std::string_view method,

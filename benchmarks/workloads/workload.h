@@ -62,6 +62,7 @@ class Workload {
                                                           std::string_view kernel, Size size);
 
   std::string_view name() const { return name_; }
+  const Method& kernel() const { return *kernel_; }
   int32_t items() const { return items_; }
   std::span<const Value> arguments() const { return arguments_.values(); }
 
@@ -77,8 +78,9 @@ class Workload {
   // Runs once, and fails unless that leaves the JVM's answer in the outputs.
   absl::Status Check(const Runner& run);
 
-  // The time from bytecode to the code that a device runs for this workload: specialized to its
-  // launch, with its integer arguments as constants.
+  // From bytecode to the code that a device runs for this workload: specialized to its launch, with
+  // its integer arguments as constants.
+  absl::StatusOr<CompilationResult> Compile(const Target& target);
   absl::StatusOr<Seconds> TimeCompilation(const Target& target);
 
  private:
