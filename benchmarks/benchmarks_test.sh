@@ -16,6 +16,10 @@ benchmarks/benchmarks cpu --quick >"$out"
 benchmarks/benchmarks objects --quick >"$out"
 [[ $(grep -cE '^\| (bodies|rays) +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 2 ]]
 
+benchmarks/benchmarks interfaces --quick >"$out"
+[[ $(grep -cE '^\| (add|map|sum|objects)[0-9, ]+(\| +[0-9.]+ ){3}\|' "$out") == 8 ]]
+[[ $(grep -cE '^\| (add|map)[0-9, ]+(\| +[0-9.]+ ){4}\|$' "$out") == 2 ]]
+
 benchmarks/benchmarks cpu spmv --quick >"$out"
 [[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
 

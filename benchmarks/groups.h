@@ -11,6 +11,7 @@ absl::Status AddCompileGroup(Suite& suite);
 absl::Status AddCpuGroup(Suite& suite);
 absl::Status AddObjectsGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
+absl::Status AddInterfacesGroup(Suite& suite);
 absl::Status AddStreamsGroup(Suite& suite);
 absl::Status AddNvrtcGroup(Suite& suite);
 absl::Status AddSassGroup(Suite& suite);
@@ -24,6 +25,8 @@ inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot, 
 inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside their flat twins",
                                         AddObjectsGroup};
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};
+inline constexpr Group kInterfacesGroup = {
+    "interfaces", "first and warm calls through C++, C, Java and the command", AddInterfacesGroup};
 inline constexpr Group kStreamsGroup = {
     "streams", "unmodified programs under `sunda java` and `java`", AddStreamsGroup};
 inline constexpr Group kNvrtcGroup = {"nvrtc", "bytecode to PTX and to a cubin, beside NVRTC",

@@ -17,7 +17,7 @@ void PrintUsage(std::ostream& out, std::span<const Group> groups) {
          "once on small data, which checks the answers but measures nothing worth quoting.\n"
          "Google Benchmark's other options work too.\n\ngroups:\n";
   for (const Group& group : groups) {
-    out << "  " << std::left << std::setw(10) << group.name << group.summary << "\n";
+    out << "  " << std::left << std::setw(12) << group.name << group.summary << "\n";
   }
   out << "\nkernels:\n ";
   for (const std::string_view kernel : kKernelNames) out << " " << kernel;
