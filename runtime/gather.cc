@@ -48,7 +48,7 @@ class Gatherer {
         SUNDA_RETURN_IF_ERROR(GatherPart(part, batch));
       }
     }
-    return absl::OkStatus();
+    return BorrowHandlesOfPinned();
   }
 
  private:
@@ -223,10 +223,17 @@ class Gatherer {
     Object& array = heap_.objects[id];
     if (array.pin == ArrayList::kNone) {
       heap_.pinned.push_back(id);
-      heap_.pinned_handles.push_back(heap_.table().NewHandle(id));
-      array.pin = arrays_.Add(heap_.pinned_handles.back(), array.element(), array.length);
+      array.pin = arrays_.Add(Value(), array.element(), array.length);
     }
     arrays_.Use(array.pin, use, writes_every_item);
+  }
+
+  absl::Status BorrowHandlesOfPinned() {
+    if (heap_.pinned.empty()) return absl::OkStatus();
+    std::vector<Value> handles(heap_.pinned.size());
+    SUNDA_RETURN_IF_ERROR(heap_.table().LendHandles(heap_.pinned, handles));
+    for (size_t i = 0; i < handles.size(); ++i) arrays_.arrays[i].array = handles[i];
+    return absl::OkStatus();
   }
 
   void Watch(const Part& part) {

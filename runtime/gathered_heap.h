@@ -43,9 +43,6 @@ class GatheredHeap {
 
   // Without `classes` it stays empty, and serves to make the objects of items that left.
   GatheredHeap(Host& host, ClassTable* classes) : host(host), classes(classes) {}
-  ~GatheredHeap() {
-    for (const Value handle : pinned_handles) host.Release(handle);
-  }
   GatheredHeap(const GatheredHeap&) = delete;
   GatheredHeap& operator=(const GatheredHeap&) = delete;
 
@@ -68,7 +65,6 @@ class GatheredHeap {
   std::vector<Object> objects = {Object()};
   std::vector<ObjectId> parameters;  // For each parameter that is not a scalar.
   std::vector<ObjectId> pinned;      // In the order of the ArrayList.
-  std::vector<Value> pinned_handles;
   std::vector<ObjectId> copied;  // The arrays of primitives whose elements are in the image.
 
   std::vector<Watch> watches;

@@ -80,6 +80,11 @@ absl::StatusOr<ObjectId> HandleTable::Intern(Value reference) {
   return Adopt(host_.Duplicate(reference));
 }
 
+absl::Status HandleTable::LendHandles(std::span<const ObjectId> objects, std::span<Value> handles) {
+  for (size_t i = 0; i < objects.size(); ++i) handles[i] = handles_[objects[i]];
+  return absl::OkStatus();
+}
+
 absl::Status HandleTable::Describe(ObjectId first, std::span<ObjectShape> shapes) {
   for (ObjectShape& shape : shapes) {
     const Value object = handles_[first++];

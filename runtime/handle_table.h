@@ -23,6 +23,7 @@ class HandleTable final : public ObjectTable {
   ObjectId size() const override { return static_cast<ObjectId>(handles_.size()); }
   absl::StatusOr<ObjectId> Intern(Value reference) override;
   Value NewHandle(ObjectId object) override { return host_.Duplicate(handles_[object]); }
+  absl::Status LendHandles(std::span<const ObjectId> objects, std::span<Value> handles) override;
   absl::Status Describe(ObjectId first, std::span<ObjectShape> shapes) override;
   absl::Status ReadField(const Field& field, std::span<const ObjectId> objects,
                          std::span<uint64_t> values) override;

@@ -52,6 +52,8 @@ class ObjectTable {
   virtual absl::StatusOr<ObjectId> Intern(Value reference) = 0;
   // A handle of the caller's own. `object` is not null.
   virtual Value NewHandle(ObjectId object) = 0;
+  // Handles that stay the table's, and last as long as it does. No object is null.
+  virtual absl::Status LendHandles(std::span<const ObjectId> objects, std::span<Value> handles) = 0;
   // Of the objects from `first` on.
   virtual absl::Status Describe(ObjectId first, std::span<ObjectShape> shapes) = 0;
 

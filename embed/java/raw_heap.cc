@@ -18,6 +18,8 @@ static_assert(sizeof(ElementRun) == 12 && AtomicUpdate::kAdd == 0 && AtomicUpdat
 // Copying this much, and looking for what changed, takes about as long as pinning.
 constexpr size_t kMaxCopiedBytes = 1024;
 
+constexpr jint kHandlesPerFrame = 4096;  // HotSpot refuses a frame for more than 65,536.
+
 // An ObjectShape as Table.java has it.
 struct NumberedShape {
   int32_t type;
@@ -52,7 +54,10 @@ class RawHeap::Table final : public ObjectTable {
  public:
   // Takes over a global reference.
   Table(const RawHeap& heap, JNIEnv* env, jobject table) : heap_(heap), env_(env), table_(table) {}
-  ~Table() override { env_->DeleteGlobalRef(table_); }
+  ~Table() override {
+    for (; frames_ > 0; --frames_) env_->PopLocalFrame(nullptr);
+    env_->DeleteGlobalRef(table_);
+  }
 
   ObjectId size() const override { return env_->GetIntField(table_, heap_.size_); }
   size_t max_copied_bytes() const override { return kMaxCopiedBytes; }
@@ -66,6 +71,21 @@ class RawHeap::Table final : public ObjectTable {
   Value NewHandle(ObjectId object) override {
     const LocalFrame frame(env_);
     return HandleOf(env_, ObjectAt(object));
+  }
+
+  // Local references, which cost a fifth of what global ones do. Their frames nest, as launches do.
+  absl::Status LendHandles(std::span<const ObjectId> objects, std::span<Value> handles) override {
+    jobjectArray all = nullptr;
+    for (size_t i = 0; i < objects.size(); ++i) {
+      if (i % kHandlesPerFrame == 0) {
+        if (env_->PushLocalFrame(kHandlesPerFrame + 1) != JNI_OK) return TakeError();
+        ++frames_;
+        all = Objects();
+      }
+      jobject local = env_->GetObjectArrayElement(all, static_cast<jsize>(objects[i]));
+      handles[i] = {std::bit_cast<uint64_t>(local)};
+    }
+    return absl::OkStatus();
   }
 
   absl::Status Describe(ObjectId first, std::span<ObjectShape> shapes) override {
@@ -134,9 +154,11 @@ class RawHeap::Table final : public ObjectTable {
                                            "the JVM cannot hold the kernel's objects");
   }
 
+  jobjectArray Objects() {
+    return static_cast<jobjectArray>(env_->GetObjectField(table_, heap_.objects_));
+  }
   jobject ObjectAt(ObjectId id) {
-    auto* objects = static_cast<jobjectArray>(env_->GetObjectField(table_, heap_.objects_));
-    return env_->GetObjectArrayElement(objects, static_cast<jsize>(id));
+    return env_->GetObjectArrayElement(Objects(), static_cast<jsize>(id));
   }
 
   const Class* ClassOf(ObjectId model) {
@@ -151,6 +173,7 @@ class RawHeap::Table final : public ObjectTable {
   const RawHeap& heap_;
   JNIEnv* env_;
   jobject table_;
+  int frames_ = 0;  // Of the handles that it has lent.
   std::unordered_map<ObjectId, const Class*> classes_;  // By the first object of each.
 };
 
