@@ -27,7 +27,7 @@ constexpr const char* kOpcodeNames[] = {
     SUNDA_ARITHMETIC_OPS(SUNDA_NAME)
     "Move", "Parameter", "ItemIndex", "Load", "Store", "AtomicAdd", "Exchange", "CompareExchange",
     "Jump", "Branch", "Return", "Spill", "Reload",
-    "Undefined", "Broadcast", "AndNot", "AnyLane", "ActiveLanes", "StoreLanes"};
+    "Undefined", "Broadcast", "AndNot", "AnyLane", "ActiveLanes", "CountLanes", "Rank", "StoreLanes"};
 constexpr const char* kX86Names[] = {SUNDA_X86_OPS(SUNDA_NAME)};
 #undef SUNDA_NAME
 constexpr const char* kConditionNames[] = {

@@ -4,6 +4,7 @@
 #define SUNDA_LIR_FUNCTION_WRITER_H_
 
 #include <cstdint>
+#include <span>
 
 #include "lir/lir.h"
 
@@ -45,6 +46,12 @@ class FunctionWriter {
   void Jump(BlockId to) { End({.opcode = Opcode::kJump}, to); }
   void Branch(Reg condition, BlockId on_true, BlockId on_false) {
     End({.opcode = Opcode::kBranch, .in = {condition, kNoReg, kNoReg, kNoReg}}, on_true, on_false);
+  }
+  // Ends the open block with that code, whose last instruction is a terminator.
+  void CopyBlock(std::span<const Instruction> code, BlockId first, BlockId second) {
+    function_.code.insert(function_.code.end(), code.begin(), code.end() - 1);
+    set_position(code.back().position);
+    End(code.back(), first, second);
   }
   void Return() { End({.opcode = Opcode::kReturn}); }
   void End(const Instruction& terminator, BlockId first = kNoBlock, BlockId second = kNoBlock) {

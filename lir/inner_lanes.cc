@@ -22,49 +22,14 @@ constexpr size_t kMaxLoopsExamined = 16;
 // Vectors spill far more bytes, and a kernel with one lane has nothing to fall back on.
 constexpr size_t kMaxInstructions = 400;
 
-std::span<const Instruction> CodeOf(const Function& item, BlockId first, BlockId last) {
-  return {item.code.data() + item.blocks[first].begin, item.code.data() + item.blocks[last].end};
-}
-
-const Instruction* DefinitionIn(std::span<const Instruction> code, Reg reg) {
-  const auto found = std::ranges::find(code, reg, &Instruction::result);
-  return found == code.end() ? nullptr : &*found;
-}
-
-// The header is to test the counter, and set the Phis of the block after the loop. An inclusive
-// loop leaves if `bound < counter`.
-std::optional<InnerLoop> MatchCounter(const Function& item, BlockId header, BlockId latch) {
-  const std::span<const Instruction> head = CodeOf(item, header, header);
-  const Instruction& test = head.front();
-  const bool is_inclusive = item.blocks[header].successors[1] == header + 1;
-  const BlockId after = item.blocks[header].successors[is_inclusive ? 0 : 1];
-  const auto sets_phi_after = [&](const Instruction& move) {
-    return move.opcode == Opcode::kMove && item.registers[move.result].phi_of == after;
+bool CarriesOnlyCounterAndStores(const Function& item, const CountedLoop& loop) {
+  const std::span<const Instruction> body = CodeOf(item, loop.header + 1, loop.latch);
+  const auto carries_more = [&](const Instruction& instruction) {
+    return instruction.result != kNoReg && instruction.result != loop.counter &&
+           item.registers[instruction.result].phi_of == loop.header;
   };
-  if (test.opcode != Opcode::kLt || head.back().in[0] != test.result || after <= latch ||
-      item.blocks[header].successors[is_inclusive ? 1 : 0] != header + 1 ||
-      !std::all_of(head.begin() + 1, head.end() - 1, sets_phi_after)) {
-    return std::nullopt;
-  }
-
-  InnerLoop loop{header, latch, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1]};
-  const std::span<const Instruction> body = CodeOf(item, header + 1, latch);
-  if (body.size() > kMaxInstructions) return std::nullopt;
-  bool counts = false;
-  bool stores = false;
-  for (const Instruction& instruction : body) {
-    stores |= instruction.opcode == Opcode::kStore;
-    if (std::ranges::count(instruction.in, test.result) != 0) return std::nullopt;
-    if (instruction.result == kNoReg || item.registers[instruction.result].phi_of != header)
-      continue;
-    const Instruction* step = DefinitionIn(body, instruction.in[0]);
-    counts = instruction.result == loop.counter && step != nullptr &&
-             step->opcode == Opcode::kAdd && step->in[0] == loop.counter &&
-             item.is_constant(step->in[1]) && item.registers[step->in[1]].value.i64() == 1;
-    if (!counts) return std::nullopt;
-  }
-  if (!counts || !stores || item.type(loop.counter) != Type::kI32) return std::nullopt;
-  return loop;
+  return std::ranges::none_of(body, carries_more) &&
+         std::ranges::count(body, Opcode::kStore, &Instruction::opcode) != 0;
 }
 
 // Fails if the body leaves the loop, other than by leaving the kernel.
@@ -150,10 +115,8 @@ class LoopWriter {
         return to > block ? detours[to].entry : detours[to].test;
       };
       names_.Begin(block, source.loop_depth, source.is_cold);
-      const std::span<const Instruction> code = item_.instructions(source);
-      out_.function().code.insert(out_.function().code.end(), code.begin(), code.end() - 1);
-      out_.set_position(code.back().position);
-      out_.End(code.back(), target(source.successors[0]), target(source.successors[1]));
+      out_.CopyBlock(item_.instructions(source), target(source.successors[0]),
+                     target(source.successors[1]));
     }
     names_.Resolve();
   }
@@ -168,11 +131,9 @@ class LoopWriter {
     names_.Begin(entry, depth - 1);
     const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
     const Reg overlap = Overlap(loop.iteration, analysis).Test(out_, loop.bound, lanes_);
-    const Reg bound =
-        out_.Compute(Opcode::kMax, Type::kI32, loop.bound, i32(INT32_MIN + lanes_ - 1));
     const Reg limit = out_.Compute(Opcode::kSelect, Type::kI32, overlap, i32(INT32_MIN),
-                                   out_.Compute(Opcode::kSub, Type::kI32, bound, i32(lanes_ - 1)));
-    LaneBody body(loop.iteration, analysis, lanes_, out_, names_);
+                                   EmitLimit(out_, loop, lanes_));
+    LaneBody body(analysis, lanes_, out_, names_);
     body.EmitSetup();
     out_.Jump(test);
 
@@ -197,16 +158,17 @@ class LoopWriter {
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item) {
   std::vector<InnerLoop> loops;
   size_t examined = 0;
-  for (const auto [header, latch] : InnermostLoops(item)) {
-    if (header == latch || examined == kMaxLoopsExamined) continue;
-    std::optional<InnerLoop> loop = MatchCounter(item, header, latch);
-    if (!loop) continue;
+  for (const LoopBounds bounds : InnermostLoops(item)) {
+    if (examined == kMaxLoopsExamined) break;
+    if (CodeOf(item, bounds.header, bounds.latch).size() > kMaxInstructions) continue;
+    const std::optional<CountedLoop> counted = MatchCounter(item, bounds);
+    if (!counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
     ++examined;
-    if (!ExtractIteration(item, *loop)) continue;
-    const LaneAnalysis analysis(loop->iteration, /*has_lanes=*/true, /*speculate=*/true);
-    if (analysis.succeeded() && analysis.exits_come_first() &&
-        Overlap(loop->iteration, analysis).can_be_tested()) {
-      loops.push_back(*std::move(loop));
+    InnerLoop loop{*counted};
+    if (!ExtractIteration(item, loop)) continue;
+    const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
+    if (analysis.has_fast_body() && Overlap(loop.iteration, analysis).can_be_tested()) {
+      loops.push_back(std::move(loop));
     }
   }
   return loops;

@@ -14,14 +14,11 @@
 #include <vector>
 
 #include "lir/lir.h"
+#include "lir/loops.h"
 
 namespace sunda::lir {
 
-struct InnerLoop {
-  BlockId header;
-  BlockId latch;
-  Reg counter;
-  Reg bound;  // The loop does not end while the counter is below it.
+struct InnerLoop : CountedLoop {
   // An iteration, over the item's registers. Its block 0 defines those that come from outside.
   Function iteration;
 };

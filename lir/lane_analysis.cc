@@ -2,20 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <utility>
 #include <vector>
 
 namespace sunda::lir {
 namespace {
 
-constexpr int64_t kMaxStride = 1 << 20;
 constexpr size_t kMaxWaiting = 64;
 constexpr int kMaxRounds = 32;
-
-Stride IfSmall(int64_t stride) {
-  return std::abs(stride) <= kMaxStride ? static_cast<Stride>(stride) : kVarying;
-}
 
 bool Insert(std::vector<BlockId>& set, BlockId block) {
   const auto place = std::ranges::lower_bound(set, block);
@@ -34,10 +28,11 @@ bool MayWait(const Instruction& instruction, bool is_in_loop) {
 
 }  // namespace
 
-LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
+LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate, BlockId refilled)
     : item_(item),
       has_lanes_(has_lanes),
       speculate_(speculate),
+      refilled_(refilled),
       values_(item.registers.size()),
       blocks_(item.blocks.size()) {
   while (first_exit_ < item.blocks.size() && !(has_lanes && item.blocks[first_exit_].is_cold)) {
@@ -45,6 +40,10 @@ LaneAnalysis::LaneAnalysis(const Function& item, bool has_lanes, bool speculate)
   }
   FindLoops();
   FindDefinitions();
+  if (refilled != kNoBlock) {
+    blocks_[1].waiting = {refilled};
+    blocks_[refilled].is_left_unevenly = any_loop_is_left_unevenly_ = true;
+  }
   // Strides only get worse and the sets only grow, so this ends.
   for (int round = 0; succeeded_ && (round == 0 || (changed_ && has_lanes)); ++round) {
     changed_ = false;
@@ -98,15 +97,31 @@ void LaneAnalysis::FindDefinitions() {
   }
 }
 
-bool LaneAnalysis::exits_come_first() const {
-  return std::all_of(blocks_.begin() + first_exit_, blocks_.end(), [&](const BlockInfo& exit) {
-    return !blocks_[exit.exit_from].ends_after_store();
-  });
+bool LaneAnalysis::has_fast_body() const {
+  for (BlockId block = 0; succeeded_ && block < blocks_.size(); ++block) {
+    const bool returns = item_.blocks[block].successors[0] == kNoBlock;
+    if (block < first_exit_ ? returns && !waiting(block).empty()
+                            : blocks_[blocks_[block].exit_from].ends_after_store()) {
+      return false;
+    }
+  }
+  return succeeded_;
+}
+
+std::vector<LoopBounds> LaneAnalysis::FindUnevenLoops() const {
+  std::vector<LoopBounds> loops;
+  for (BlockId block = 1; block < first_exit_; ++block) {
+    if (blocks_[block].is_left_unevenly && blocks_[block - 1].loop == kNoBlock) {
+      loops.push_back({block, blocks_[block].latch});
+    }
+  }
+  return loops;
 }
 
 BlockId LaneAnalysis::LoopLeftUnevenly(Reg reg, BlockId block) const {
   if (!any_loop_is_left_unevenly_) return kNoBlock;
   if (block >= first_exit_) block = blocks_[block].exit_from;
+  if (block >= refilled_ && values_[reg].block != 0 && values_[reg].block < refilled_) return 1;
   BlockId outermost = kNoBlock;
   for (BlockId loop = blocks_[values_[reg].block].loop; loop != kNoBlock && !Contains(loop, block);
        loop = blocks_[loop - 1].loop) {
@@ -141,29 +156,9 @@ void LaneAnalysis::VisitInstruction(uint32_t index, BlockId block) {
 }
 
 Stride LaneAnalysis::StrideOfResult(const Instruction& instruction, BlockId block) const {
-  if (instruction.opcode == Opcode::kItemIndex) return 1;
+  if (instruction.opcode == Opcode::kItemIndex) return refilled_ == kNoBlock ? 1 : kVarying;
   if (IsAddOfEachLane(instruction, block)) return kVarying;
-  int64_t in[Instruction::kMaxInputs] = {};
-  bool is_uniform = true;
-  for (int i = 0; i < Instruction::kMaxInputs; ++i) {
-    if (instruction.in[i] != kNoReg) in[i] = int64_t{stride(instruction.in[i], block)};
-    if (in[i] == kVarying) return kVarying;
-    is_uniform &= in[i] == 0;
-  }
-  if (is_uniform) return 0;
-
-  const bool by_constant = instruction.in[1] != kNoReg && item_.is_constant(instruction.in[1]);
-  const int64_t constant = by_constant ? item_.registers[instruction.in[1]].value.i64() : 0;
-  switch (instruction.opcode) {
-    case Opcode::kMove: return IfSmall(in[0]);
-    case Opcode::kAdd: return IfSmall(in[0] + in[1]);
-    case Opcode::kSub: return IfSmall(in[0] - in[1]);
-    case Opcode::kNeg: return IfSmall(-in[0]);
-    case Opcode::kMul: return by_constant ? IfSmall(in[0] * constant) : kVarying;
-    case Opcode::kShl: return by_constant ? IfSmall(in[0] << constant) : kVarying;
-    case Opcode::kSelect: return in[1] == in[2] ? IfSmall(in[1]) : kVarying;
-    default: return kVarying;
-  }
+  return StrideOf(item_, instruction, [&](Reg input) { return stride(input, block); });
 }
 
 // An ascending value against a bound that is the same for the whole span meets it in few vectors.

@@ -19,23 +19,26 @@
 #include <vector>
 
 #include "lir/lir.h"
+#include "lir/loops.h"
+#include "lir/stride.h"
 
 namespace sunda::lir {
 
-// The difference between one lane's value and the next: 0 if it is uniform.
-using Stride = int32_t;
-inline constexpr Stride kVarying = INT32_MIN;
-
 class LaneAnalysis {
  public:
-  // `item` is as lir/lower.h makes it for the CPU.
-  LaneAnalysis(const Function& item, bool has_lanes, bool speculate);
+  // `item` is as lir/lower.h makes it for the CPU. If a header is given as `refilled`, the lanes
+  // have any items, and some wait there from the start, part of the way through that loop.
+  LaneAnalysis(const Function& item, bool has_lanes, bool speculate, BlockId refilled = kNoBlock);
 
+  const Function& item() const { return item_; }
   // False if the control flow is too tangled to be worth running in lanes, or if an item may wait
   // for another, which in the same vector would never get its turn.
   bool succeeded() const { return succeeded_; }
-  // Whether every exit from the kernel comes before any store.
-  bool exits_come_first() const;
+  // Whether it succeeded, every exit from the kernel comes before any store, and no lane returns
+  // while others wait: the fast body takes a block to have all lanes if none wait elsewhere.
+  bool has_fast_body() const;
+  // The outermost loops that lanes may leave in different iterations.
+  std::vector<LoopBounds> FindUnevenLoops() const;
 
   // Blocks from this one on are exits, which run as soon as a lane takes them.
   BlockId first_exit() const { return first_exit_; }
@@ -56,7 +59,7 @@ class LaneAnalysis {
   bool is_speculated(Reg reg) const { return values_[reg].is_speculated; }
 
   // If lanes may get to `block` from different iterations of a loop that defines the register, the
-  // outermost such loop's header.
+  // outermost such loop's header. The blocks before a refilled loop count as a loop from block 1.
   BlockId LoopLeftUnevenly(Reg reg, BlockId block) const;
 
  private:
@@ -95,6 +98,7 @@ class LaneAnalysis {
   const Function& item_;
   const bool has_lanes_;
   const bool speculate_;
+  const BlockId refilled_;
   BlockId first_exit_ = 0;
   std::vector<ValueInfo> values_;
   std::vector<BlockInfo> blocks_;

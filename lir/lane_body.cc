@@ -7,26 +7,31 @@
 namespace sunda::lir {
 namespace {
 
+// Counting lanes costs a short trip, and refilling them several.
+constexpr int kTripsPerSample = 16;
+
 bool Contains(std::span<const BlockId> blocks, BlockId block) {
   return std::ranges::binary_search(blocks, block);
 }
 
 }  // namespace
 
-LaneBody::LaneBody(const Function& item, const LaneAnalysis& analysis, int lanes,
-                   FunctionWriter& out, BlockNames& names)
-    : item_(item),
+LaneBody::LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out, BlockNames& names)
+    : item_(analysis.item()),
       analysis_(analysis),
       out_(out),
       names_(names),
       lanes_(lanes),
-      values_(item, analysis, lanes, out),
+      values_(item_, analysis, lanes, out),
       mask_(values_.NewMask()) {
   for (BlockId block = 0; block < analysis.first_exit(); ++block) entries_.push_back({names.New()});
 }
 
 void LaneBody::Emit(const Surroundings& surroundings) {
   around_ = surroundings;
+  indices_ = around_.x;
+  if (around_.refill.header != kNoBlock)
+    idleness_ = out_.Compute(Opcode::kMove, Type::kI32, Int(0));
   if (around_.end != kNoReg) {
     const Reg indices = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.x);
     const Reg end = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.end);
@@ -35,8 +40,76 @@ void LaneBody::Emit(const Surroundings& surroundings) {
     out_.Move(mask_, values_.LaneOp(Opcode::kLt, Type::kBool, values_.LaneConstant(Type::kI32, {}),
                                     distances));
   }
+  EmitBlocks();
+}
+
+Reg LaneBody::WasSparse() { return out_.Compute(Opcode::kLt, Type::kBool, Int(lanes_), idleness_); }
+
+// In each round the lanes that are not parked take the next items.
+void LaneBody::EmitRefilling(const Surroundings& surroundings) {
+  const BlockId header = surroundings.refill.header;
+  const BlockId round = names_.New();
+  around_ = surroundings;
+  around_.done = names_.New();
+  parked_ = values_.NewMask();
+  out_.Move(parked_, NoLanes());
+  values_.UndefineCaptures(1);
+  values_.UndefinePhis(header);
+  out_.Jump(round);
+
+  names_.Begin(round, around_.loop_depth);
+  const auto in_lanes = [&](Opcode opcode, Reg a, Reg b = kNoReg) {
+    return values_.LaneOp(opcode, Type::kI32, a, b);
+  };
+  const Reg free = values_.LaneOp(Opcode::kNot, Type::kBool, parked_);
+  const Reg left = out_.Compute(Opcode::kSub, Type::kI32, around_.end, around_.x);
+  const Reg distances =
+      in_lanes(Opcode::kSub, in_lanes(Opcode::kBroadcast, left), in_lanes(Opcode::kRank, free));
+  indices_ = in_lanes(Opcode::kSub, in_lanes(Opcode::kBroadcast, around_.end), distances);
+  const Reg in_span =
+      values_.LaneOp(Opcode::kLt, Type::kBool, values_.LaneConstant(Type::kI32, {}), distances);
+  out_.Move(mask_, LanesWhere(free, in_span, true));
+  out_.Move(around_.x, out_.Compute(Opcode::kAdd, Type::kI32, around_.x, CountOf(mask_)));
+  out_.Move(WaitingLanes(header), parked_);
+  out_.Move(parked_, NoLanes());
+  EmitBlocks();
+
+  names_.Begin(around_.done, around_.loop_depth);
+  out_.Branch(AnyLane(parked_), round, surroundings.done);
+}
+
+void LaneBody::EmitBlocks() {
+  if (around_.refill.header != kNoBlock) {
+    until_sample_ = out_.Compute(Opcode::kMove, Type::kI32, Int(kTripsPerSample));
+  }
   out_.Jump(entries_[1].block);
   for (BlockId block = 1; block < analysis_.first_exit(); ++block) EmitBlock(block);
+}
+
+// Now and then counts the running lanes, before they go round the loop again.
+void LaneBody::EmitSample(BlockId latch) {
+  const BlockId sample = names_.New();
+  const BlockId go_on = names_.New();
+  out_.Move(until_sample_, out_.Compute(Opcode::kSub, Type::kI32, until_sample_, Int(1)));
+  out_.Branch(out_.Compute(Opcode::kEq, Type::kBool, until_sample_, Int(0)), sample, go_on);
+  names_.Begin(sample, depth_ - 1, /*is_cold=*/true);
+  out_.Move(until_sample_, Int(kTripsPerSample));
+  const Reg running = CountOf(mask_);
+  if (parked_ == kNoReg) {
+    const Reg too_few =
+        out_.Compute(Opcode::kSub, Type::kI32, Int(around_.refill.sparse_lanes), running);
+    out_.Move(idleness_, out_.Compute(Opcode::kAdd, Type::kI32, idleness_, too_few));
+    out_.Jump(go_on);
+  } else {
+    const BlockId park = names_.New();
+    const Reg has_room = out_.Compute(Opcode::kLt, Type::kBool, running, Int(lanes_ * 3 / 4 + 1));
+    const Reg has_items = out_.Compute(Opcode::kLt, Type::kBool, around_.x, around_.end);
+    out_.Branch(out_.Compute(Opcode::kAnd, Type::kBool, has_room, has_items), park, go_on);
+    names_.Begin(park, depth_ - 1, /*is_cold=*/true);
+    out_.Move(parked_, mask_);
+    Transfer(analysis_.waiting(latch), kNoBlock, kNoReg, false);
+  }
+  Begin(go_on);
 }
 
 void LaneBody::EmitBlock(BlockId block) {
@@ -61,6 +134,7 @@ void LaneBody::EmitBlock(BlockId block) {
     second >= analysis_.first_exit() ? EmitGuard(block, last.in[0]) : EmitBranch(block, last.in[0]);
   } else if (first < analysis_.first_exit()) {
     if (first > block) values_.UndefineCaptures(first);
+    if (first <= block && first == around_.refill.header) EmitSample(block);
     Transfer(waiting, first, MaskIn(block), false);
   } else if (first != kNoBlock && around_.give_up != kNoBlock) {
     out_.Jump(around_.give_up);
@@ -75,7 +149,7 @@ void LaneBody::EmitInstructions(BlockId block, Reg mask) {
   for (const Instruction& instruction : code.first(code.size() - 1)) {
     out_.set_position(instruction.position);
     if (instruction.opcode == Opcode::kItemIndex) {
-      values_.Assign(instruction.result, around_.x, mask);
+      values_.Assign(instruction.result, indices_, mask);
     } else if (instruction.result != kNoReg && analysis_.is_speculated(instruction.result)) {
       Speculate(instruction, block, mask);
     } else {
@@ -211,7 +285,7 @@ void LaneBody::Transfer(Blocks waiting, BlockId target, Reg lanes, bool may_be_e
   // lanes.
   for (const BlockId block : analysis_.waiting(next)) {
     if (block == target || Contains(waiting, block)) continue;
-    Wait({}, block, values_.LaneConstant(Type::kBool, Value::Bool(false)));
+    Wait({}, block, NoLanes());
     values_.UndefinePhis(block);
   }
 

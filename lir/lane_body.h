@@ -15,6 +15,7 @@
 #include "lir/function_writer.h"
 #include "lir/lane_analysis.h"
 #include "lir/lane_values.h"
+#include "lir/lanes.h"
 
 namespace sunda::lir {
 
@@ -27,14 +28,20 @@ class LaneBody {
     BlockId give_up =
         kNoBlock;  // If given, where to go in place of any exit or failed speculation.
     uint32_t loop_depth = 0;
+    Refill refill;
   };
 
-  LaneBody(const Function& item, const LaneAnalysis& analysis, int lanes, FunctionWriter& out,
-           BlockNames& names);
+  LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out, BlockNames& names);
 
   void EmitSetup() { values_.EmitSetup(); }
   // Goes on from the open block, and leaves none open.
   void Emit(const Surroundings& surroundings);
+  // After Emit: a condition that holds if the loop that may be refilled ran for long with few
+  // lanes.
+  Reg WasSparse();
+  // In place of Emit, for an analysis with a refilled loop. There is an item before `end`. It
+  // advances `x` past the items that it has run.
+  void EmitRefilling(const Surroundings& surroundings);
 
  private:
   using Blocks = std::span<const BlockId>;
@@ -54,7 +61,13 @@ class LaneBody {
   Reg AnyLane(Reg mask) { return out_.Compute(Opcode::kAnyLane, Type::kBool, mask); }
   void Begin(BlockId name, bool is_cold = false) { names_.Begin(name, depth_, is_cold); }
 
+  Reg CountOf(Reg mask) { return out_.Compute(Opcode::kCountLanes, Type::kI32, mask); }
+  Reg Int(int64_t value) { return out_.Constant(Type::kI32, value); }
+  Reg NoLanes() { return values_.LaneConstant(Type::kBool, Value::Bool(false)); }
+
+  void EmitBlocks();
   void EmitBlock(BlockId block);
+  void EmitSample(BlockId latch);
   void EmitInstructions(BlockId block, Reg mask);
   void Speculate(const Instruction& instruction, BlockId block, Reg mask);
   void Require(Reg condition, bool outcome);
@@ -73,6 +86,10 @@ class LaneBody {
   const Reg mask_;
   Surroundings around_{};
   uint32_t depth_ = 0;
+  Reg indices_ = kNoReg;       // Of the items.
+  Reg until_sample_ = kNoReg;  // Trips of the loop that may be refilled.
+  Reg idleness_ = kNoReg;      // In the fast body: the sum, over the samples, of lanes too few.
+  Reg parked_ = kNoReg;        // In the third: the lanes that wait for others to be refilled.
   std::vector<Entries> entries_;
 };
 

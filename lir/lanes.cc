@@ -8,13 +8,18 @@
 #include "lir/lane_analysis.h"
 #include "lir/lane_body.h"
 #include "lir/parameters.h"
+#include "lir/row_walks.h"
+#include "lir/unroll.h"
 
 namespace sunda::lir {
 namespace {
 
+// The allocator weighs by depth, and is to favour the other bodies over the general one.
+constexpr uint32_t kHotDepth = 3;
+
 class SpanLoop {
  public:
-  SpanLoop(const Function& item, Function& result) : item_(item), out_(result), names_(out_) {
+  SpanLoop(const Function& item, Function& result) : out_(result), names_(out_) {
     result.name = item.name;
     result.origins = item.origins;
     result.parameters = item.parameters;
@@ -29,7 +34,7 @@ class SpanLoop {
   }
 
   void EmitCall(const LaneAnalysis& analysis) {
-    LaneBody(item_, analysis, 1, out_, names_).Emit({.x = kNoReg, .done = finished_});
+    LaneBody(analysis, 1, out_, names_).Emit({.x = kNoReg, .done = finished_});
     Finish();
   }
 
@@ -39,7 +44,8 @@ class SpanLoop {
     Finish();
   }
 
-  void EmitBothBodies(const LaneAnalysis& fast, const LaneAnalysis& general, LaneCounts lanes) {
+  // The two may be of different forms of the item, if the fast one's registers include the other's.
+  void EmitBodies(const LaneAnalysis& fast, const LaneAnalysis& general, const LanePlan& plan) {
     ReadSpan();
     const BlockId setup = names_.New();
     const BlockId test = names_.New();
@@ -47,28 +53,34 @@ class SpanLoop {
     const BlockId done = names_.New();
     const BlockId rest = names_.New();
     const BlockId some_left = names_.New();
-    // The allocator weighs by depth, and is to favour the fast body.
-    constexpr uint32_t kDepth = 3;
-    const Reg width = out_.Constant(Type::kI32, lanes.widest);
+    const Reg width = out_.Constant(Type::kI32, plan.widest);
 
     out_.Jump(setup);
     names_.Begin(setup);
-    LaneBody body(item_, fast, lanes.widest, out_, names_);
+    LaneBody body(fast, plan.widest, out_, names_);
     body.EmitSetup();
     out_.Jump(test);
-    names_.Begin(test, kDepth);
+    names_.Begin(test, kHotDepth);
     out_.Branch(out_.Compute(Opcode::kLt, Type::kBool, ItemsBefore(end_), width), rest, enter);
-    names_.Begin(enter, kDepth);
-    body.Emit({.x = x_, .done = done, .give_up = rest, .loop_depth = kDepth});
-    names_.Begin(done, kDepth);
-    Advance(lanes.widest);
-    out_.Jump(test);
+    names_.Begin(enter, kHotDepth);
+    body.Emit(
+        {.x = x_, .done = done, .give_up = rest, .loop_depth = kHotDepth, .refill = plan.refill});
+    names_.Begin(done, kHotDepth);
+    Advance(plan.widest);
+    if (plan.refill.header == kNoBlock) {
+      out_.Jump(test);
+    } else {
+      const BlockId refill = names_.New();
+      out_.Branch(body.WasSparse(), refill, test);
+      names_.Begin(refill);
+      EmitRefilling(general.item(), plan, setup);
+    }
 
     names_.Begin(rest);
     BranchOnItemsBefore(end_, some_left, finished_);
     names_.Begin(some_left);
     const Reg count = out_.Compute(Opcode::kMin, Type::kI32, ItemsBefore(end_), width);
-    EmitGeneral(general, lanes.narrowest, out_.Compute(Opcode::kAdd, Type::kI32, x_, count), setup);
+    EmitGeneral(general, plan.narrowest, out_.Compute(Opcode::kAdd, Type::kI32, x_, count), setup);
     Finish();
   }
 
@@ -96,7 +108,7 @@ class SpanLoop {
   void EmitGeneral(const LaneAnalysis& analysis, int lanes, Reg end, BlockId afterwards) {
     const BlockId again = names_.New();
     const BlockId done = names_.New();
-    LaneBody body(item_, analysis, lanes, out_, names_);
+    LaneBody body(analysis, lanes, out_, names_);
     body.EmitSetup();
     out_.Jump(again);
     names_.Begin(again, 1);
@@ -106,13 +118,27 @@ class SpanLoop {
     BranchOnItemsBefore(end, again, afterwards);
   }
 
+  void EmitRefilling(const Function& item, const LanePlan& plan, BlockId afterwards) {
+    const LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/false, plan.refill.header);
+    if (!analysis.succeeded()) {
+      out_.Jump(afterwards);
+      return;
+    }
+    const BlockId some_left = names_.New();
+    BranchOnItemsBefore(end_, some_left, finished_);
+    names_.Begin(some_left);
+    LaneBody body(analysis, plan.widest, out_, names_);
+    body.EmitSetup();
+    body.EmitRefilling(
+        {.x = x_, .end = end_, .done = afterwards, .loop_depth = kHotDepth, .refill = plan.refill});
+  }
+
   void Finish() {
     names_.Begin(finished_);
     out_.Return();
     names_.Resolve();
   }
 
-  const Function& item_;
   FunctionWriter out_;
   BlockNames names_;
   const BlockId finished_ = names_.New();
@@ -120,36 +146,34 @@ class SpanLoop {
   Reg end_ = kNoReg;
 };
 
-// The fast body takes a block to have all lanes if none wait elsewhere, so none may be finished.
-bool LanesFinishTogether(const Function& item, const LaneAnalysis& analysis) {
-  for (BlockId block = 0; block < analysis.first_exit(); ++block) {
-    const bool returns = item.blocks[block].successors[0] == kNoBlock;
-    if (returns && !analysis.waiting(block).empty()) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
-std::optional<Function> RunInLanes(const Function& item, int dimensions, LaneCounts lanes) {
-  const bool has_lanes = lanes.widest > 1;
+std::optional<Function> RunInLanes(const Function& item, int dimensions, const LanePlan& plan) {
+  const bool has_lanes = plan.widest > 1;
   const LaneAnalysis general(item, has_lanes, /*speculate=*/false);
   if (!general.succeeded()) return std::nullopt;
 
   Function result;
-  SpanLoop loop(item, result);
   if (dimensions == 0) {
-    loop.EmitCall(general);
+    SpanLoop(item, result).EmitCall(general);
     return result;
   }
   if (has_lanes) {
     const LaneAnalysis fast(item, has_lanes, /*speculate=*/true);
-    if (fast.succeeded() && fast.exits_come_first() && LanesFinishTogether(item, fast)) {
-      loop.EmitBothBodies(fast, general, lanes);
+    if (fast.has_fast_body()) {
+      if (const RowWalks walks(item, fast); !walks.loops.empty()) {
+        const Function unrolled = Unroll(item, walks.loops, RowWalks::kTrips);
+        const LaneAnalysis faster(unrolled, has_lanes, /*speculate=*/true);
+        if (faster.has_fast_body()) {
+          SpanLoop(unrolled, result).EmitBodies(faster, general, {plan.widest, plan.narrowest});
+          return result;
+        }
+      }
+      SpanLoop(item, result).EmitBodies(fast, general, plan);
       return result;
     }
   }
-  loop.EmitOneBody(general, lanes.widest);
+  SpanLoop(item, result).EmitOneBody(general, plan.widest);
   return result;
 }
 

@@ -54,6 +54,8 @@ enum class Opcode : uint16_t {
   kAndNot,       // The lanes of the mask in[0] that are not in the mask in[1].
   kAnyLane,      // Whether the mask in[0] holds in some lane.
   kActiveLanes,  // An i32 with a bit for each lane of the mask in[0].
+  kCountLanes,   // How many lanes the mask in[0] has.
+  kRank,         // For each lane, how many lanes of the mask in[0] come before it.
   kStoreLanes,   // Stores all lanes of in[2] side by side, active or not.
 
   kFirstMachineOpcode,  // A back end may number its own from here.
@@ -91,6 +93,9 @@ struct Instruction {
   static constexpr int kMaxInputs = 4;
 
   bool is_ordered() const { return (flags & (kAcquireRelease | kSequential)) != 0; }
+  bool is_plain_access() const {
+    return (opcode == Opcode::kLoad || opcode == Opcode::kStore) && !is_ordered();
+  }
 
   Opcode opcode;
   Kind kind = Kind::kVoid;
@@ -101,6 +106,13 @@ struct Instruction {
   PositionId position = kNoPosition;
 };
 static_assert(sizeof(Instruction) == 32);
+
+// Whether two accesses may change places, wherever they go.
+inline bool Commute(const Instruction& a, const Instruction& b) {
+  const bool both_load = a.opcode == Opcode::kLoad && b.opcode == Opcode::kLoad;
+  return a.is_plain_access() && b.is_plain_access() &&
+         (both_load || ((a.flags | b.flags) & kReadOnly) != 0);
+}
 
 struct Block {
   uint32_t begin = 0;  // Into Function::code. The last instruction is a Jump, Branch or Return.

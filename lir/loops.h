@@ -1,9 +1,13 @@
+// Finds the loops of an item as lir/lower.h makes it. A loop is entered from the block before it.
+
 #ifndef SUNDA_LIR_LOOPS_H_
 #define SUNDA_LIR_LOOPS_H_
 
-#include <utility>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "lir/function_writer.h"
 #include "lir/lir.h"
 
 namespace sunda::lir {
@@ -13,16 +17,22 @@ struct LoopBounds {
   BlockId latch;  // It ends in the one jump back.
 };
 
-// In order. `item` is as lir/lower.h makes it.
-inline std::vector<LoopBounds> InnermostLoops(const Function& item) {
-  std::vector<LoopBounds> loops;
-  BlockId last_latch = 0;
-  for (BlockId latch = 1; latch < item.blocks.size(); ++latch) {
-    const BlockId header = item.blocks[latch].successors[0];
-    if (header <= latch && std::exchange(last_latch, latch) < header)
-      loops.push_back({header, latch});
-  }
-  return loops;
+// Its header only tests an i32 that goes up by one, and sets the Phis of the block after the loop.
+struct CountedLoop : LoopBounds {
+  Reg counter;
+  Reg bound;  // From outside. The header does not end the loop while the counter is below it.
+};
+
+// In order.
+std::vector<LoopBounds> InnermostLoops(const Function& item);
+
+std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop);
+
+// The value below which the counter has `trips` more trips to go, or more.
+Reg EmitLimit(FunctionWriter& out, const CountedLoop& loop, int trips);
+
+inline std::span<const Instruction> CodeOf(const Function& item, BlockId first, BlockId last) {
+  return {item.code.data() + item.blocks[first].begin, item.code.data() + item.blocks[last].end};
 }
 
 }  // namespace sunda::lir

@@ -11,8 +11,25 @@
 #include "lir/inner_lanes.h"
 #include "lir/lanes.h"
 #include "lir/lower.h"
+#include "lir/unroll.h"
 
 namespace sunda::amd64 {
+namespace {
+
+// Of an item that runs alone.
+void ImproveLoops(lir::Function& item) {
+  // In a longer body, counting the trips is not where the time goes.
+  constexpr size_t kShortBody = 12;
+  constexpr int kTrips = 4;
+  if (const auto loops = lir::FindLoopsForLanes(item); !loops.empty()) {
+    item = lir::RunLoopsInLanes(item, loops, kLanesPerVector);
+  }
+  if (const auto loops = lir::FindStraightLoops(item, kShortBody); !loops.empty()) {
+    item = lir::Unroll(item, loops, kTrips);
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
                                 PrologueBuilder& prologue, const StageCallback& finished,
@@ -22,21 +39,17 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
   SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel item, lir::Lower(graph, options, prologue));
 
   // One lane is the last resort: it suits any control flow, and its spills are smallest.
-  for (int lanes = dimensions == 0 ? 1 : ChooseLaneCount(item.function); lanes > 0;
-       lanes = lanes > 1 ? 1 : 0) {
+  const lir::LanePlan best = dimensions == 0 ? lir::LanePlan() : PlanLanes(item.function);
+  for (int lanes = best.widest; lanes > 0; lanes = lanes > 1 ? 1 : 0) {
     // Nothing but the exit records depends on the number of lanes.
     if (std::exchange(options.lanes, lanes) != lanes && !item.interface.exits.empty()) {
       SUNDA_ASSIGN_OR_RETURN(item, lir::Lower(graph, options, prologue));
     }
     item.interface.lanes = lanes;
     finished("lower", &item.function);
-    if (lanes == 1) {
-      if (const auto loops = lir::FindLoopsForLanes(item.function); !loops.empty()) {
-        item.function = lir::RunLoopsInLanes(item.function, loops, kLanesPerVector);
-      }
-    }
+    if (lanes == 1) ImproveLoops(item.function);
     const std::optional<lir::Function> loop =
-        lir::RunInLanes(item.function, dimensions, {lanes, kLanesPerVector});
+        lir::RunInLanes(item.function, dimensions, lanes == 1 ? lir::LanePlan() : best);
     finished("lanes", loop ? &*loop : nullptr);
     if (!loop) continue;
     MachineFunction machine = SelectInstructions(*loop);

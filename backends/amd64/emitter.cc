@@ -253,6 +253,9 @@ class Emitter {
         }
         break;
       case X86::kVBlend: out_.Emit(op, {result, in(1), in(2), in(0)}); break;
+      case X86::kVLoadUpperHalf:
+        out_.Emit(op, {result, in(3), MemoryOf(instruction), Operand::Literal(1)});
+        break;
       case X86::kVGather:
         // A gather uses its mask up, and would wait for the old value of its result.
         instruction.in[3] == kNoReg ? SetAllBits(kSpareVector) : Move(kSpareVector, in(3));

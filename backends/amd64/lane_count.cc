@@ -4,10 +4,12 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <vector>
 
 #include "lir/inner_lanes.h"
 #include "lir/lane_analysis.h"
+#include "lir/row_walks.h"
 
 namespace sunda::amd64 {
 namespace {
@@ -29,7 +31,10 @@ double ScalarCost(const lir::Instruction& instruction) {
 
 // For one vector of items. `base` and `index` are strides.
 double AccessCost(const lir::Instruction& access, lir::Stride base, lir::Stride index,
-                  bool is_masked) {
+                  bool is_masked, bool walks_row) {
+  if (walks_row && (access.opcode == Opcode::kLoad || SizeOf(access.kind) >= 4)) {
+    return SizeOf(access.kind) == 8 ? 6 : 3;
+  }
   const bool is_load = access.opcode == Opcode::kLoad;
   const bool is_narrow = SizeOf(access.kind) < 4;
   if (base != 0) return is_masked || (is_load && is_narrow) ? 40 : 14;
@@ -41,13 +46,15 @@ double AccessCost(const lir::Instruction& access, lir::Stride base, lir::Stride 
 
 // For one vector of items.
 double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
-                  const lir::Instruction& instruction, lir::BlockId block, bool is_masked) {
+                  const lir::Instruction& instruction, lir::BlockId block, bool is_masked,
+                  bool walks_row) {
   const auto stride = [&](lir::Reg reg) {
     return reg == lir::kNoReg ? lir::Stride{0} : analysis.stride(reg, block);
   };
   const Opcode opcode = instruction.opcode;
   if (opcode == Opcode::kLoad || opcode == Opcode::kStore) {
-    return AccessCost(instruction, stride(instruction.in[0]), stride(instruction.in[1]), is_masked);
+    return AccessCost(instruction, stride(instruction.in[0]), stride(instruction.in[1]), is_masked,
+                      walks_row);
   }
   if (opcode == Opcode::kAtomicAdd) {
     const bool has_one_address = stride(instruction.in[0]) == 0 && stride(instruction.in[1]) == 0;
@@ -58,11 +65,13 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
     return ScalarCost(instruction);
   }
 
+  if (opcode == Opcode::kItemIndex) return 8;  // Of lanes that are refilled.
   const Type type = item.type(instruction.result);
   const Type operand = item.type(instruction.in[0]);
-  const bool is_lane_by_lane = opcode == Opcode::kDiv || opcode == Opcode::kRem ||
-                               opcode == Opcode::kMulHigh || opcode == Opcode::kTruncate;
+  const bool is_lane_by_lane =
+      opcode == Opcode::kDiv || opcode == Opcode::kRem || opcode == Opcode::kTruncate;
   if (type == Type::kI64 && is_lane_by_lane) return kLanesPerVector * (ScalarCost(instruction) + 1);
+  if (type == Type::kI64 && opcode == Opcode::kMulHigh) return 12;
   if (type == Type::kI64 && opcode == Opcode::kMul) {
     return (instruction.flags & lir::kHasNarrowFactors) != 0 ? 1 : 5;
   }
@@ -74,11 +83,28 @@ bool IsLineApart(const lir::Instruction& access, const lir::LaneAnalysis& analys
                  lir::BlockId block) {
   constexpr int kLineBytes = 64;
   if (access.kind == Kind::kVoid || access.in[1] == lir::kNoReg) return false;
+  if (analysis.stride(access.in[0], block) != 0) return true;
   const lir::Stride index = analysis.stride(access.in[1], block);
   return index != lir::kVarying && std::abs(index) * SizeOf(access.kind) > kLineBytes;
 }
 
 double FrequencyOf(const lir::Block& block) { return std::pow(16, std::min(block.loop_depth, 8U)); }
+
+// Of running a vector of items through the blocks from `first` to `last`.
+double CostInLanes(const lir::LaneAnalysis& analysis, lir::BlockId first, lir::BlockId last,
+                   bool is_fast_body, std::span<const uint32_t> row_walks = {}) {
+  const lir::Function& item = analysis.item();
+  double cost = 0;
+  for (lir::BlockId block = first; block <= last; ++block) {
+    const lir::Block& bounds = item.blocks[block];
+    const bool is_masked = !is_fast_body || !analysis.waiting(block).empty();
+    for (uint32_t i = bounds.begin; i < bounds.end; ++i) {
+      cost += FrequencyOf(bounds) * VectorCost(item, analysis, item.code[i], block, is_masked,
+                                               std::ranges::binary_search(row_walks, i));
+    }
+  }
+  return cost;
+}
 
 // Of running as many items, each alone. `side_by_side` tells where they would part ways.
 double CostAlone(const lir::Function& item, const lir::LaneAnalysis& side_by_side) {
@@ -122,39 +148,58 @@ int VectorsInFlight(const lir::Function& item, const lir::LaneAnalysis& analysis
   return most <= 2 ? 4 : most <= 5 ? 2 : 1;
 }
 
-}  // namespace
-
-int ChooseLaneCount(const lir::Function& item) {
+int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analysis,
+                      bool walks_rows) {
   // A longer loop on 64-bit values has enough to do at once, and no registers to spare.
   constexpr uint32_t kShortLoop = 24;
-  const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
-  if (!analysis.succeeded()) return 1;
-
-  double cost = 0;
   uint32_t deepest = 0;
   uint32_t in_loops = 0;
   bool has_64_bit_lanes = false;
-  bool walks_rows = false;
-  const bool has_fast_body = analysis.exits_come_first();
   for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
     const lir::Block& bounds = item.blocks[block];
-    const bool is_masked = !has_fast_body || !analysis.waiting(block).empty();
     deepest = std::max(deepest, bounds.loop_depth);
     if (bounds.loop_depth > 0) in_loops += bounds.end - bounds.begin;
     for (const lir::Instruction& instruction : item.instructions(bounds)) {
-      cost += FrequencyOf(bounds) * VectorCost(item, analysis, instruction, block, is_masked);
       walks_rows |= bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block);
       has_64_bit_lanes |= instruction.result != lir::kNoReg &&
                           Is64Bit(item.type(instruction.result)) &&
                           analysis.stride(instruction.result) == lir::kVarying;
     }
   }
-  if (cost >= CostAlone(item, analysis)) return 1;
   if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : 2);
   // Each lane that walks a row of its own is one more stream for the caches to follow.
   const int vectors = walks_rows ? 1 : VectorsInFlight(item, analysis, deepest);
   if (!has_64_bit_lanes) return kLanesPerVector * vectors;
   return kLanesPerVector * (in_loops <= kShortLoop ? std::min(vectors, 2) : 1);
+}
+
+// Refilled lanes are mostly busy, but what is outside the loop runs more often, for fewer of them.
+lir::Refill ChooseRefill(const lir::LaneAnalysis& fast, double fast_cost, int lanes) {
+  constexpr double kBusyShare = 0.85;
+  const std::vector<lir::LoopBounds> loops = fast.FindUnevenLoops();
+  if (loops.size() != 1) return {};
+  const auto [header, latch] = loops.front();
+  const lir::LaneAnalysis refilled(fast.item(), /*has_lanes=*/true, /*speculate=*/false, header);
+  if (!refilled.succeeded()) return {};
+  const double cost = 2 * CostInLanes(refilled, 1, fast.first_exit() - 1, /*is_fast_body=*/false) -
+                      CostInLanes(refilled, header, latch, /*is_fast_body=*/false);
+  const auto sparse_lanes = static_cast<int>(lanes * kBusyShare * fast_cost / cost);
+  return sparse_lanes > lanes / 4 ? lir::Refill{header, sparse_lanes} : lir::Refill{};
+}
+
+}  // namespace
+
+lir::LanePlan PlanLanes(const lir::Function& item) {
+  const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
+  if (!analysis.succeeded()) return {};
+  const bool has_fast_body = analysis.has_fast_body();
+  const std::vector<uint32_t> row_walks =
+      has_fast_body ? lir::RowWalks(item, analysis).accesses : std::vector<uint32_t>();
+  const double cost = CostInLanes(analysis, 1, analysis.first_exit() - 1, has_fast_body, row_walks);
+  if (cost >= CostAlone(item, analysis)) return {};
+  const int lanes = CountWorthRunning(item, analysis, !row_walks.empty());
+  return {lanes, kLanesPerVector,
+          has_fast_body ? ChooseRefill(analysis, cost, lanes) : lir::Refill{}};
 }
 
 }  // namespace sunda::amd64

@@ -3,16 +3,17 @@
 #ifndef SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
 #define SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
 
+#include "lir/lanes.h"
 #include "lir/lir.h"
 
 namespace sunda::amd64 {
 
 inline constexpr int kLanesPerVector = 8;
 
-// 1, if gathers and idle lanes would cost more than vectors gain. Otherwise as many vectors as the
-// registers can hold through the hottest loop, since their chains of dependent operations overlap.
-// `item` must have been lowered for several lanes.
-int ChooseLaneCount(const lir::Function& item);
+// One lane, if gathers and idle lanes would cost more than vectors gain. Otherwise as many vectors
+// as the registers can hold through the hottest loop, since their chains of dependent operations
+// overlap. `item` must have been lowered for several lanes.
+lir::LanePlan PlanLanes(const lir::Function& item);
 
 }  // namespace sunda::amd64
 

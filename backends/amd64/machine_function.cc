@@ -23,6 +23,12 @@ Reg MachineWriter::Splat(uint64_t value, bool is_64_bit) {
   return Pooled({low, high, low, high, low, high, low, high});
 }
 
+std::optional<int64_t> MachineWriter::LongIn(Reg vector) {
+  if (!function().is_constant(vector)) return std::nullopt;
+  const VectorBits& bits = pool_[function().registers[vector].value.bits];
+  return int64_t{bits[1]} << 32 | static_cast<uint32_t>(bits[0]);
+}
+
 Reg MachineWriter::InRegister(Reg reg) {
   if (reg == kNoReg || !function().is_constant(reg)) return reg;
   return Compute(lir::Opcode::kMove, function().type(reg), reg);
@@ -64,13 +70,15 @@ Reg MachineWriter::Load(Type result, MachineOp op, const Address& address, Reg m
 }
 
 void MachineWriter::Store(MachineOp op, const Address& address, Reg value, Reg mask) {
-  Append(
-      {op.opcode(),
-       address.kind,
-       0,
-       kNoReg,
-       {InRegister(address.base), InRegister(address.index), InRegister(value), InRegister(mask)},
-       address.displacement});
+  if (!op.has_form(kConstantForm) || (function().is_constant(value) && !TakesConstant(op, value))) {
+    value = InRegister(value);
+  }
+  Append({op.opcode(),
+          address.kind,
+          0,
+          kNoReg,
+          {InRegister(address.base), InRegister(address.index), value, InRegister(mask)},
+          address.displacement});
 }
 
 Reg MachineWriter::Update(MachineOp op, const Address& address, Reg value, Reg expected) {

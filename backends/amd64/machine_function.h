@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "backends/amd64/machine_ops.h"
@@ -62,6 +63,8 @@ class MachineWriter : public lir::FunctionWriter {
   Reg Pooled(const VectorBits& bits);
   // The value in every lane of that width.
   Reg Splat(uint64_t value, bool is_64_bit);
+  // The first long of a vector, if that is a constant.
+  std::optional<int64_t> LongIn(Reg vector);
 
   // Each gives a new register of the class `result`, and first loads any constant that x86 cannot
   // take.

@@ -33,6 +33,7 @@
   OP(Shr,              "SARX#rr",        "",               "",          0) \
   OP(UShr,             "SHRX#rr",        "",               "",          0) \
   OP(SignExtend,       "MOVSX64rr32",    "MOVSX64rm32",    "",          0) \
+  OP(CountBits,        "POPCNT32rr",     "",               "",          0) \
   OP(Compare,          "CMP#rr",         "CMP#rm",         "CMP#ri~",   kSetsFlags) \
   OP(Test,             "TEST#rr",        "",               "",          kSetsFlags) \
   OP(MoveIf,           "CMOV#rr",        "CMOV#rm",        "",          kTied | kImmediate | kReadsFlags) \
@@ -106,11 +107,12 @@
   OP(VLoadI16,         "",               "VPMOVSXWDYrm",   "",          kLoads) \
   OP(VLoadU16,         "",               "VPMOVZXWDYrm",   "",          kLoads) \
   OP(VLoadOne,         "",               "VPBROADCAST$Yrm", "",         kLoads) \
-  OP(VLoadHalfTwice,   "",               "VBROADCASTI128rm", "",        kLoads) \
+  OP(VLoadHalf,        "",               "VMOVUPSrm",      "",          kLoads) \
   OP(VLoadMasked,      "",               "VMASKMOV&Yrm",   "",          kLoads) \
-  OP(Store,            "",               "MOV#mr",         "",          kStores) \
+  OP(Store,            "",               "MOV#mr",         "MOV#mi~",   kStores) \
   OP(Store8,           "",               "MOV8mr",         "",          kStores) \
   OP(Store16,          "",               "MOV16mr",        "",          kStores) \
+  OP(AddInPlace,       "",               "ADD#mr",         "ADD#mi~",   kStores) \
   OP(FStore,           "",               "VMOV@mr",        "",          kStores) \
   OP(VStore,           "",               "VMOVUPSYmr",     "",          kStores) \
   OP(VStoreHalf,       "",               "VMOVUPSmr",      "",          kStores) \
@@ -121,6 +123,7 @@
   OP(MulHigh,          "IMUL#r",         "",               "",          kSpecial) \
   OP(Fma,              "VFMADD213@r",    "VFMADD213@m",    "",          kSpecial) \
   OP(VBlend,           "VBLENDV&Yrrr",   "VBLENDV&Yrmr",   "",          kSpecial) /* (mask, if clear, if set) */ \
+  OP(VLoadUpperHalf,   "",               "VINSERTI128rm",  "",          kSpecial | kLoads) /* The lower comes as a mask would. */ \
   OP(VGather,          "",               "VPGATHERD$Yrm",  "",          kSpecial | kLoads) \
   OP(VStoreMasked,     "",               "VMASKMOV&Ymr",   "",          kSpecial | kStores) \
   OP(LoadEachLane,     "",               "",               "",          kSpecial | kStores) /* (base, lane bits): see ScratchArea. */ \

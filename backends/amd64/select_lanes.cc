@@ -84,6 +84,27 @@ Reg Selection::LaneBits(Reg mask, int lanes) {
   return bits;
 }
 
+// Running sums, by doubling the distance. A mask's lane counts as -1.
+Parts Selection::Ranks(Reg mask) {
+  const Parts bits = Mask(mask, /*is_wide=*/false);
+  const auto moved_up = [&](Reg sums, int distance) {
+    VectorBits order;
+    for (int lane = 0; lane < 8; ++lane) order[lane] = lane - distance;
+    const Reg rotated = Vector(X86::kVPermuteInts, false, {out_.Pooled(order), sums});
+    return Vector(X86::kVMix, false, {rotated, out_.Splat(0, false)}, (1 << distance) - 1);
+  };
+  Reg before = out_.Splat(0, false);
+  return EachPart(bits.count, [&](int part) {
+    Reg sums = bits[part];
+    for (const int distance : {1, 2, 4}) {
+      sums = Vector(X86::kVAdd, false, {sums, moved_up(sums, distance)});
+    }
+    sums = Vector(X86::kVAdd, false, {sums, before});
+    before = Vector(X86::kVPermuteInts, false, {out_.Splat(7, false), sums});
+    return Vector(X86::kVSub, false, {bits[part], sums});
+  });
+}
+
 void Selection::StoreToScratch(const Parts& parts, int32_t offset) {
   for (int part = 0; part < parts.count; ++part) {
     out_.Store({X86::kVStore}, Address{} + (offset + part * kVectorBytes), parts[part]);

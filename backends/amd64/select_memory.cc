@@ -1,8 +1,10 @@
 // Selection for loads, stores and atomics. An idle lane touches nothing, and a store never writes
 // back what it read, since that could undo another thread's write.
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "backends/amd64/selection.h"
 
@@ -48,6 +50,24 @@ void Selection::ScalarStore(const Address& address, Kind kind, Reg value) {
       address, value);
 }
 
+// a[i] += x is one instruction, if the load, the sum and the store follow each other.
+bool Selection::AddInPlace(const Instruction& store) {
+  if (index_ < block_begin_ + 2 || (store.kind != Kind::kI32 && store.kind != Kind::kI64)) {
+    return false;
+  }
+  const Instruction& load = source_.code[index_ - 2];
+  const Instruction& sum = source_.code[index_ - 1];
+  const bool is_update = load.opcode == Opcode::kLoad && load.is_plain_access() &&
+                         load.kind == store.kind && load.in[0] == store.in[0] &&
+                         load.in[1] == store.in[1] && load.immediate == store.immediate &&
+                         sum.opcode == Opcode::kAdd && sum.result == store.in[2] &&
+                         std::ranges::count(sum.in, load.result) == 1;
+  if (!is_update || values_[load.result].reads != 1 || values_[sum.result].reads != 1) return false;
+  const Reg amount = sum.in[sum.in[0] == load.result ? 1 : 0];
+  out_.Store({X86::kAddInPlace, store.kind == Kind::kI64}, AddressOf(store), Scalar(amount));
+  return true;
+}
+
 // There are no masked accesses of bytes or shorts.
 bool Selection::IsConsecutive(const Instruction& access) const {
   const auto [base, index, value, mask] = access.in;
@@ -67,6 +87,7 @@ Parts Selection::VectorLoad(const Instruction& load) {
   const bool wide = SizeOf(load.kind) == 8;
   const int count = PartCount(lanes(load.result), wide);
   const bool has_one_base = lanes(load.in[0]) == 1;
+  if (const std::optional<Parts> joined = LoadWithNeighbours(load)) return *joined;
   if (load.in[3] == kNoReg && !IsConsecutive(load)) {
     const bool is_strided = has_one_base && StepOf(load) != 0;
     if (SizeOf(load.kind) >= 4 && (is_strided || !has_one_base)) return LoadScattered(load);
@@ -129,6 +150,7 @@ Reg Selection::FromTopOfWord(Reg words, Kind kind) {
 }
 
 void Selection::VectorStore(const Instruction& store) {
+  if (StoreWithNeighbours()) return;
   const Parts& values = PartsOf(store.in[2]);
   if (!IsConsecutive(store) && store.in[3] == kNoReg) {
     StoreScattered(store);

@@ -37,10 +37,12 @@ int32_t Selection::StepOf(const Instruction& access) const {
 }
 
 // `address_of` is asked for each piece in turn, of 4, 8 or 16 bytes.
-template <typename AddressOfPiece>
-Reg Selection::LoadPieces(int piece_bytes, AddressOfPiece address_of) {
-  const MachineOp broadcast = piece_bytes == 16 ? MachineOp{X86::kVLoadHalfTwice}
-                                                : MachineOp{X86::kVLoadOne, piece_bytes == 8};
+Reg Selection::LoadPieces(int piece_bytes, absl::FunctionRef<Address(int)> address_of) {
+  if (piece_bytes == 16) {
+    const Reg lower = out_.Load(kVector, {X86::kVLoadHalf}, address_of(0));
+    return out_.Load(kVector, {X86::kVLoadUpperHalf}, address_of(1), lower);
+  }
+  const MachineOp broadcast{X86::kVLoadOne, piece_bytes == 8};
   const int words = piece_bytes / 4;
   Reg all = out_.Load(kVector, broadcast, address_of(0));
   for (int piece = 1; piece * piece_bytes < kVectorBytes; ++piece) {

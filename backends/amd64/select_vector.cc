@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "backends/amd64/selection.h"
 #include "base/check.h"
@@ -53,7 +54,6 @@ Parts Selection::SelectVector(const Instruction& instruction) {
   if ((instruction.flags & lir::kHasNarrowFactors) != 0) {
     return each([&](int part) { return Vector(X86::kVMulEven, true, {in(0, part), in(1, part)}); });
   }
-  if (opcode == Opcode::kMulHigh && Is64Bit(result)) return LaneByLane(instruction);
   if (opcode == Opcode::kMul && source_.is_constant(instruction.in[1])) {
     const uint64_t factor = source_.registers[instruction.in[1]].value.bits;
     return each([&](int part) { return MultiplyBy(factor, Is64Bit(result), in(0, part)); });
@@ -118,6 +118,7 @@ Reg Selection::IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b) {
     case Opcode::kSub: return emit(X86::kVSub, {a, b});
     case Opcode::kMul: return is_64_bit ? MultiplyLongs(a, b) : emit(X86::kVMul, {a, b});
     case Opcode::kMulHigh: {
+      if (is_64_bit) return MultiplyLongsHigh(a, b);
       const auto odd = [&](Reg x) { return Vector(X86::kVUShrBy, true, {x}, 32); };
       const Reg from_even = odd(emit(X86::kVMulEven, {a, b}));
       const Reg odd_a = odd(a);
@@ -149,6 +150,28 @@ Reg Selection::MultiplyLongs(Reg a, Reg b) {
   const Reg cross = Vector(X86::kVAdd, true, {times_upper(a, b), times_upper(b, a)});
   return Vector(X86::kVAdd, true,
                 {Vector(X86::kVShlBy, true, {cross}, 32), Vector(X86::kVUMulEven, true, {a, b})});
+}
+
+// The unsigned product by halves, less each factor where the other is negative.
+Reg Selection::MultiplyLongsHigh(Reg a, Reg b) {
+  const auto emit = [&](X86 row, Reg x, Reg y) { return Vector(row, true, {x, y}); };
+  const auto upper = [&](Reg x) { return Vector(X86::kVUShrBy, true, {x}, 32); };
+  const auto product_plus = [&](Reg x, Reg y, Reg carry) {
+    return emit(X86::kVAdd, emit(X86::kVUMulEven, x, y), carry);
+  };
+  const Reg zero = out_.Splat(0, true);
+  const std::optional<int64_t> constant = out_.LongIn(b);
+  const Reg upper_a = upper(a);
+  const Reg upper_b = constant ? out_.Splat(*constant >> 32, true) : upper(b);
+  const Reg first = product_plus(upper_a, b, upper(emit(X86::kVUMulEven, a, b)));
+  const Reg second = product_plus(a, upper_b, Vector(X86::kVMix, false, {first, zero}, 0b10101010));
+  Reg high = product_plus(upper_a, upper_b, emit(X86::kVAdd, upper(first), upper(second)));
+  const auto if_negative = [&](Reg x, Reg value) {
+    return emit(X86::kVAnd, emit(X86::kVGreater, zero, x), value);
+  };
+  high = emit(X86::kVSub, high, if_negative(a, b));
+  if (constant) return *constant < 0 ? emit(X86::kVSub, high, a) : high;
+  return emit(X86::kVSub, high, if_negative(b, a));
 }
 
 Reg Selection::MultiplyBy(uint64_t factor, bool is_64_bit, Reg a) {
@@ -307,11 +330,7 @@ Parts Selection::LaneByLane(const Instruction& instruction) {
   const Kind result = KindOf(type(instruction.result));
   const bool is_binary = instruction.in[1] != kNoReg;
   StoreToScratch(PartsOf(instruction.in[0]), ScratchArea::kIndices);
-  if (is_binary) {
-    const Parts second = PartsOf(instruction.in[1]);
-    StoreToScratch(instruction.opcode == Opcode::kMulHigh ? second : SafeDivisors(second),
-                   ScratchArea::kBases);
-  }
+  if (is_binary) StoreToScratch(SafeDivisors(PartsOf(instruction.in[1])), ScratchArea::kBases);
   const int count = lanes(instruction.result);
   for (int lane = 0; lane < count; ++lane) {
     const auto entry = [&](int32_t array, Kind kind) {

@@ -35,6 +35,7 @@ void Selection::Run() {
   for (const lir::Block& block : source_.blocks) {
     out_.BeginBlock(block.loop_depth, block.is_cold);
     block_begin_ = block.begin;
+    block_end_ = block.end;
     if (parameters_ == kNoReg) parameters_ = General(X86::kArgument, true, {});
     for (index_ = block.begin; index_ + 1 < block.end; ++index_) Select(source_.code[index_]);
 
@@ -69,9 +70,11 @@ void Selection::Select(const Instruction& instruction) {
                         : Define(result, ScalarLoad(AddressOf(instruction), instruction.kind));
       break;
     case Opcode::kStore:
-      lanes(instruction.in[2]) > 1
-          ? VectorStore(instruction)
-          : ScalarStore(AddressOf(instruction), instruction.kind, Scalar(instruction.in[2]));
+      if (lanes(instruction.in[2]) > 1) {
+        VectorStore(instruction);
+      } else if (!AddInPlace(instruction)) {
+        ScalarStore(AddressOf(instruction), instruction.kind, Scalar(instruction.in[2]));
+      }
       // The one order that x86 does not keep by itself is that of a store and a later load.
       if ((instruction.flags & lir::kSequential) != 0) out_.Emit(Type::kVoid, {X86::kFence}, {});
       break;
@@ -97,6 +100,11 @@ void Selection::Select(const Instruction& instruction) {
     case Opcode::kActiveLanes:
       Define(result, LaneBits(instruction.in[0], lanes(instruction.in[0])));
       break;
+    case Opcode::kCountLanes:
+      Define(result, General(X86::kCountBits, false,
+                             {LaneBits(instruction.in[0], lanes(instruction.in[0]))}));
+      break;
+    case Opcode::kRank: Define(result, Ranks(instruction.in[0])); break;
     default:
       lanes(result) > 1 ? Define(result, SelectVector(instruction))
                         : Define(result, SelectScalar(instruction));

@@ -9,8 +9,11 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "backends/amd64/machine_function.h"
 #include "lir/lir.h"
 
@@ -54,6 +57,13 @@ class Selection {
     // A mask of the other width, or a sign-extended index, made at instruction `converted_at`.
     uint32_t converted_at = 0;
     uint32_t converted = 0;  // Indexes conversions_.
+  };
+
+  // An access that is made together with its neighbours.
+  struct Joined {
+    Parts words;  // Of a load: what holds its elements, with this many bits above them.
+    int32_t bits_above = 0;
+    std::vector<uint32_t> stores;  // Of the last store: all of them.
   };
 
   // selection.cc: values and control.
@@ -101,6 +111,7 @@ class Selection {
   Reg IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b);
   Reg IntegerComparison(Opcode opcode, bool is_64_bit, Reg a, Reg b);
   Reg MultiplyLongs(Reg a, Reg b);
+  Reg MultiplyLongsHigh(Reg a, Reg b);
   Reg MultiplyBy(uint64_t factor, bool is_64_bit, Reg a);
   Parts VectorShift(const Instruction& instruction);
   Parts VectorDivision(const Instruction& instruction);
@@ -117,6 +128,7 @@ class Selection {
   Parts Narrow(const Parts& parts, MachineOp op);
   Parts HalvesOfLongs(const Parts& parts, bool upper);
   Reg LaneBits(Reg mask, int lanes);
+  Parts Ranks(Reg mask);
   void StoreToScratch(const Parts& parts, int32_t offset);
   Parts LoadFromScratch(int count, int32_t offset);
   Reg Blend(bool is_64_bit, Reg mask, Reg if_set, Reg if_clear);
@@ -131,6 +143,7 @@ class Selection {
   Address AddressOf(const Instruction& access);
   Reg ScalarLoad(const Address& address, Kind kind);
   void ScalarStore(const Address& address, Kind kind, Reg value);
+  bool AddInPlace(const Instruction& store);
   Parts VectorLoad(const Instruction& load);
   void VectorStore(const Instruction& store);
   Reg ScalarUpdate(const Instruction& update);
@@ -149,8 +162,14 @@ class Selection {
   void StageAddresses(const Instruction& access);
   Address AddressOfLane(const Instruction& access, int lane);  // Once they are staged.
   int32_t StepOf(const Instruction& access) const;  // In bytes, from one lane to the next.
-  template <typename AddressOfPiece>
-  Reg LoadPieces(int piece_bytes, AddressOfPiece address_of);
+  Reg LoadPieces(int piece_bytes, absl::FunctionRef<Address(int)> address_of);
+
+  // select_neighbours.cc. The first two decline an access that has none.
+  std::optional<Parts> LoadWithNeighbours(const Instruction& load);
+  bool StoreWithNeighbours();
+  std::vector<uint32_t> FindNeighbours() const;
+  Parts LoadColumns(const Instruction& load, int bytes, int part);
+  Parts Transpose(const Parts& rows);
 
   const lir::Function& source_;
   MachineWriter out_;
@@ -158,6 +177,8 @@ class Selection {
   std::vector<Parts> conversions_;
   uint32_t index_ = 0;  // Of the instruction being selected.
   uint32_t block_begin_ = 0;
+  uint32_t block_end_ = 0;
+  std::map<uint32_t, Joined> joined_;  // By index.
   Reg parameters_ = kNoReg;
 };
 

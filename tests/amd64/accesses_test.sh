@@ -3,32 +3,7 @@
 # accesses overlap by each distance. The back end has a way of its own for each.
 # The argument, if any, is how many random loops to add.
 set -euo pipefail
-
-kinds=(i8 u8 i16 u16 i32 i64 f32 f64)
-type_of() { [[ $1 == [iu]8 || $1 == [iu]16 ]] && echo i32 || echo "$1"; }
-
-# make_KIND(n) gives an array whose elements differ.
-maker() {
-  local value='Mul k, 0x3779B1C5'
-  [[ $(type_of "$1") == i32 ]] || value='Convert k'
-  cat <<END
-class Of_$1: $1[]
-func make_$1(n: i32) -> $1[] {
-  a = NewArray Of_$1, n
-  Goto loop(0)
-loop(k):
-  more = Lt k, n
-  If more, body, done
-body:
-  value: $(type_of "$1") = $value
-  a[k] = value
-  next = Add k, 1
-  Goto loop(next)
-done:
-  Return a
-}
-END
-}
+source tests/amd64/programs.sh
 
 # The roots make lanes worth having. The arrays end where the items' elements do.
 strided() {
@@ -81,8 +56,6 @@ done:
 END
 }
 
-pick() { shift $((RANDOM % $#)) && picked=$1; }
-
 # Loads, and stores that may depend on them, near the counter or not.
 random_row() {
   local body='v0 = a[j]' k index array
@@ -126,6 +99,4 @@ random_row() {
   row looked_up u8 i16 Lt 'k = a[j]; m = And k, 31; x = a[m]; b[at] = x'
   row masked i8 i32 Lt 'x = a[at]; y = And x, 255; b[j] = y'
   row masked_and_kept i16 i32 Lt 'x = a[at]; y = And x, 65535; z = Add x, y; b[j] = z'
-} >"$TEST_TMPDIR/accesses.sir"
-
-SUNDA_TEST_DEVICE=cpu tests/sir/sir_test --gtest_brief=1 "$TEST_TMPDIR/accesses.sir"
+} | check_on_cpu

@@ -72,8 +72,9 @@ TEST(WorkloadsTest, GetTheInstructionsThatTheyRelyOn) {
     const char* instruction;
   };
   constexpr Need kNeeds[] = {
-      {"grayscale", 16, "vbroadcasti128"}, {"sobel", 16, "vpmovzxbd"}, {"heat", 1, "vaddpd"},
-      {"matvec", 16, "vpblendd"},          {"fir", 16, "vpmuldq"},     {"histogram", 1, "movzx"},
+      {"grayscale", 16, "vpshufb"}, {"sobel", 16, "vpmovzxbd"},         {"heat", 1, "vaddpd"},
+      {"matvec", 8, "vshufps"},     {"standardize", 8, "vextracti128"}, {"primes", 16, "popcnt"},
+      {"fir", 16, "vpmuldq"},       {"histogram", 1, "movzx"},
   };
   for (const Need& need : kNeeds) {
     SCOPED_TRACE(need.kernel);

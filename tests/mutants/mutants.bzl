@@ -69,7 +69,7 @@ MUTANTS = {
         "if (Stamp::Of(kind).low == 0 || bits == 8)",
     ),
     "select_keeps_one_stride": _mutant(
-        "lir/lane_analysis.cc",
+        "lir/stride.cc",
         "in[1] == in[2] ? IfSmall(in[1]) : kVarying",
         "in[1] != 0 ? IfSmall(in[1]) : kVarying",
     ),

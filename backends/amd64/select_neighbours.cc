@@ -1,0 +1,173 @@
+// Selection for several accesses of a block that give each lane neighbouring elements, such as the
+// trips of an unrolled loop along its row, or the coordinates of its point. Each lane makes one
+// wider access, and the vectors are transposed.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "backends/amd64/selection.h"
+
+namespace sunda::amd64 {
+namespace {
+
+constexpr uint32_t kMaxDistance = 256;  // In instructions, which keeps selection linear.
+constexpr int kHalfBytes = kVectorBytes / 2;
+
+// What VSHUFPS takes from each half of both its inputs.
+constexpr int32_t kLowerPairs = 0b01'00'01'00;
+constexpr int32_t kUpperPairs = 0b11'10'11'10;
+constexpr int32_t kEvenWords = 0b10'00'10'00;
+constexpr int32_t kOddWords = 0b11'01'11'01;
+
+// Whether they differ only in their offsets and values.
+bool AreAlike(const lir::Instruction& a, const lir::Instruction& b) {
+  return a.opcode == b.opcode && a.kind == b.kind && a.in[0] == b.in[0] && a.in[1] == b.in[1] &&
+         a.in[3] == b.in[3] && ((a.flags ^ b.flags) & ~lir::kHasNaturalIndex) == 0;
+}
+
+}  // namespace
+
+// The present access and some that follow it, in the order of their addresses; or none.
+std::vector<uint32_t> Selection::FindNeighbours() const {
+  const Instruction& first = source_.code[index_];
+  const int size = SizeOf(first.kind);
+  const auto [base, index, value, mask] = first.in;
+  const bool is_load = first.opcode == Opcode::kLoad;
+  const bool is_varying = lanes(base) > 1 || (index != kNoReg && lanes(index) > 1);
+  // Narrow elements that are close to the next lane's have a better way.
+  if (mask != kNoReg || !first.is_plain_access() || IsConsecutive(first) ||
+      (!is_varying && std::abs(StepOf(first)) < 8) ||
+      (!is_load && (size < 4 || values_[value].is_variable))) {
+    return {};
+  }
+
+  std::array<uint32_t, 2 * kHalfBytes + 1> found{};  // By distance in elements; `first` is mid-way.
+  found[kHalfBytes] = index_;
+  for (uint32_t i = index_ + 1; i < std::min(block_end_, index_ + kMaxDistance); ++i) {
+    const Instruction& next = source_.code[i];
+    const int32_t distance = next.immediate - first.immediate;
+    if (AreAlike(first, next) && distance % size == 0) {
+      if (std::abs(distance) >= kHalfBytes) continue;
+      uint32_t& place = found[kHalfBytes + distance / size];
+      const bool is_free = place == 0 && !joined_.contains(i);
+      if (!is_load && (!is_free || values_[next.in[2]].is_variable)) break;
+      if (is_free) place = i;
+    } else if (next.kind != Kind::kVoid && !lir::Commute(first, next)) {
+      break;
+    }
+    if (next.result != kNoReg && (next.result == base || next.result == index)) break;
+  }
+
+  int low = kHalfBytes;
+  int high = kHalfBytes + 1;
+  while (found[low - 1] != 0) --low;
+  while (found[high] != 0) ++high;
+  for (int bytes = kHalfBytes; bytes > size && bytes >= (is_load ? 4 : kHalfBytes); bytes /= 2) {
+    const int count = bytes / size;
+    const int begin = low + (kHalfBytes - low) / count * count;
+    if (begin + count <= high) return {found.begin() + begin, found.begin() + begin + count};
+  }
+  return {};
+}
+
+// Turns two vectors of longs, or four of words, whose halves each belong to one lane, into vectors
+// of like elements. It also turns those back.
+Parts Selection::Transpose(const Parts& rows) {
+  const auto shuffle = [&](Reg a, Reg b, int32_t picks) {
+    return Vector(X86::kVShuffle, false, {a, b}, picks);
+  };
+  const auto pairs = [&](int first_row, int which) {
+    return shuffle(rows[first_row], rows[first_row + 1], which == 0 ? kLowerPairs : kUpperPairs);
+  };
+  if (rows.count == 2) return EachPart(2, [&](int which) { return pairs(0, which); });
+  Parts columns;
+  for (const int which : {0, 1}) {
+    const Reg first = pairs(0, which);
+    const Reg second = pairs(2, which);
+    for (const int32_t picks : {kEvenWords, kOddWords}) {
+      columns.push_back(shuffle(first, second, picks));
+    }
+  }
+  return columns;
+}
+
+// A vector for each word, or long, of the `bytes` that each lane of the part has there.
+Parts Selection::LoadColumns(const Instruction& load, int bytes, int part) {
+  const int lanes_in_half = SizeOf(load.kind) == 8 ? 2 : 4;
+  const auto address_of = [&](int lane) {
+    return AddressOfLane(load, 2 * lanes_in_half * part + lane);
+  };
+  if (bytes == 4) return {{LoadPieces(4, address_of)}, 1};
+  if (bytes == 8) {
+    const Parts pairs = EachPart(2, [&](int which) {
+      return LoadPieces(8, [&](int k) { return address_of(2 * which + k % 2 + k / 2 * 4); });
+    });
+    return EachPart(2, [&](int word) {
+      return Vector(X86::kVShuffle, false, {pairs[0], pairs[1]},
+                    word == 0 ? kEvenWords : kOddWords);
+    });
+  }
+  return Transpose(EachPart(lanes_in_half, [&](int lane) {
+    return LoadPieces(kHalfBytes,
+                      [&](int half) { return address_of(lane + half * lanes_in_half); });
+  }));
+}
+
+// All are made at the first of them.
+std::optional<Parts> Selection::LoadWithNeighbours(const Instruction& load) {
+  const int size = SizeOf(load.kind);
+  const int in_word = std::max(4 / size, 1);
+  if (!joined_.contains(index_)) {
+    const std::vector<uint32_t> loads = FindNeighbours();
+    if (loads.empty()) return std::nullopt;
+    const int count = static_cast<int>(loads.size());
+    StageAddresses(load);
+    for (int part = 0; part < PartCount(lanes(load.result), size == 8); ++part) {
+      const Parts columns = LoadColumns(source_.code[loads.front()], count * size, part);
+      for (int k = 0; k < count; ++k) {
+        joined_[loads[k]].words.push_back(columns[k / in_word]);
+        joined_[loads[k]].bits_above = 8 * size * (in_word - 1 - k % in_word);
+      }
+    }
+  }
+  const Joined& loaded = joined_[index_];
+  if (size >= 4) return loaded.words;
+  return EachPart(loaded.words.count, [&](int part) {
+    const Reg word = loaded.words[part];
+    return FromTopOfWord(
+        loaded.bits_above == 0 ? word : Vector(X86::kVShlBy, false, {word}, loaded.bits_above),
+        load.kind);
+  });
+}
+
+// All are made at the last of them.
+bool Selection::StoreWithNeighbours() {
+  if (!joined_.contains(index_)) {
+    const std::vector<uint32_t> stores = FindNeighbours();
+    if (stores.empty()) return false;
+    for (const uint32_t store : stores) joined_.try_emplace(store);
+    joined_[std::ranges::max(stores)].stores = stores;
+  }
+  const std::vector<uint32_t>& stores = joined_[index_].stores;
+  if (stores.empty()) return true;
+
+  const Instruction& lowest = source_.code[stores.front()];
+  const int count = static_cast<int>(stores.size());
+  StageAddresses(lowest);
+  for (int part = 0; part < PartsOf(lowest.in[2]).count; ++part) {
+    const Parts rows = Transpose(
+        EachPart(count, [&](int k) { return PartsOf(source_.code[stores[k]].in[2])[part]; }));
+    for (int lane = 0; lane < 2 * count; ++lane) {
+      const Reg row = rows[lane % count];
+      const Reg half = lane < count ? row : Vector(X86::kVUpperHalf, false, {row}, 1);
+      out_.Store({X86::kVStoreHalf}, AddressOfLane(lowest, 2 * count * part + lane), half);
+    }
+  }
+  return true;
+}
+
+}  // namespace sunda::amd64

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Holds `cpu` to the interpreter where each item accesses neighbouring elements, in a record or along
+# a row. The back end joins such accesses, which moves them past others.
+# The argument, if any, is how many random records to add.
+set -euo pipefail
+source tests/amd64/programs.sh
+
+items=43
+
+# The roots make lanes worth having.
+roots='f: f32 = Convert i; r1 = Sqrt f; r2 = Sqrt r1; r3 = Sqrt r2; r4 = Sqrt r3; roots[i] = r4'
+
+# Runs of loads and stores, in any direction, on an item's own 24 elements of two arrays or one.
+random_record() {
+  local name=record$1 body='' n=0 run k array what first step length
+  pick "${kinds[@]}" i32 f64 && local kind=$picked
+  pick 'which = Add i, 0' 'which = Sub 42, i' 'far = Mul i, 17; which = Rem far, 43'
+  body+="$picked; start = Mul which, 24; v0: $(type_of "$kind") = 1"
+  for ((run = 2 + RANDOM % 4; run > 0; run--)); do
+    pick a b && array=$picked
+    pick load store && what=$picked
+    pick 2 3 4 4 5 8 16 && length=$picked
+    pick 1 1 1 -1 && step=$picked
+    first=$((RANDOM % (25 - length) + (step < 0 ? length - 1 : 0)))
+    for ((k = 0; k < length; k++, n++)); do
+      body+="; k$n = Add start, $((first + step * k))"
+      # Now and then another access comes between.
+      local this=$what on=$array
+      ((RANDOM % 9)) || { pick load store && this=$picked && pick a b && on=$picked; }
+      if [[ $this == load ]]; then
+        body+="; x$n = Load $kind, $on, k$n; v$((n + 1)) = Sub x$n, v$n"
+      else
+        body+="; Store $kind, $on, k$n, v$n; v$((n + 1)) = Sub 3, v$n"
+      fi
+    done
+  done
+  local data="make_$kind($((24 * items)))"
+  cat <<END
+; run: $name<$items>($data, $data, [0*$items], [0*$items]) exits 0
+; run: $name<$items>($data, \$0, [0*$items], [0*$items]) exits 0
+func $name(a: ${kind}[], b: ${kind}[], out: $(type_of "$kind")[], roots: f32[], i: i32) {
+${body//; /$'\n'}
+${roots//; /$'\n'}
+  out[i] = v$n
+  Return
+}
+END
+}
+
+# walk NAME KIND TEST BODY: BODY sees `at`, which goes along the item's row, and gives `x`. The loop
+# carries two values that change places.
+walk() {
+  local name=$1_$2 kind=$2 type range
+  type=$(type_of "$kind")
+  local data="make_$kind($((14 * items)))"
+  for range in '0, 0' '0, 3' '0, 4' '2, 13' '3, -2147483647'; do
+    echo "; run: $name<$items>($data, $data, [0*$items], [0*$items], $range)"
+  done
+  cat <<END
+; run: $name<$items>($data, \$0, [0*$items], [0*$items], 1, 12)
+func $name(a: ${kind}[], b: ${kind}[], out: ${type}[], roots: f32[], first: i32, n: i32, i: i32) {
+  start = Mul i, 14
+  one: $type = 1
+  Goto loop(first, one, one)
+loop(j, p, q):
+  more = $3 j, n
+  If more, body, done
+body:
+  at = Add start, j
+${4//; /$'\n'}
+  difference = Sub x, q
+  next = Add j, 1
+  Goto loop(next, difference, p)
+done:
+${roots//; /$'\n'}
+  out[i] = q
+  Return
+}
+END
+}
+
+{
+  RANDOM=1
+  for ((n = 0; n < ${1-60}; n++)); do random_record "$n"; done
+  for kind in "${kinds[@]}"; do
+    maker "$kind"
+    walk sum "$kind" Lt "x = Load $kind, a, at"
+    walk copy "$kind" Le "x = Load $kind, a, at; Store $kind, b, at, p"
+    walk backwards "$kind" Lt "k = Sub start, j; back = Add k, 13; x = Load $kind, a, back; Store $kind, b, at, x"
+  done
+} | check_on_cpu
