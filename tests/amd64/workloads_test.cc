@@ -26,7 +26,7 @@ constexpr Shape kShapes[] = {
     {"nbody", 16, false, false, true},  {"blackScholes", 8, false, false, false},
     {"matmul", 32, true, false, false}, {"convolve", 32, true, false, false},
     {"spmv", 1, false, true, false},    {"monteCarlo", 32, false, false, false},
-    {"dft", 8, false, true, false},     {"nearest", 32, false, false, true},
+    {"dft", 8, false, true, false},     {"nearest", 8, false, false, false},
 };
 
 std::string TextOf(const CompilationResult& result) {
