@@ -30,8 +30,6 @@ LaneBody::LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out,
 void LaneBody::Emit(const Surroundings& surroundings) {
   around_ = surroundings;
   indices_ = around_.x;
-  if (around_.refill.header != kNoBlock)
-    idleness_ = out_.Compute(Opcode::kMove, Type::kI32, Int(0));
   if (around_.end != kNoReg) {
     const Reg indices = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.x);
     const Reg end = values_.LaneOp(Opcode::kBroadcast, Type::kI32, around_.end);
@@ -42,8 +40,6 @@ void LaneBody::Emit(const Surroundings& surroundings) {
   }
   EmitBlocks();
 }
-
-Reg LaneBody::WasSparse() { return out_.Compute(Opcode::kLt, Type::kBool, Int(lanes_), idleness_); }
 
 // In each round the lanes that are not parked take the next items.
 void LaneBody::EmitRefilling(const Surroundings& surroundings) {
@@ -91,14 +87,14 @@ void LaneBody::EmitSample(BlockId latch) {
   const BlockId sample = names_.New();
   const BlockId go_on = names_.New();
   out_.Move(until_sample_, out_.Compute(Opcode::kSub, Type::kI32, until_sample_, Int(1)));
-  out_.Branch(out_.Compute(Opcode::kEq, Type::kBool, until_sample_, Int(0)), sample, go_on);
+  out_.Branch(out_.Compute(Opcode::kLt, Type::kBool, Int(0), until_sample_), go_on, sample);
   names_.Begin(sample, depth_ - 1, /*is_cold=*/true);
   out_.Move(until_sample_, Int(kTripsPerSample));
   const Reg running = CountOf(mask_);
   if (parked_ == kNoReg) {
     const Reg too_few =
         out_.Compute(Opcode::kSub, Type::kI32, Int(around_.refill.sparse_lanes), running);
-    out_.Move(idleness_, out_.Compute(Opcode::kAdd, Type::kI32, idleness_, too_few));
+    out_.Move(around_.idleness, out_.Compute(Opcode::kAdd, Type::kI32, around_.idleness, too_few));
     out_.Jump(go_on);
   } else {
     const BlockId park = names_.New();

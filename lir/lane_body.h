@@ -29,6 +29,8 @@ class LaneBody {
         kNoBlock;  // If given, where to go in place of any exit or failed speculation.
     uint32_t loop_depth = 0;
     Refill refill;
+    Reg idleness =
+        kNoReg;  // Gets, now and then, how many lanes short of `refill.sparse_lanes` run.
   };
 
   LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out, BlockNames& names);
@@ -36,9 +38,6 @@ class LaneBody {
   void EmitSetup() { values_.EmitSetup(); }
   // Goes on from the open block, and leaves none open.
   void Emit(const Surroundings& surroundings);
-  // After Emit: a condition that holds if the loop that may be refilled ran for long with few
-  // lanes.
-  Reg WasSparse();
   // In place of Emit, for an analysis with a refilled loop. There is an item before `end`. It
   // advances `x` past the items that it has run.
   void EmitRefilling(const Surroundings& surroundings);
@@ -88,8 +87,7 @@ class LaneBody {
   uint32_t depth_ = 0;
   Reg indices_ = kNoReg;       // Of the items.
   Reg until_sample_ = kNoReg;  // Trips of the loop that may be refilled.
-  Reg idleness_ = kNoReg;      // In the fast body: the sum, over the samples, of lanes too few.
-  Reg parked_ = kNoReg;        // In the third: the lanes that wait for others to be refilled.
+  Reg parked_ = kNoReg;        // The lanes that wait for others to be refilled.
   std::vector<Entries> entries_;
 };
 

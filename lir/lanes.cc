@@ -17,6 +17,9 @@ namespace {
 // The allocator weighs by depth, and is to favour the other bodies over the general one.
 constexpr uint32_t kHotDepth = 3;
 
+// One straggler is no reason to refill: the items beside it may all be alike.
+constexpr int64_t kMostIdleVectors = 12;
+
 class SpanLoop {
  public:
   SpanLoop(const Function& item, Function& result) : out_(result), names_(out_) {
@@ -59,19 +62,25 @@ class SpanLoop {
     names_.Begin(setup);
     LaneBody body(fast, plan.widest, out_, names_);
     body.EmitSetup();
+    const Reg idleness = out_.Compute(Opcode::kMove, Type::kI32, out_.Constant(Type::kI32, 0));
     out_.Jump(test);
     names_.Begin(test, kHotDepth);
     out_.Branch(out_.Compute(Opcode::kLt, Type::kBool, ItemsBefore(end_), width), rest, enter);
     names_.Begin(enter, kHotDepth);
-    body.Emit(
-        {.x = x_, .done = done, .give_up = rest, .loop_depth = kHotDepth, .refill = plan.refill});
+    body.Emit({.x = x_,
+               .done = done,
+               .give_up = rest,
+               .loop_depth = kHotDepth,
+               .refill = plan.refill,
+               .idleness = idleness});
     names_.Begin(done, kHotDepth);
     Advance(plan.widest);
     if (plan.refill.header == kNoBlock) {
       out_.Jump(test);
     } else {
       const BlockId refill = names_.New();
-      out_.Branch(body.WasSparse(), refill, test);
+      const Reg most = out_.Constant(Type::kI32, kMostIdleVectors * plan.widest);
+      out_.Branch(out_.Compute(Opcode::kLt, Type::kBool, most, idleness), refill, test);
       names_.Begin(refill);
       EmitRefilling(general.item(), plan, setup);
     }
