@@ -88,6 +88,7 @@ struct PlainHost::Object {
   std::unique_ptr<void, Free> storage;
   std::vector<FieldValue> fields;
   std::unique_ptr<PlainException> exception;
+  Object* next_dead = nullptr;
 };
 
 PlainHost::PlainHost() = default;
@@ -99,7 +100,7 @@ PlainHost::Object& PlainHost::ObjectOf(Value reference) {
 }
 
 Value PlainHost::NewObject(const Class& type) {
-  objects_.push_back(std::make_unique<Object>(Object{&type, objects_.size()}));
+  objects_.push_back(std::make_unique<Object>(&type, objects_.size()));
   return {std::bit_cast<uint64_t>(objects_.back().get())};
 }
 
@@ -180,13 +181,13 @@ Value PlainHost::Duplicate(Value reference) {
 }
 
 void PlainHost::Release(Value reference) {
-  std::vector<Object*> dead;  // A long list must not take a deep recursion.
+  Object* dead = nullptr;  // A long list must not take a deep recursion.
   const auto drop = [&](Value held) {
-    if (held.bits != 0 && --ObjectOf(held).reference_count == 0) dead.push_back(&ObjectOf(held));
+    if (held.bits == 0 || --ObjectOf(held).reference_count != 0) return;
+    ObjectOf(held).next_dead = std::exchange(dead, &ObjectOf(held));
   };
-  for (drop(reference); !dead.empty();) {
-    const Object& object = *dead.back();
-    dead.pop_back();
+  for (drop(reference); dead != nullptr;) {
+    const Object& object = *std::exchange(dead, dead->next_dead);
     Forget({std::bit_cast<uint64_t>(&object)});
     for (const Value element : object.references()) drop(element);
     for (const auto& [field, value] : object.fields) {

@@ -95,6 +95,7 @@ class PlainHost : public Host {
   // What a thrown object has to say. It is valid while the handle is.
   const PlainException& ExceptionOf(Value exception) const { return DetailsOf(exception); }
   size_t object_count() const { return objects_.size(); }
+  bool is_empty() const { return objects_.empty() && statics_.empty(); }
 
   int32_t Length(Value array) override;
   bool SameObject(Value a, Value b) override { return a == b; }

@@ -268,6 +268,9 @@ typedef struct sunda_range {
 typedef struct sunda_result {
   sunda_datum value;    // Of a plain call or a reduction that is not empty; void otherwise.
   uint64_t host_items;  // How many work items the interpreter finished.
+  // Why the device gave up part of the way through, for the caller to free; otherwise NULL. The
+  // interpreter ran the rest, so the launch has succeeded.
+  sunda_error* interruption;
 } sunda_result;
 
 // The last `dimensions` parameters are a work item's indices. With none it is a plain call.

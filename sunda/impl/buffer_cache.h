@@ -25,6 +25,8 @@ class BufferCache {
 
   // Whether every copy since the last Flush has succeeded.
   bool is_sound() const { return status_.ok(); }
+  // Whether Flush has nothing to do or to tell.
+  bool is_idle() const { return buffers_.empty() && is_sound(); }
   // Writes back and forgets all. Gives the first error of any copy since the last call.
   absl::Status Flush();
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "sunda/executable.h"
 #include "sunda/impl/c_handles.h"
 
@@ -46,9 +47,9 @@ sunda::Options Import(const sunda_options* given) {
   return options;
 }
 
-std::vector<sunda::Datum> Import(sunda_module& module, const sunda_datum* arguments, size_t count) {
-  std::vector<sunda::Datum> data;
-  data.reserve(count);
+template <typename Data>
+Data Import(sunda_module& module, const sunda_datum* arguments, size_t count) {
+  Data data;
   for (const sunda_datum& given : std::span(arguments, count)) data.push_back(module.Import(given));
   return data;
 }
@@ -68,7 +69,9 @@ sunda_error* Give(const absl::StatusOr<Executable>& installed, sunda_executable*
 
 sunda_error* Give(sunda_module& module, const absl::StatusOr<sunda::Result>& result,
                   sunda_result* out) {
-  if (result.ok() && out != nullptr) *out = {module.Export(result->value), result->host_items};
+  if (result.ok() && out != nullptr) {
+    *out = {module.Export(result->value), result->host_items, ToError(result->interruption)};
+  }
   return ToError(result.status());
 }
 
@@ -127,15 +130,16 @@ void sunda_executable_free(sunda_executable* executable) { delete executable; }
 sunda_error* sunda_run(const sunda_executable* executable, const sunda_datum* arguments,
                        size_t count, sunda_range range, sunda_result* result) {
   sunda_module& module = *executable->module;
-  const std::vector<sunda::Datum> data = Import(module, arguments, count);
+  const auto data = Import<absl::InlinedVector<sunda::Datum, 8>>(module, arguments, count);
   return Give(module, executable->executable.Run(data, {range.x, range.y, range.z}), result);
 }
 
 sunda_launch* sunda_start(const sunda_executable* executable, const sunda_datum* arguments,
                           size_t count, sunda_range range) {
-  return new sunda_launch{executable->module, executable->executable.Start(
-                                                  Import(*executable->module, arguments, count),
-                                                  {range.x, range.y, range.z})};
+  return new sunda_launch{executable->module,
+                          executable->executable.Start(Import<std::vector<sunda::Datum>>(
+                                                           *executable->module, arguments, count),
+                                                       {range.x, range.y, range.z})};
 }
 
 sunda_error* sunda_wait(sunda_launch* launch, sunda_result* result) {

@@ -79,19 +79,15 @@ sunda_type sunda_module::Add(const sunda::Record& record) {
 }
 
 ValueType sunda_module::Decode(sunda_type type) {
-  std::vector<sunda_type> levels;
-  for (; type % kBase != 0; type /= kBase) levels.insert(levels.begin(), type % kBase);
-  ValueType decoded = sunda::library::ScalarType(type);
-  if (const size_t number = type / kBase; number >= std::size(kScalars)) {
-    const std::lock_guard lock(mutex_);
-    if (number - std::size(kScalars) < records_.size())
-      decoded = *records_[number - std::size(kScalars)];
-  }
-  for (const sunda_type level : levels) {
+  if (const sunda_type level = type % kBase; level != 0) {
+    const ValueType element = Decode(type / kBase);
     if (level > sunda::library::kConstLevel) return sunda::kVoid;
-    decoded = level == sunda::library::kConstLevel ? ConstArrayOf(decoded) : ArrayOf(decoded);
+    return level == sunda::library::kConstLevel ? ConstArrayOf(element) : ArrayOf(element);
   }
-  return decoded;
+  if (type / kBase < std::size(kScalars)) return kScalars[type / kBase];
+  const size_t number = type / kBase - std::size(kScalars);
+  const std::lock_guard lock(mutex_);
+  return number < records_.size() ? *records_[number] : sunda::kVoid;
 }
 
 sunda_type sunda_module::Encode(ValueType type) {

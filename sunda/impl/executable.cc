@@ -3,10 +3,13 @@
 #include <string>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 #include "runtime/external_method.h"
 #include "runtime/reduction.h"
+#include "runtime/scratch_pool.h"
 #include "sunda/impl/heap_host.h"
 #include "sunda/impl/ssa.h"
 
@@ -14,7 +17,7 @@ namespace sunda::inline v1 {
 namespace {
 
 template <typename... Parts>
-absl::Status Invalid(const Function& function, const Parts&... parts) {
+[[gnu::cold, gnu::noinline]] absl::Status Invalid(const Function& function, const Parts&... parts) {
   return library::ErrorIn(function, function.line, absl::StrCat(parts...));
 }
 
@@ -46,20 +49,21 @@ absl::StatusOr<Extent> ExtentOf(const Function& function, Range range) {
   return extent;
 }
 
-absl::StatusOr<std::shared_ptr<HeapHost>> HeapFor(const Function& function,
-                                                  std::span<const Datum> arguments) {
+std::shared_ptr<HeapHost> HeapOf(std::span<const Datum> arguments) {
   for (const Datum& argument : arguments) {
-    std::shared_ptr<HeapHost> host = HeapHost::Of(argument);
-    if (host == nullptr) continue;
-    if (&host->module() == function.module) return host;
-    return Invalid(function, "an argument is in a heap of another module");
+    if (!argument.type().is_reference()) continue;
+    if (std::shared_ptr<HeapHost> host = HeapHost::Of(argument)) return host;
   }
-  return std::make_shared<HeapHost>(*function.module);
+  return nullptr;
 }
 
 }  // namespace
 
 struct Executable::State {
+  static constexpr size_t kSpareHeaps = 32;
+
+  absl::StatusOr<Result> RunIn(HeapHost& host, std::span<const Datum> arguments,
+                               Extent extent) const;
   // These run in the host's turn.
   absl::StatusOr<Result> Launch(HeapHost& host, std::span<const Value> values, Extent extent) const;
   absl::StatusOr<Result> Reduce(HeapHost& host, std::span<const Value> values, Extent extent) const;
@@ -70,14 +74,32 @@ struct Executable::State {
   int dimensions;
   std::unique_ptr<ExternalMethod> method;  // Or else the next.
   std::unique_ptr<Reduction> reduction;
+  // For launches whose arguments have no objects. Making a heap would take longer than a tiny call.
+  mutable ScratchPool<std::shared_ptr<HeapHost>> spare_heaps{kSpareHeaps};
 };
+
+absl::StatusOr<Result> Executable::State::RunIn(HeapHost& host, std::span<const Datum> arguments,
+                                                Extent extent) const {
+  HeapHost::Turn turn(host, &kernel().device());
+  absl::FixedArray<Value> values(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const absl::StatusOr<Value> value = turn.Import(arguments[i], function.parameter_types[i]);
+    if (!value.ok()) return Invalid(function, "argument ", i + 1, " ", value.status().message());
+    values[i] = *value;
+  }
+  absl::StatusOr<Result> result =
+      method ? Launch(host, values, extent) : Reduce(host, values, extent);
+  if (absl::Status lost = turn.Finish(); !lost.ok()) result = std::move(lost);
+  return result;
+}
 
 absl::StatusOr<Result> Executable::State::Launch(HeapHost& host, std::span<const Value> values,
                                                  Extent extent) const {
-  SUNDA_ASSIGN_OR_RETURN(const Outcome outcome, method->Launch(host, values, extent));
-  if (outcome.threw()) return host.ExportException(outcome.exception);
-  return Result{dimensions == 0 ? host.Export(outcome.result, function.result_type) : Datum(),
-                outcome.host_items, outcome.interruption};
+  const absl::StatusOr<Outcome> outcome = method->Launch(host, values, extent);
+  if (!outcome.ok()) return outcome.status();
+  if (outcome->threw()) return host.ExportException(outcome->exception);
+  return Result{dimensions == 0 ? host.Export(outcome->result, function.result_type) : Datum(),
+                outcome->host_items, outcome->interruption};
 }
 
 absl::StatusOr<Result> Executable::State::Reduce(HeapHost& host, std::span<const Value> values,
@@ -97,7 +119,7 @@ absl::StatusOr<Executable> Executable::Install(const Function& function,
   SUNDA_ASSIGN_OR_RETURN(const InstallOptions install, Prepare(function, dimensions, options));
   SUNDA_ASSIGN_OR_RETURN(auto method,
                          ExternalMethod::Install(*function.module, function, device, install));
-  return Executable(std::make_shared<State>(State{function, dimensions, std::move(method)}));
+  return Executable(std::make_shared<State>(function, dimensions, std::move(method)));
 }
 
 absl::StatusOr<Executable> Executable::InstallReduction(const Function& item,
@@ -115,7 +137,7 @@ absl::StatusOr<Executable> Executable::InstallReduction(const Function& item,
   reducer.is_commutative = commutes == Commutes::kYes;
   SUNDA_ASSIGN_OR_RETURN(auto reduction,
                          Reduction::Install(*item.module, reducer, device, install));
-  return Executable(std::make_shared<State>(State{item, 1, nullptr, std::move(reduction)}));
+  return Executable(std::make_shared<State>(item, 1, nullptr, std::move(reduction)));
 }
 
 absl::StatusOr<Result> Executable::Call(std::span<const Datum> arguments) const {
@@ -130,23 +152,18 @@ absl::StatusOr<Result> Executable::Run(std::span<const Datum> arguments, Range r
     return Invalid(function, "a launch takes ", expected, " arguments, not ", arguments.size());
   }
   SUNDA_ASSIGN_OR_RETURN(const Extent extent, ExtentOf(function, range));
-  SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<HeapHost> host, HeapFor(function, arguments));
-
-  HeapHost::Turn turn(*host, &state_->kernel().device());
-  std::vector<Value> values;
-  values.reserve(expected);
-  for (const Datum& argument : arguments) {
-    const absl::StatusOr<Value> value =
-        turn.Import(argument, function.parameter_types[values.size()]);
-    if (!value.ok()) {
-      return Invalid(function, "argument ", values.size() + 1, " ", value.status().message());
-    }
-    values.push_back(*value);
+  if (const std::shared_ptr<HeapHost> host = HeapOf(arguments)) {
+    if (&host->module() == function.module) return state_->RunIn(*host, arguments, extent);
+    return Invalid(function, "an argument is in a heap of another module");
   }
-  absl::StatusOr<Result> result = state_->method ? state_->Launch(*host, values, extent)
-                                                 : state_->Reduce(*host, values, extent);
-  SUNDA_RETURN_IF_ERROR(turn.Finish());
-  return result;
+
+  const ScratchPool<std::shared_ptr<HeapHost>>::Lease spare(state_->spare_heaps);
+  std::shared_ptr<HeapHost>& host = *spare;
+  if (host == nullptr) host = std::make_shared<HeapHost>(*function.module);
+  const absl::Cleanup let_go = [&] {
+    if (!host->is_unused()) host = nullptr;
+  };
+  return state_->RunIn(*host, arguments, extent);
 }
 
 std::future<absl::StatusOr<Result>> Executable::Start(std::vector<Datum> arguments,

@@ -23,6 +23,11 @@ ErrorCode CodeOf(Trap trap) {
   }
 }
 
+[[gnu::cold, gnu::noinline]] absl::Status WrongType(ValueType wanted, ValueType given) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("must be ", wanted.ToString(), ", not ", given.ToString()));
+}
+
 }  // namespace
 
 HeapObject::~HeapObject() {
@@ -31,24 +36,27 @@ HeapObject::~HeapObject() {
 }
 
 HeapHost::Turn::Turn(HeapHost& host, const Device* device)
-    : host_(host), lock_(host.mutex_), outer_device_(std::exchange(host.device_, device)) {}
+    : host_(host),
+      lock_(host.mutex_),
+      outer_device_(std::exchange(host.device_, device)),
+      outer_loans_(host.loans_.size()) {}
 
 HeapHost::Turn::~Turn() {
-  for (const Value handle : handles_) host_.Release(handle);
+  for (std::vector<Value>& loans = host_.loans_; loans.size() > outer_loans_; loans.pop_back()) {
+    host_.Release(loans.back());
+  }
   host_.device_ = outer_device_;
 }
 
 absl::StatusOr<Value> HeapHost::Turn::Import(const Datum& datum, ValueType type) {
-  if (!type.has_values() || !type.Accepts(datum.type_)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("must be ", type.ToString(), ", not ", datum.type_.ToString()));
-  }
+  if (!type.has_values() || !type.Accepts(datum.type_)) return WrongType(type, datum.type_);
   if (!type.is_reference() || datum.is_null()) return datum.value_;
   SUNDA_ASSIGN_OR_RETURN(const Value handle, host_.NewHandle(datum));
-  return handles_.emplace_back(handle);
+  return host_.loans_.emplace_back(handle);
 }
 
 absl::Status HeapHost::Turn::Finish() {
+  if (host_.cache_.is_idle() && host_.lost_.ok()) return absl::OkStatus();
   host_.lost_.Update(host_.cache_.Flush());
   const absl::Status lost = std::exchange(host_.lost_, {});
   if (lost.ok()) return absl::OkStatus();
@@ -58,6 +66,11 @@ absl::Status HeapHost::Turn::Finish() {
 
 std::shared_ptr<HeapHost> HeapHost::Of(const Datum& datum) {
   return datum.object_ ? datum.object_->host : nullptr;
+}
+
+std::shared_ptr<HeapHost> HeapHost::Share() {
+  was_shared_.store(true, std::memory_order_relaxed);
+  return shared_from_this();
 }
 
 // The array for a buffer on a GPU has its address there, which serves only to find overlaps.
@@ -81,7 +94,7 @@ Datum HeapHost::Export(Value value, ValueType type) {
   if (!type.is_reference()) {
     datum.value_ = value;
   } else if (value.bits != 0) {
-    datum.object_ = std::make_shared<HeapObject>(shared_from_this(), value);
+    datum.object_ = std::make_shared<HeapObject>(Share(), value);
     datum.length_ = type.is_array() ? Length(value) : 0;
   }
   return datum;
@@ -102,8 +115,8 @@ absl::Status HeapHost::ExportException(Value exception) {
 }
 
 void HeapHost::Forget(Value object) {
-  buffers_.erase(object.bits);
-  causes_.erase(object.bits);
+  if (!buffers_.empty()) buffers_.erase(object.bits);
+  if (!causes_.empty()) causes_.erase(object.bits);
 }
 
 Completion HeapHost::Call(const Method& method, std::span<const Value> arguments) {
@@ -134,7 +147,7 @@ absl::StatusOr<Value> HeapHost::CallBack(const Function& function,
   // The callback may use the buffers by other means. A loss is for this turn to report, not its.
   lost_.Update(cache_.Flush());
   SUNDA_RETURN_IF_ERROR(lost_);
-  Heap heap(shared_from_this());
+  Heap heap(Share());
   SUNDA_ASSIGN_OR_RETURN(const Datum result, function.callback(heap, data));
   if (function.result_type == kVoid) return Value();
 

@@ -4,6 +4,7 @@
 #ifndef SUNDA_SUNDA_IMPL_HEAP_HOST_H_
 #define SUNDA_SUNDA_IMPL_HEAP_HOST_H_
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -54,7 +55,7 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
     HeapHost& host_;
     const std::lock_guard<std::recursive_mutex> lock_;
     const Device* const outer_device_;
-    std::vector<Value> handles_;
+    const size_t outer_loans_;
   };
 
   explicit HeapHost(Module& module) : module_(module) {}
@@ -63,6 +64,8 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
   static std::shared_ptr<HeapHost> Of(const Datum& datum);
 
   Module& module() const { return module_; }
+  // Whether it is as good as a new one: it has nothing, and nobody has been given a share in it.
+  bool is_unused() const { return !was_shared_ && is_empty(); }
 
   // These take over a handle.
   Datum Export(Value value, ValueType type);
@@ -84,12 +87,15 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
   // Null unless the array is a buffer in a GPU's memory.
   const std::shared_ptr<const BufferMemory>* OnGpu(Value array) const;
   void Forget(Value object) override;
+  std::shared_ptr<HeapHost> Share();
   absl::StatusOr<Value> NewHandle(const Datum& datum);
   absl::StatusOr<Value> CallBack(const Function& function, std::span<const Value> arguments);
 
   Module& module_;
   std::recursive_mutex mutex_;
   const Device* device_ = nullptr;
+  std::atomic<bool> was_shared_ = false;
+  std::vector<Value> loans_;  // The handles that turns have imported, the innermost turn's last.
   library::BufferCache cache_;
   absl::Status lost_;  // The first copy that failed in this turn.
 

@@ -2,10 +2,13 @@
 
 #include "sunda/c.h"
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <string>
 #include <vector>
+
+#include "simulators/cuda/inspect.h"
 
 namespace {
 
@@ -71,6 +74,26 @@ TEST_F(CTest, AReductionOverABuffer) {
   ASSERT_EQ(Take(sunda_wait(launch, &result)), "");
   EXPECT_EQ(result.value.type, SUNDA_U32);
   EXPECT_EQ(result.value.integer, 3'000'000'210);
+  EXPECT_EQ(result.interruption, nullptr);
+}
+
+TEST_F(CTest, AResultSaysWhyTheInterpreterFinishedTheLaunch) {
+  const sunda_function* item = Begin({SUNDA_I32}, SUNDA_I32);
+  sunda_return(b, sunda_param(b, 0));
+  ASSERT_EQ(Take(sunda_builder_finish(b)), "");
+  const sunda_function* add = Begin({SUNDA_I32, SUNDA_I32}, SUNDA_I32);
+  sunda_return(b, sunda_binary(b, SUNDA_ADD, sunda_param(b, 0), sunda_param(b, 1)));
+  ASSERT_EQ(Take(sunda_builder_finish(b)), "");
+  ASSERT_EQ(Take(sunda_install_reduction(item, add, true, device, nullptr, &executable)), "");
+
+  const auto plan = reinterpret_cast<decltype(&sunda_cuda_sim_plan_faults)>(
+      dlsym(dlopen("libsunda_cuda_sim.so", RTLD_NOW), "sunda_cuda_sim_plan_faults"));
+  ASSERT_TRUE(plan("function=cuLaunchKernel call=2 error=2"));
+  sunda_result result = {};
+  EXPECT_EQ(Take(sunda_run(executable, nullptr, 0, {100, 1, 1}, &result)), "");
+  plan("");
+  EXPECT_EQ(result.value.integer, 4950);
+  EXPECT_NE(Take(result.interruption).find("CUDA_ERROR_OUT_OF_MEMORY"), std::string::npos);
 }
 
 TEST_F(CTest, RecordsHostFunctionsAndErrors) {

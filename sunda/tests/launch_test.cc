@@ -211,6 +211,17 @@ TEST(LaunchTest, ArraysLargerThanTheGpuAreRefusedUntouched) {
   SIMULATED(sunda_cuda_sim_plan_faults)("");
 }
 
+TEST(LaunchTest, EachCallMakesItsObjectsInAHeapOfItsOwn) {
+  Module module;
+  const Function& make = Define(module, {}, ArrayOf(kI32),
+                                [](FunctionBuilder& b) { b.Return(b.NewArray(kI32, b.I32(1))); });
+  const Executable installed = *Executable::Install(make, *OpenDevice("cpu"), 0);
+  const Datum first = installed.Call({})->value;
+  const Datum second = installed.Call({})->value;
+  EXPECT_EQ(Heap::Of(first)->Load(first, 0).status(), absl::OkStatus());
+  EXPECT_EQ(MessageOf(Heap::Of(first)->Load(second, 0).status()), "the array is in another heap");
+}
+
 TEST(LaunchTest, ThreadsBuildCompileAndLaunchAtOnce) {
   for (const auto& device : TestDevices()) {
     Module module;
