@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "absl/container/fixed_array.h"
+#include "absl/container/inlined_vector.h"
 #include "embed/java/jvm.h"
 
 namespace sunda::offload {
@@ -27,32 +29,25 @@ jstring NewText(JNIEnv* env, const std::string& utf8) {
                                         env->NewStringUTF("UTF-8")));
 }
 
-std::vector<Value> ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
-                                 jobjectArray references) {
+bool ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
+                   jobjectArray references, std::span<Value> arguments) {
   constexpr jint kSpareReferences = 16;
   const auto count = static_cast<jsize>(parameters.size());
-  if (env->EnsureLocalCapacity(count + kSpareReferences) != JNI_OK) return {};
-  std::vector<jlong> raw(count);
+  if (env->EnsureLocalCapacity(count + kSpareReferences) != JNI_OK) return false;
+  absl::FixedArray<jlong> raw(count);
   env->GetLongArrayRegion(bits, 0, count, raw.data());
-  std::vector<Value> arguments(count);
   for (jsize i = 0; i < count; ++i) {
     const Kind kind = parameters[i].kind;
     arguments[i] = kind == Kind::kRef ? Lend(env->GetObjectArrayElement(references, i))
                                       : Value::Stored(kind, raw[i]);
   }
-  return arguments;
+  return true;
 }
 
 jobject NewSurvey(JNIEnv* env, const Survey& survey) {
   return Construct(env, "sunda/engine/Survey", "(ZZZZZJ)V", survey.uses_transcendentals,
                    survey.stops_at_initializer, survey.walks_objects, survey.allocates,
                    survey.has_loop, survey.operations);
-}
-
-Extent ReadExtent(JNIEnv* env, jintArray extent) {
-  Extent sizes = {};
-  env->GetIntArrayRegion(extent, 0, sizes.size(), sizes.data());
-  return sizes;
 }
 
 bool ThrowIfError(JNIEnv* env, const absl::Status& status) {
@@ -64,37 +59,33 @@ bool ThrowIfError(JNIEnv* env, const absl::Status& status) {
   return true;
 }
 
-OutcomeMaker::OutcomeMaker(JNIEnv* env, jclass type)
-    : type_(type),
-      constructor_(env->GetMethodID(
-          type, "<init>",
-          "(Ljava/lang/Throwable;[JLjava/lang/Object;JJJJJJJJILjava/lang/String;)V")) {}
+void WriteOutcome(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
+                  std::span<const Kind> kinds, jlongArray numbers, jobjectArray objects) {
+  const Costs& costs = outcome.costs;
+  const auto signed_count = [](uint64_t count) { return static_cast<jlong>(count); };
+  absl::InlinedVector<jlong, 16> values = {signed_count(outcome.started_items),
+                                           signed_count(outcome.host_items),
+                                           signed_count(outcome.exits_for(ExitCause::kUnsupported)),
+                                           costs.compile_time.count(),
+                                           costs.copy_time.count(),
+                                           costs.kernel_time.count(),
+                                           signed_count(costs.bytes_to_device),
+                                           signed_count(costs.bytes_from_device),
+                                           outcome.lanes,
+                                           signed_count(outcome.words.size())};
+  for (const Value word : outcome.words) values.push_back(word.i64());
+  env->SetLongArrayRegion(numbers, 0, static_cast<jsize>(values.size()), values.data());
 
-jobject OutcomeMaker::Make(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
-                           std::span<const Kind> kinds) const {
-  const auto count = static_cast<jsize>(outcome.words.size());
-  const Value reference = count > 0 && kinds[0] == Kind::kRef ? outcome.words[0] : Value{};
-  jobject made = nullptr;
-  if (jlongArray words = env->NewLongArray(count)) {
-    for (jsize i = 0; i < count; ++i) {
-      const jlong bits = outcome.words[i].i64();
-      env->SetLongArrayRegion(words, i, 1, &bits);
-    }
-    const Costs& costs = outcome.costs;
-    const absl::Status& interruption = outcome.interruption;
-    jstring reason =
-        interruption.ok() ? nullptr : NewText(env, std::string(interruption.message()));
-    if (!env->ExceptionCheck())
-      made = env->NewObject(type_, constructor_, java::ObjectOf(outcome.exception), words,
-                            java::ObjectOf(reference), outcome.started_items, outcome.host_items,
-                            outcome.exits_for(ExitCause::kUnsupported), costs.compile_time.count(),
-                            costs.copy_time.count(), costs.kernel_time.count(),
-                            costs.bytes_to_device, costs.bytes_from_device, outcome.lanes, reason);
-  }
-  for (const Value handle : {outcome.exception, reference}) {
-    if (handle.bits != 0) host.Release(handle);
-  }
-  return made;
+  const auto give = [&](jsize index, Value handle) {
+    if (handle.bits == 0) return;
+    env->SetObjectArrayElement(objects, index, java::ObjectOf(handle));
+    host.Release(handle);
+  };
+  give(0, outcome.exception);
+  if (!outcome.words.empty() && kinds[0] == Kind::kRef) give(2, outcome.words[0]);
+  if (outcome.interruption.ok()) return;
+  jstring reason = NewText(env, std::string(outcome.interruption.message()));
+  if (!env->ExceptionCheck()) env->SetObjectArrayElement(objects, 1, reason);
 }
 
 }  // namespace sunda::offload

@@ -8,12 +8,10 @@
 #include <bit>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "graph/symbols.h"
 #include "offload/jni/survey.h"
-#include "phases/prologue.h"
 #include "runtime/reduction.h"
 
 namespace sunda::offload {
@@ -31,29 +29,17 @@ inline Value Lend(jobject object) { return {std::bit_cast<uint64_t>(object)}; }
 
 // These three fail as JNI does. References are local, and last until the native method returns.
 jstring NewText(JNIEnv* env, const std::string& utf8);
-std::vector<Value> ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
-                                 jobjectArray references);
+bool ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
+                   jobjectArray references, std::span<Value> arguments);
 jobject NewSurvey(JNIEnv* env, const Survey& survey);
-
-Extent ReadExtent(JNIEnv* env, jintArray extent);
 
 // Throws OffloadException for kDataLoss, and Refusal for any other error. Returns whether it threw.
 bool ThrowIfError(JNIEnv* env, const absl::Status& status);
 
-// Makes Outcome.java's records.
-class OutcomeMaker {
- public:
-  // `type` is that class, and lasts.
-  OutcomeMaker(JNIEnv* env, jclass type);
-
-  // Takes over the outcome's handles. `kinds` are those of its words.
-  jobject Make(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
-               std::span<const Kind> kinds) const;
-
- private:
-  jclass type_;
-  jmethodID constructor_;
-};
+// Fills the arrays of Outcome.java, and takes over the outcome's handles. `kinds` are those of its
+// words. It fails as JNI does.
+void WriteOutcome(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
+                  std::span<const Kind> kinds, jlongArray numbers, jobjectArray objects);
 
 }  // namespace sunda::offload
 

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "dump/dump.h"
@@ -33,7 +34,6 @@ constexpr size_t kNeededStackBytes = 200 << 10;
 
 struct Session {
   std::unique_ptr<java::JavaEmbedding> java;
-  OutcomeMaker outcomes;
   Observer observer;
 };
 
@@ -76,11 +76,7 @@ jlong Connect(JNIEnv* env, jclass /*native*/) {
   SUNDA_CHECK(env->GetJavaVM(&vm) == JNI_OK);
   auto java = java::JavaEmbedding::Attach(vm);
   if (ThrowIfError(env, java.status())) return 0;
-  jclass outcome = env->FindClass("sunda/engine/Outcome");
-  if (outcome == nullptr) return 0;
-  const OutcomeMaker outcomes(env, (*java)->program().symbols().jvm().Keep(outcome));
-  if (env->ExceptionCheck()) return 0;
-  return AddressOf(new Session{std::move(*java), outcomes});
+  return AddressOf(new Session{std::move(*java)});
 }
 
 void StartDumps(JNIEnv* env, jclass /*native*/, jlong session, jstring folder, jstring filter,
@@ -130,13 +126,13 @@ jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jobjectArray methods
 }
 
 jobject SurveyKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlongArray bits,
-                     jobjectArray references, jintArray extent) {
+                     jobjectArray references, jint x, jint y, jint z) {
   if (RefuseIfShortOfStack(env)) return nullptr;
   auto& kernel = At<JavaKernel>(address);
-  const std::vector<Value> arguments = ReadArguments(env, kernel.parameters(), bits, references);
-  if (env->ExceptionCheck()) return nullptr;
+  absl::FixedArray<Value> arguments(kernel.parameters().size());
+  if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return nullptr;
   const absl::StatusOr<Survey> survey =
-      kernel.TakeSurvey(At<Session>(session).java->host(), arguments, ReadExtent(env, extent));
+      kernel.TakeSurvey(At<Session>(session).java->host(), arguments, {x, y, z});
   return ThrowIfError(env, survey.status()) ? nullptr : NewSurvey(env, *survey);
 }
 
@@ -144,29 +140,29 @@ void Install(JNIEnv* env, jclass /*native*/, jlong kernel, jlong device, jint wa
   ThrowIfError(env, At<JavaKernel>(kernel).Install(At<DevicePointer>(device), warm_up_items));
 }
 
-jobject LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
-                     jlongArray bits, jobjectArray references, jintArray extent, jlong first_item,
-                     jboolean may_stop_early, jint max_threads) {
-  if (RefuseIfShortOfStack(env)) return nullptr;
+void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
+                  jlongArray bits, jobjectArray references, jint x, jint y, jint z,
+                  jlong first_item, jboolean may_stop_early, jint max_threads, jboolean measures,
+                  jlongArray numbers, jobjectArray objects) {
+  if (RefuseIfShortOfStack(env)) return;
   auto& kernel = At<JavaKernel>(address);
-  const std::vector<Value> arguments = ReadArguments(env, kernel.parameters(), bits, references);
-  if (env->ExceptionCheck()) return nullptr;
+  absl::FixedArray<Value> arguments(kernel.parameters().size());
+  if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return;
   Host& host = scope != 0 ? At<ResidentHost>(scope) : At<Session>(session).java->host();
   absl::StatusOr<ReductionOutcome> outcome =
-      kernel.Launch(host, arguments, ReadExtent(env, extent),
+      kernel.Launch(host, arguments, {x, y, z},
                     {.first_item = static_cast<uint64_t>(first_item),
                      .may_stop_early = may_stop_early != JNI_FALSE,
                      .max_threads = max_threads,
                      .max_pin_time = kMaxPinTime,
-                     .measure = true});
-  if (ThrowIfError(env, outcome.status())) return nullptr;
+                     .measure = measures != JNI_FALSE});
+  if (ThrowIfError(env, outcome.status())) return;
   if (scope != 0) {
     Costs& costs = outcome->costs;
     At<ResidentHost>(scope).TakeCounts(costs.bytes_to_device, costs.bytes_from_device);
   }
-  jobject made = At<Session>(session).outcomes.Make(env, host, *outcome, kernel.word_kinds());
-  if (made != nullptr && scope != 0) ThrowIfError(env, At<ResidentHost>(scope).status());
-  return made;
+  WriteOutcome(env, host, *outcome, kernel.word_kinds(), numbers, objects);
+  if (scope != 0 && !env->ExceptionCheck()) ThrowIfError(env, At<ResidentHost>(scope).status());
 }
 
 void ReleaseKernel(JNIEnv* /*env*/, jclass /*native*/, jlong kernel) {
@@ -210,9 +206,9 @@ bool RegisterMethods(JNIEnv* env) {
       Bind("locateMethod", "(JLjava/lang/reflect/Method;)Ljava/lang/String;", LocateMethod),
       Bind("locateLambda", "(JLjava/lang/Class;)Ljava/lang/String;", LocateLambdaClass),
       Bind("define", "(J[Ljava/lang/reflect/Method;[IIILjava/lang/Object;Z)J", Define),
-      Bind("survey", "(JJ[J[Ljava/lang/Object;[I)Lsunda/engine/Survey;", SurveyKernel),
+      Bind("survey", "(JJ[J[Ljava/lang/Object;III)Lsunda/engine/Survey;", SurveyKernel),
       Bind("install", "(JJI)V", Install),
-      Bind("launch", "(JJJ[J[Ljava/lang/Object;[IJZI)Lsunda/engine/Outcome;", LaunchKernel),
+      Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJZIZ[J[Ljava/lang/Object;)V", LaunchKernel),
       Bind("release", "(J)V", ReleaseKernel),
       Bind("openScope", "(JJ[Ljava/lang/Object;)J", OpenScope),
       Bind("bringHome", "(J)J", BringHome),

@@ -12,7 +12,7 @@ final class Kernel {
   final Device device;
   private final Target target;
   private final String site;
-  private Report.Entry entry;
+  private volatile Report.Entry entry;
   private volatile long handle;
   private volatile boolean isInstalled;
 
@@ -26,9 +26,16 @@ final class Kernel {
   Survey survey(Work work) throws Refusal {
     Recipe recipe = work.recipe(0, work.items());
     Object[] arguments = recipe.arguments();
+    int[] extent = recipe.extent();
     try {
       return Native.survey(
-          target.engine.session(), define(recipe), Bits.of(arguments), arguments, recipe.extent());
+          target.engine.session(),
+          define(recipe),
+          Bits.of(arguments),
+          arguments,
+          extent[0],
+          extent[1],
+          extent[2]);
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -44,22 +51,32 @@ final class Kernel {
     isInstalled = true;
   }
 
-  Outcome launch(Recipe recipe, Scope scope, boolean mayStopEarly, boolean startsCall)
+  /** The outcome has its copy and kernel times only for a trial, or for the report. */
+  Outcome launch(
+      Recipe recipe, Scope scope, boolean mayStopEarly, boolean startsCall, boolean isTrial)
       throws Refusal {
     Object[] arguments = recipe.arguments();
+    int[] extent = recipe.extent();
     long session = target.engine.session();
-    Outcome outcome =
-        Native.launch(
-            session,
-            handle,
-            scope != null ? scope.handleFor(session, entry()) : 0,
-            Bits.of(arguments),
-            arguments,
-            recipe.extent(),
-            recipe.firstItem(),
-            mayStopEarly,
-            PoolRun.parallelism());
-    entry().add(outcome, startsCall);
+    boolean isReported = target.engine.settings.report() != null;
+    Outcome outcome = new Outcome();
+    Native.launch(
+        session,
+        handle,
+        scope != null ? scope.handleFor(session, entry()) : 0,
+        Bits.of(arguments),
+        arguments,
+        extent[0],
+        extent[1],
+        extent[2],
+        recipe.firstItem(),
+        mayStopEarly,
+        PoolRun.parallelism(),
+        isTrial || isReported,
+        outcome.numbers,
+        outcome.objects);
+    Reference.reachabilityFence(this);
+    if (isReported) entry().add(outcome, startsCall);
     if (outcome.interruption() != null) {
       entry().refuse(outcome.interruption());
       String message = site + " was interrupted: " + outcome.interruption();
@@ -73,9 +90,12 @@ final class Kernel {
     entry().refuse(reason.getMessage());
   }
 
-  private synchronized Report.Entry entry() {
-    if (entry == null) entry = target.engine.newReportEntry(site, device);
-    return entry;
+  private Report.Entry entry() {
+    if (entry != null) return entry;
+    synchronized (this) {
+      if (entry == null) entry = target.engine.newReportEntry(site, device);
+      return entry;
+    }
   }
 
   // No lock is held meanwhile, since linking may run the program's class loaders.

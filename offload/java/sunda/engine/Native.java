@@ -33,20 +33,27 @@ final class Native {
       boolean sharesHeap);
 
   static native Survey survey(
-      long session, long kernel, long[] bits, Object[] references, int[] extent) throws Refusal;
+      long session, long kernel, long[] bits, Object[] references, int x, int y, int z)
+      throws Refusal;
 
   static native void install(long kernel, long device, int warmUpItems) throws Refusal;
 
-  static native Outcome launch(
+  /** Fills the last two arrays, as {@link Outcome} reads them. Times are zero unless it measures. */
+  static native void launch(
       long session,
       long kernel,
       long scope,
       long[] bits,
       Object[] references,
-      int[] extent,
+      int x,
+      int y,
+      int z,
       long firstItem,
       boolean mayStopEarly,
-      int maxThreads)
+      int maxThreads,
+      boolean measures,
+      long[] numbers,
+      Object[] objects)
       throws Refusal;
 
   static native void release(long kernel);

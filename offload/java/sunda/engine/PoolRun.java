@@ -17,6 +17,14 @@ final class PoolRun<R> {
     R run(long begin, long end);
   }
 
+  private static final class CommonPool {
+    // It claims a thread even when it was told to have none.
+    static final int THREADS =
+        "0".equals(System.getProperty("java.util.concurrent.ForkJoinPool.common.parallelism"))
+            ? 1
+            : ForkJoinPool.getCommonPoolParallelism() + 1;
+  }
+
   private static final int CHUNKS_PER_THREAD = 8;
 
   private final Chunk<R> body;
@@ -54,10 +62,7 @@ final class PoolRun<R> {
   /** How many threads a parallel stream would have here. */
   static int parallelism() {
     ForkJoinPool pool = ForkJoinTask.getPool();
-    if (pool != null) return pool.getParallelism();
-    // The common pool claims a thread even when it was told to have none.
-    String asked = System.getProperty("java.util.concurrent.ForkJoinPool.common.parallelism");
-    return "0".equals(asked) ? 1 : ForkJoinPool.getCommonPoolParallelism() + 1;
+    return pool != null ? pool.getParallelism() : CommonPool.THREADS;
   }
 
   /** Throws even a checked exception, as a lambda can. */

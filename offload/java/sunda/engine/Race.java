@@ -42,7 +42,7 @@ final class Race {
   private double jvmCredit = UNTRIED;
   private double gpu = UNTRIED;
   private boolean isJvmWarm;
-  private boolean isGpuInvited;
+  private volatile boolean isGpuInvited;
   private boolean hasGpuRun;
 
   private volatile Runner winner;
@@ -76,10 +76,14 @@ final class Race {
     return winner;
   }
 
-  synchronized Runner next(BooleanSupplier isGpuReady) {
-    if (winner == Runner.JVM) return winner;
-    if (isGpuInvited && !hasGpuRun && isGpuReady.getAsBoolean()) return Runner.GPU;
-    return winner != null ? winner : turns.get(turn);
+  Runner next(BooleanSupplier isGpuReady) {
+    Runner known = winner;
+    if (known != null && !isGpuInvited) return known;
+    synchronized (this) {
+      if (winner == Runner.JVM) return winner;
+      if (isGpuInvited && !hasGpuRun && isGpuReady.getAsBoolean()) return Runner.GPU;
+      return winner != null ? winner : turns.get(turn);
+    }
   }
 
   synchronized void recordJvm(long nanos, long items) {

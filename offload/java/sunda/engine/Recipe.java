@@ -1,8 +1,6 @@
 package sunda.engine;
 
 import java.lang.reflect.Method;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -44,8 +42,12 @@ record Recipe(List<Step> steps, int dimensions, Fold fold, int[] extent, long fi
   }
 
   Object[] arguments() {
-    List<Object> all = new ArrayList<>();
-    for (Step step : steps) Collections.addAll(all, step.arguments());
-    return all.toArray();
+    int count = 0;
+    for (int i = 0; i < steps.size(); i++) count += steps.get(i).arguments().length;
+    Object[] all = new Object[count];
+    for (int i = 0, next = 0; i < steps.size(); i++) {
+      for (Object argument : steps.get(i).arguments()) all[next++] = argument;
+    }
+    return all;
   }
 }

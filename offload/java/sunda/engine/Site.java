@@ -54,7 +54,7 @@ final class Site {
     if (scope == null && race != null && race.winner() == Runner.JVM) return dismiss(work);
     try {
       if (scope == null) return runInRace(work, race);
-      launch(work, kernelOn(scope.device, work), surveyOf(work), scope);
+      launch(work, kernelOn(scope.device, work), surveyOf(work), scope, /* isTrial= */ false);
       return true;
     } catch (Refusal refusal) {
       refuse(work, scope != null ? scope.device : target.near, refusal);
@@ -120,7 +120,7 @@ final class Site {
     boolean isTrial = race.winner() != runner;
     Times times;
     try {
-      times = launch(work, kernel, facts, null);
+      times = launch(work, kernel, facts, null, isTrial);
     } catch (Refusal refusal) {
       if (runner != Runner.GPU) throw refusal;
       kernel.refuse(refusal);
@@ -137,8 +137,12 @@ final class Site {
     return true;
   }
 
-  /** Runs all of the work, or none. The result is null if the JVM had to run the last part. */
-  private Times launch(Work work, Kernel kernel, Survey facts, Scope scope) throws Refusal {
+  /**
+   * Runs all of the work, or none. The result is null if the JVM had to run the last part. Only a
+   * trial is timed, since the clock would be a third of a tiny launch.
+   */
+  private Times launch(Work work, Kernel kernel, Survey facts, Scope scope, boolean isTrial)
+      throws Refusal {
     kernel.install(work, facts);
     // Where the runtime stops early depends on timing, so the fixed rule looks between slices.
     boolean isFixed = followsFixedRule(facts);
@@ -152,16 +156,16 @@ final class Site {
     long slice = isSliced ? FIRST_SLICE : items;
     for (long next = 0; next < items && !work.isShortCircuited(); ) {
       Recipe recipe = work.recipe(next, Math.min(slice, items - next));
-      long start = System.nanoTime();
+      long start = isTrial ? System.nanoTime() : 0;
       Outcome outcome;
       try {
-        outcome = kernel.launch(recipe, scope, target.choosesJvm && !isFixed, next == 0);
+        outcome = kernel.launch(recipe, scope, target.choosesJvm && !isFixed, next == 0, isTrial);
       } catch (Refusal refusal) {
         if (next == 0) throw refusal;
         refuse(work, kernel.device, refusal);
         return handBack(work, next, scope);
       }
-      total += System.nanoTime() - start - outcome.compileNanos();
+      if (isTrial) total += System.nanoTime() - start - outcome.compileNanos();
       inKernel += outcome.kernelNanos();
       hasLanes |= outcome.lanes() > 1;
       work.absorb(outcome);
