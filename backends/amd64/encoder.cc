@@ -1,6 +1,7 @@
 #include "backends/amd64/encoder.h"
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -9,8 +10,10 @@
 #include <vector>
 
 #include "base/check.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/CodeGen/TargetOpcodes.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCContext.h"
@@ -61,29 +64,28 @@ const llvm::Target& X86Target() {
   return *target;
 }
 
-// Made once and then only read. LLVM does not install its numbers for opcodes and registers, so
-// they are looked up by name.
+// LLVM does not install its numbers for opcodes and registers, so they are looked up by name. An
+// opcode waits for its first use: finding them all would take longer than most compilations.
 struct MachineCode {
-  MachineCode() {
-    FindOpcodes();
-    FindRegisters();
+  MachineCode() { FindRegisters(); }
+
+  unsigned OpcodeOf(MachineOp op, Form form) {
+    std::atomic<uint16_t>& known = opcodes[op.index()][form];
+    if (known.load(std::memory_order_relaxed) == 0) {
+      known = FindOpcode(FillPlaceholders(op.info().patterns[form], op));
+    }
+    return known.load(std::memory_order_relaxed);
   }
 
-  void FindOpcodes() {
-    llvm::StringMap<llvm::SmallVector<uint16_t*, 4>> wanted;
-    for (int index = 0; index < kOpCount; ++index) {
-      const MachineOp op = MachineOp::FromIndex(index);
-      for (const Form form : {kRegisterForm, kMemoryForm, kConstantForm}) {
-        if (op.has_form(form)) {
-          wanted[FillPlaceholders(op.info().patterns[form], op)].push_back(&opcodes[index][form]);
-        }
-      }
-    }
-    for (unsigned opcode = 0; opcode < instructions->getNumOpcodes(); ++opcode) {
-      const auto entry = wanted.find(instructions->getName(opcode));
-      if (entry == wanted.end()) continue;
-      for (uint16_t* place : entry->second) *place = static_cast<uint16_t>(opcode);
-    }
+  // After the generic opcodes come the pseudo-instructions, and then the real ones by name.
+  uint16_t FindOpcode(const std::string& name) const {
+    const auto all =
+        llvm::seq<unsigned>(llvm::TargetOpcode::GENERIC_OP_END + 1, instructions->getNumOpcodes());
+    const auto found = llvm::partition_point(all, [&](unsigned opcode) {
+      return instructions->get(opcode).isPseudo() || instructions->getName(opcode) < name;
+    });
+    SUNDA_CHECK(found != all.end() && instructions->getName(*found) == name);
+    return static_cast<uint16_t>(*found);
   }
 
   void FindRegisters() {
@@ -117,7 +119,7 @@ struct MachineCode {
   const std::unique_ptr<llvm::MCCodeEmitter> emitter{
       target.createMCCodeEmitter(*instructions, context)};
 
-  std::array<std::array<uint16_t, 3>, kOpCount> opcodes{};
+  std::array<std::array<std::atomic<uint16_t>, 3>, kOpCount> opcodes{};
   std::array<std::array<uint16_t, 16>, PhysicalRegister::kInstructionPointer + 1> numbers{};
 };
 
@@ -129,7 +131,7 @@ MachineCode& Llvm() {
 }  // namespace
 
 void Encode(MachineOp op, std::span<const Operand> operands, std::string& code) {
-  const MachineCode& mc = Llvm();
+  MachineCode& mc = Llvm();
   llvm::MCInst instruction;
   const auto add_register = [&](PhysicalRegister reg) {
     instruction.addOperand(llvm::MCOperand::createReg(mc.numbers[reg.bank][reg.number]));
@@ -153,9 +155,8 @@ void Encode(MachineOp op, std::span<const Operand> operands, std::string& code) 
       add_number(operand.value);
     }
   }
-  const unsigned opcode = mc.opcodes[op.index()][form];
-  SUNDA_CHECK(opcode != 0 &&
-              mc.instructions->get(opcode).getNumOperands() == instruction.getNumOperands());
+  const unsigned opcode = mc.OpcodeOf(op, form);
+  SUNDA_CHECK(mc.instructions->get(opcode).getNumOperands() == instruction.getNumOperands());
   instruction.setOpcode(opcode);
 
   llvm::SmallVector<char, 16> bytes;
