@@ -29,10 +29,12 @@ Shape ShapeFor(const Reducer& reducer, const Device& device) {
   if (device.target().value_or(Target{}).architecture != Architecture::kAmd64) {
     return {reducer.is_commutative ? 256 : 1, 1 << 16, 4096, 256};
   }
-  // A line is a vector, which has fewer lanes if they are wide. Runs whose length is a power of two
-  // would all meet in one set of the cache.
-  const bool is_wide = std::ranges::any_of(reducer.words, [](Kind k) { return SizeOf(k) == 8; });
-  return {!reducer.is_commutative ? 1 : is_wide ? 8 : 32, 1024, 1000, 40};
+  // A line is as many lanes as the kernel can have, which is fewer the more wide words it carries.
+  // A shorter one would never fill the fast body, and a longer one is read in several passes.
+  const auto wide = std::ranges::count_if(reducer.words, [](Kind k) { return SizeOf(k) == 8; });
+  const int32_t lanes = wide == 0 ? 32 : wide == 1 ? 16 : 8;
+  // Runs whose length is a power of two would all meet in one set of the cache.
+  return {reducer.is_commutative ? lanes : 1, 1024, 1000, 40};
 }
 
 int32_t DivideUp(int32_t a, int32_t b) { return a / b + (a % b != 0 ? 1 : 0); }
