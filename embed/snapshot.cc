@@ -8,6 +8,8 @@
 #include <iterator>
 #include <utility>
 
+#include "runtime/element_type.h"
+
 namespace sunda {
 namespace {
 
@@ -197,7 +199,10 @@ size_t ObjectImage::size() const {
 Datum ObjectImage::operator[](size_t index) const {
   if (!has_primitives()) return parts[index];
   uint64_t raw = 0;
-  std::memcpy(&raw, &elements[index * SizeOf(element)], SizeOf(element));
+  WithElementType(SizeOf(element), [&]<typename T>(T bits) {
+    std::memcpy(&bits, &elements[index * sizeof(T)], sizeof(T));
+    raw = bits;
+  });
   return {element, Value::Stored(element, raw)};
 }
 
@@ -216,19 +221,24 @@ Datum Snapshot::Add(ObjectImage object) {
 }
 
 std::string ToString(Datum primitive) {
+  std::array<char, 32> room;
+  return std::string(ToChars(primitive, room));
+}
+
+std::string_view ToChars(Datum primitive, std::array<char, 32>& room) {
   if (primitive.kind == Kind::kVoid) return "nothing";
   if (primitive.kind == Kind::kBoolean) return primitive.value.bits != 0 ? "true" : "false";
-  if (!IsFloating(primitive.kind)) return std::to_string(primitive.value.i64());
+  const auto digits_of = [&](auto number) {
+    return std::string_view(room.data(), std::to_chars(room.begin(), room.end(), number).ptr);
+  };
+  if (!IsFloating(primitive.kind)) return digits_of(primitive.value.i64());
   const double number = AsDouble(primitive);
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
-  char digits[32];
-  const std::to_chars_result end =
-      primitive.kind == Kind::kF32 ? std::to_chars(digits, std::end(digits), primitive.value.f32())
-                                   : std::to_chars(digits, std::end(digits), number);
-  std::string text(digits, end.ptr);
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return text;
+  const std::string_view digits =
+      primitive.kind == Kind::kF32 ? digits_of(primitive.value.f32()) : digits_of(number);
+  if (std::ranges::any_of(digits, [](char c) { return c == '.' || c == 'e'; })) return digits;
+  return {room.data(), std::copy_n(".0", 2, &room[digits.size()])};
 }
 
 std::optional<std::string> FindDifference(const Snapshot& actual, const Snapshot& expected,

@@ -4,12 +4,14 @@
 #ifndef SUNDA_EMBED_SNAPSHOT_H_
 #define SUNDA_EMBED_SNAPSHOT_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graph/types.h"
@@ -69,6 +71,8 @@ struct Snapshot {
 
 // A primitive in the fewest digits that give it back: "true", "-7", "0.1", "-0.0", "NaN".
 std::string ToString(Datum primitive);
+// The same with no allocation. The result may be in `room`.
+std::string_view ToChars(Datum primitive, std::array<char, 32>& room);
 
 struct Leeway {
   // A float may be off by this fraction of the largest finite float in the expected snapshot.

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 namespace sunda::tools {
 namespace {
@@ -24,6 +25,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) return Failure("read " + path, errno);
   std::string text;
+  std::error_code no_size;  // As for a pipe.
+  const uintmax_t size = std::filesystem::file_size(path, no_size);
+  if (!no_size) text.reserve(size);
   char buffer[1 << 16];
   while (const size_t count = std::fread(buffer, 1, sizeof buffer, file)) {
     text.append(buffer, count);

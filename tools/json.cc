@@ -3,9 +3,11 @@
 #include "tools/json.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -177,6 +179,71 @@ class ArgumentReader final : public nlohmann::json_sax<Json> {
   absl::Status status_;
 };
 
+// Large inputs are flat arrays of numbers, on which the library's lexer is several times as slow as
+// this. It takes only what the library would, and leaves all else and every message to that.
+class NumberArrayReader {
+ public:
+  explicit NumberArrayReader(const std::string& json)
+      : next_(json.c_str()), end_(next_ + json.size()) {}
+
+  std::optional<ObjectImage> Read(Kind element) {
+    switch (element) {
+      case Kind::kI8: return Read<int8_t>(element);
+      case Kind::kU8: return Read<uint8_t>(element);
+      case Kind::kI16: return Read<int16_t>(element);
+      case Kind::kU16: return Read<uint16_t>(element);
+      case Kind::kI32: return Read<int32_t>(element);
+      case Kind::kI64: return Read<int64_t>(element);
+      case Kind::kF32: return Read<float>(element);
+      case Kind::kF64: return Read<double>(element);
+      default: return std::nullopt;
+    }
+  }
+
+ private:
+  template <typename T>
+  std::optional<ObjectImage> Read(Kind element) {
+    if (!Skip('[')) return std::nullopt;
+    ObjectImage array = {.element = element};
+    array.elements.resize(sizeof(T) * (std::count(next_, end_, ',') + 1));
+    std::byte* place = array.elements.data();
+    do {
+      T number = 0;
+      const auto [after, error] = std::from_chars(next_, end_, number);
+      if (error != std::errc() || !IsJsonNumber(after)) return std::nullopt;
+      std::memcpy(std::exchange(place, place + sizeof(T)), &number, sizeof(T));
+      next_ = after;
+    } while (Skip(','));
+    return Skip(']') && next_ == end_ ? std::optional(std::move(array)) : std::nullopt;
+  }
+
+  // std::from_chars also takes "nan", "007", ".5" and "5.".
+  bool IsJsonNumber(const char* after) const {
+    const char* first = *next_ == '-' ? next_ + 1 : next_;
+    const char* rest = std::find_if_not(first, after, IsDigit);
+    return rest > first && (*first != '0' || rest == first + 1) &&
+           (*rest != '.' || IsDigit(rest[1]));
+  }
+
+  static bool IsDigit(char c) { return '0' <= c && c <= '9'; }
+
+  // With the spaces around it.
+  bool Skip(char mark) {
+    SkipSpaces();
+    if (*next_ != mark) return false;
+    ++next_;
+    SkipSpaces();
+    return true;
+  }
+
+  void SkipSpaces() {
+    while (*next_ == ' ' || *next_ == '\n' || *next_ == '\r' || *next_ == '\t') ++next_;
+  }
+
+  const char* next_;
+  const char* const end_;  // At a zero byte.
+};
+
 class OutcomeWriter {
  public:
   explicit OutcomeWriter(const Snapshot& snapshot)
@@ -220,21 +287,37 @@ class OutcomeWriter {
     }
   }
 
-  // Writes all of a value that has no parts, or else its opening bracket.
+  // Writes all of a value that holds no references, or else its opening bracket.
   void Begin(Datum datum) {
     if (datum.kind != Kind::kRef && datum.kind != Kind::kVoid) {
-      const std::string text = ToString(datum);
-      json_ += text == "NaN" || text.ends_with("Infinity") ? Quote(text) : text;
+      WritePrimitive(datum);
     } else if (!datum.is_object()) {
       json_ += "null";
     } else if (const ObjectImage& object = snapshot_.ObjectOf(datum); object.text) {
       json_ += Quote(*object.text);
+    } else if (object.has_primitives()) {
+      json_ += '[';
+      for (size_t i = 0, size = object.size(); i < size; ++i) {
+        if (i > 0) (json_ += ',') += ' ';
+        WritePrimitive(object[i]);
+      }
+      json_ += ']';
     } else if (is_open_[datum.value.bits]) {
       json_ += R"json("(cycle)")json";
     } else {
       json_ += object.element == Kind::kVoid ? '{' : '[';
       is_open_[datum.value.bits] = true;
       open_.push_back({datum});
+    }
+  }
+
+  void WritePrimitive(Datum datum) {
+    std::array<char, 32> room;
+    const std::string_view text = ToChars(datum, room);
+    if (text == "NaN" || text.ends_with("Infinity")) {
+      json_ += Quote(std::string(text));
+    } else {
+      json_ += text;
     }
   }
 
@@ -249,6 +332,12 @@ class OutcomeWriter {
 absl::Status ReadArgument(std::string json, const ParameterType& type, Snapshot& snapshot) {
   if (json.starts_with("\xFF\xFE") || json.starts_with("\xFE\xFF")) {
     return absl::InvalidArgumentError("not JSON: line 1 is UTF-16; save the file as UTF-8");
+  }
+  if (type.rank == 1) {
+    if (std::optional<ObjectImage> array = NumberArrayReader(json).Read(type.leaf)) {
+      snapshot.arguments.push_back(snapshot.Add(*std::move(array)));
+      return absl::OkStatus();
+    }
   }
   // The library would take a zero byte for the end, and so "12\0\0" for a whole number.
   std::ranges::replace(json, '\0', '\1');

@@ -34,6 +34,12 @@ void Check(const std::string& text, const ParameterType& type) {
   }
   Require(read.arguments.size() == 1 && text.find('\0') == std::string::npos,
           "all of the text is read, as one value", text);
+  // A byte order mark keeps the text from the quick reader of flat arrays.
+  const std::string mark = "\xEF\xBB\xBF";
+  Snapshot marked;
+  Require(text.starts_with(mark) ||
+              (ReadArgument(mark + text, type, marked).ok() && !FindDifference(marked, read)),
+          "both readers give the same", text);
   const std::string printed = Print(read);
   Snapshot again;
   Require(ReadArgument(printed, type, again).ok() && !FindDifference(again, read),
