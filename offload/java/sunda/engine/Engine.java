@@ -5,10 +5,26 @@ import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import sunda.OffloadException;
 
 /** What the agent and the explicit API share. A JVM has one. */
 public final class Engine {
+  // As lambdas, these two would add 20 ms to a program's first launch.
+  private static final class FieldOpener implements Predicate<Field> {
+    @Override
+    public boolean test(Field field) {
+      return field.trySetAccessible();
+    }
+  }
+
+  private record Release(long kernel) implements Runnable {
+    @Override
+    public void run() {
+      Native.release(kernel);
+    }
+  }
+
   private static Engine instance;
 
   final Settings settings;
@@ -53,14 +69,16 @@ public final class Engine {
     } catch (Refusal e) {
       throw new OffloadException(e.getMessage());
     }
-    return explicitTargets.computeIfAbsent(
-        name,
-        unused ->
-            newTarget(
-                isNamed ? name : settings.device(),
-                !isNamed && !settings.require(),
-                /* sharesHeap= */ false,
-                new Captures(Field::trySetAccessible)));
+    if (!explicitTargets.containsKey(name)) {
+      explicitTargets.putIfAbsent(
+          name,
+          newTarget(
+              isNamed ? name : settings.device(),
+              !isNamed && !settings.require(),
+              /* sharesHeap= */ false,
+              new Captures(new FieldOpener())));
+    }
+    return explicitTargets.get(name);
   }
 
   private Target newTarget(String name, boolean choosesJvm, boolean sharesHeap, Captures captures) {
@@ -88,7 +106,7 @@ public final class Engine {
   /** Frees a native kernel once its owner is unreachable. */
   synchronized void releaseAfter(Object owner, long kernel) {
     if (cleaner == null) cleaner = Cleaner.create();
-    cleaner.register(owner, () -> Native.release(kernel));
+    cleaner.register(owner, new Release(kernel));
   }
 
   Report.Entry newReportEntry(String site, Device device) {

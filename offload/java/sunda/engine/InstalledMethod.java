@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -44,10 +45,12 @@ public final class InstalledMethod implements InvocationHandler {
   }
 
   private static Method functionalMethodOf(Class<?> type) {
-    List<Method> found =
-        Arrays.stream(type.getMethods())
-            .filter(m -> Modifier.isAbstract(m.getModifiers()) && !m.getName().equals("equals"))
-            .toList();
+    List<Method> found = new ArrayList<>();
+    for (Method each : type.getMethods()) {
+      if (Modifier.isAbstract(each.getModifiers()) && !each.getName().equals("equals")) {
+        found.add(each);
+      }
+    }
     if (type.isInterface() && found.size() == 1) return found.get(0);
     throw new IllegalArgumentException(
         type.getName() + " is not an interface with exactly one abstract method");

@@ -1,8 +1,11 @@
 package sunda.engine;
 
+import java.io.File;
 import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,16 +22,18 @@ import java.util.Set;
  */
 final class NativeLibraries {
   private static final String FOLDER = "/sunda/linux-amd64/";
+  private static final int BUFFER_BYTES = 120 << 10;
 
   private final Set<String> loaded = new HashSet<>();
 
   synchronized void load(String library) throws Refusal {
     if (loaded.contains(library)) return;
     try {
+      byte[] buffer = new byte[BUFFER_BYTES];
       Path folder = newPrivateFolder();
       try {
         for (String each : loadOrderOf(library)) {
-          if (!loaded.contains(each)) loadThrough(folder.resolve(each));
+          if (!loaded.contains(each)) loadThrough(new File(folder.toFile(), each), buffer);
           loaded.add(each);
         }
       } finally {
@@ -56,12 +61,16 @@ final class NativeLibraries {
     }
   }
 
-  private static void loadThrough(Path file) throws IOException {
-    try (InputStream bytes = open(file.getFileName().toString())) {
-      Files.copy(bytes, file);
-      System.load(file.toString());
+  // Files.copy would load dozens of classes, and move 8 KiB at a time in the JVM's interpreter.
+  private static void loadThrough(File file, byte[] buffer) throws IOException {
+    try {
+      try (InputStream from = open(file.getName());
+          OutputStream to = new FileOutputStream(file)) {
+        for (int count; (count = from.read(buffer)) > 0; ) to.write(buffer, 0, count);
+      }
+      System.load(file.getPath());
     } finally {
-      Files.deleteIfExists(file);
+      file.delete();
     }
   }
 
