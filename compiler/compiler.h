@@ -23,8 +23,8 @@ enum class Architecture : uint8_t { kPtx, kHsail, kAmd64 };
 
 struct Target {
   Architecture architecture = Architecture::kAmd64;
-  int sm =
-      75;  // For PTX: the oldest GPU that is to run it, whose driver compiles it for any newer.
+  // For PTX: the oldest GPU that is to run it, whose driver compiles it for any newer.
+  int sm = 75;
 };
 
 struct CompileOptions {

@@ -65,8 +65,9 @@ std::optional<std::string> ExcessOfSize(const StructuredGraph& graph) {
     return TooLarge(kMaxFieldsAndClasses, "fields and classes");
   }
   for (BlockId block = kMaxLoopDepth; block < graph.block_count(); ++block) {
-    if (graph.block(block).loop_depth > kMaxLoopDepth)
+    if (graph.block(block).loop_depth > kMaxLoopDepth) {
       return TooLarge(kMaxLoopDepth, "nested loops");
+    }
   }
   return std::nullopt;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/add_once.h"
+
 namespace sunda {
 
 std::optional<bool> Profile::Entry::OnlyOutcome() const {
@@ -30,9 +32,7 @@ void Profile::CorrectBranch(Site site, bool outcome) {
 void Profile::NoteClass(Site site, const Class& type) {
   const std::lock_guard lock(mutex_);
   std::vector<const Class*>& classes = entries_[site].classes;
-  if (classes.size() == kMaxClasses || std::ranges::count(classes, &type) != 0) return;
-  classes.push_back(&type);
-  ++version_;
+  if (classes.size() < kMaxClasses && AddOnce(classes, &type)) ++version_;
 }
 
 void Profile::CountThrow(Site site, uint64_t times) {

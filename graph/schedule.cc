@@ -41,6 +41,16 @@ std::vector<uint8_t> FindLiveNodes(const StructuredGraph& graph) {
   return live;
 }
 
+std::vector<uint8_t> FindUsedNodes(const StructuredGraph& graph) {
+  const std::vector<uint8_t> live = FindLiveNodes(graph);
+  std::vector<uint8_t> used(graph.node_count());
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (live[id] == 0) continue;
+    for (const NodeId input : graph.inputs(id)) used[input] = 1;
+  }
+  return used;
+}
+
 Schedule::Schedule(const StructuredGraph& graph) {
   Place(graph);
   Order(graph);

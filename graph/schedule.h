@@ -17,6 +17,8 @@ namespace sunda {
 
 // Which nodes an effect, a check or a terminator depends on.
 std::vector<uint8_t> FindLiveNodes(const StructuredGraph& graph);
+// Which are inputs of those. An atomic update is live even if its result is not used.
+std::vector<uint8_t> FindUsedNodes(const StructuredGraph& graph);
 
 class Schedule {
  public:

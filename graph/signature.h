@@ -27,6 +27,11 @@ bool Admits(Op op, Type operand, Type result);
 // A FrameState takes any values, and is not described.
 Typing TypingOf(const Method& method, const Node& node, Type operand);
 
+// Whether an access of the kind `access` is meant for such elements.
+constexpr bool IsAccessibleAs(Kind element, Kind access) {
+  return SizeOf(element) == SizeOf(access) && TypeOf(element) == TypeOf(access);
+}
+
 // The kind of the elements that a reference is declared with, or kVoid.
 Kind DeclaredElement(const Method& method, const Node& node);
 

@@ -180,8 +180,7 @@ class Verifier {
     if (graph_[id].input_count == 0 || graph_.is_folded()) return absl::OkStatus();
     const Kind kind = graph_[id].access().kind;
     const Kind element = DeclaredElement(graph_.method(), graph_[graph_.inputs(id)[0]]);
-    if (element == Kind::kVoid) return absl::OkStatus();
-    if (SizeOf(element) == SizeOf(kind) && TypeOf(element) == TypeOf(kind)) return absl::OkStatus();
+    if (element == Kind::kVoid || IsAccessibleAs(element, kind)) return absl::OkStatus();
     return Fail(id, "of %s goes through an array of %s", NameOf(kind), NameOf(element));
   }
 

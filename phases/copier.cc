@@ -102,13 +102,16 @@ NodeId Copier::MapOnDemand(NodeId id) {
   return map_[id];
 }
 
+std::vector<NodeId> Copier::MapInputs(NodeId id) {
+  std::vector<NodeId> inputs;
+  inputs.reserve(source_[id].input_count);
+  for (const NodeId input : source_.inputs(id)) inputs.push_back(Map(input));
+  return inputs;
+}
+
 NodeId Copier::CopyFloating(NodeId id) {
   const Node& node = source_[id];
-  if (node.op == Op::kFrameState) {
-    std::vector<NodeId> inputs;
-    for (const NodeId input : source_.inputs(id)) inputs.push_back(Map(input));
-    return b_.FrameState(node.index(), inputs);
-  }
+  if (node.op == Op::kFrameState) return b_.FrameState(node.index(), MapInputs(id));
   const NodeId x = Map(node.in[0]);
   const NodeId y = Map(node.in[1]);
   const NodeId copy = b_.Floating(node.op, node.type, x, y, Map(node.in[2]), node.payload);
@@ -127,9 +130,7 @@ NodeId Copier::CopyFixed(NodeId id) {
     if (holds) return kNoNode;
   }
   if (node.input_count > Node::kInlineInputs) {
-    std::vector<NodeId> inputs;
-    for (const NodeId input : source_.inputs(id)) inputs.push_back(Map(input));
-    return b_.Fixed(node.op, node.type, inputs, node.payload);
+    return b_.Fixed(node.op, node.type, MapInputs(id), node.payload);
   }
   const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]), Map(node.in[2])};
   return b_.Fixed(node.op, node.type, {inputs, node.input_count}, node.payload);
@@ -141,11 +142,9 @@ Label Copier::LabelOf(BlockId block) {
 }
 
 std::vector<NodeId> Copier::ValuesOn(Edge edge) {
-  const Block& from = source_.block(edge.from);
   std::vector<NodeId> values;
-  for (NodeId phi = source_.block(from.successors[edge.successor]).begin;
-       source_[phi].op == Op::kPhi; ++phi) {
-    if (is_live(phi)) values.push_back(Map(source_.inputs(phi)[from.phi_index[edge.successor]]));
+  for (NodeId phi = source_.block(TargetOf(edge)).begin; source_[phi].op == Op::kPhi; ++phi) {
+    if (is_live(phi)) values.push_back(Map(InputOn(edge, phi)));
   }
   Carry(edge, values);
   return values;
@@ -159,7 +158,7 @@ void Copier::CopyTerminator(BlockId block) {
       if (first <= block && new_headers_[first] != kNoBlock) {
         EndLoop(first);
       } else {
-        b_.Goto(LabelOf(first), ValuesOn({block, 0}));
+        Follow({block, 0});
       }
       break;
     case Op::kIf: {

@@ -59,6 +59,7 @@ class Copier {
   NodeId Map(NodeId id) {
     return id == kNoNode ? kNoNode : map_[id] != kNoNode ? map_[id] : MapOnDemand(id);
   }
+  std::vector<NodeId> MapInputs(NodeId id);
   void SetMapping(NodeId id, NodeId copy) { map_[id] = copy; }
   bool is_mapped(NodeId id) const { return map_[id] != kNoNode; }
   const std::vector<NodeId>& carried() const { return carried_; }
@@ -70,9 +71,16 @@ class Copier {
   // header's Phis are then mapped for the next iteration.
   bool CopyIteration(BlockId header);
 
+  BlockId TargetOf(Edge edge) const { return source_.block(edge.from).successors[edge.successor]; }
+  // The input that the edge gives to a Phi of its target.
+  NodeId InputOn(Edge edge, NodeId phi) const {
+    return source_.inputs(phi)[source_.block(edge.from).phi_index[edge.successor]];
+  }
   Label LabelOf(BlockId block);
   // The mapped inputs that an edge gives to its target's live Phis, and then what it carries.
   std::vector<NodeId> ValuesOn(Edge edge);
+  // Closes the open block with a Goto in place of a forward edge.
+  void Follow(Edge edge) { b_.Goto(LabelOf(TargetOf(edge)), ValuesOn(edge)); }
 
   const StructuredGraph& source_;
   Builder& b_;
@@ -91,8 +99,8 @@ class Copier {
   std::vector<uint8_t> live_;
   std::vector<NodeId> map_;
   std::vector<std::optional<Label>> labels_;
-  std::vector<BlockId>
-      new_headers_;  // By source block; kNoBlock unless it is being copied as a loop.
+  // By source block; kNoBlock unless it is being copied as a loop.
+  std::vector<BlockId> new_headers_;
   std::vector<NodeId> pending_;
   std::vector<NodeId> carried_;
 };

@@ -5,19 +5,20 @@
 #include <optional>
 #include <set>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "base/add_once.h"
 #include "graph/fold.h"
 #include "graph/schedule.h"
 #include "phases/copier.h"
 #include "phases/escape_analysis.h"
-#include "phases/frame_states.h"
 #include "phases/latest_state.h"
 #include "phases/launch_fields.h"
 #include "phases/live_ins.h"
 #include "phases/virtual_heap.h"
+#include "phases/virtual_merges.h"
+#include "phases/virtual_states.h"
 
 namespace sunda {
 namespace {
@@ -34,8 +35,8 @@ struct Analysis {
   explicit Analysis(const StructuredGraph& graph)
       : schedule(graph), live_ins(FindLiveIns(graph, schedule, /*references_only=*/true)) {
     for (NodeId id = 0; id < graph.node_count(); ++id) {
-      if (graph[id].op != Op::kStoreField || graph[id].field().is_static) continue;
-      if (std::ranges::count(stored, &graph[id].field()) == 0) stored.push_back(&graph[id].field());
+      const Node& node = graph[id];
+      if (node.op == Op::kStoreField && !node.field().is_static) AddOnce(stored, &node.field());
     }
   }
 
@@ -53,10 +54,10 @@ struct Analysis {
   const std::vector<std::vector<NodeId>> live_ins;
   std::vector<const Field*> stored;
   std::map<const Class*, std::vector<const Field*>> fields;
-  std::map<std::tuple<size_t, const Class*, uint32_t>, uint32_t> points;
+  VirtualStateWriter::Points points;
 
-  std::set<std::pair<BlockId, NodeId>> real_at;  // References that are not virtual in a block.
-  std::set<NodeId> never_virtual;                // Allocates.
+  VirtualMerges::RealReferences real_at;
+  std::set<NodeId> never_virtual;  // Allocates.
   bool copy_is_wrong = false;
   bool confinement_failed = false;
 };
@@ -78,17 +79,11 @@ class AllocationDelayer final : public Copier {
         analysis_(analysis),
         compilation_(compilation),
         invariants_(builder.graph(), compilation.prologue),
-        arrivals_(source.block_count()),
+        merges_(builder.graph(), source.block_count(), analysis.real_at),
         state_(builder.graph(), kNoNode),
-        states_(builder) {}
+        states_(builder, analysis.points) {}
 
  private:
-  // What the first edge to a block has brought.
-  struct Arrival {
-    VirtualHeap::Shape shape;
-    std::vector<Type> types;
-  };
-
   Slot SlotOf(NodeId id) {
     const auto found = heap_.references.find(id);
     return found == heap_.references.end() ? Slot{.node = Map(id)} : heap_.Resolve(found->second);
@@ -117,7 +112,7 @@ class AllocationDelayer final : public Copier {
 
   void EnterBlock(BlockId block) override {
     if (block == 0) return;
-    heap_ = VirtualHeap::Rebuild(arrivals_[block]->shape, carried());
+    heap_ = VirtualHeap::Rebuild(merges_.shape(block), carried());
     MapReferences();
   }
 
@@ -256,7 +251,7 @@ class AllocationDelayer final : public Copier {
     const NodeId state = has_state ? state_.get() : b_.FrameState(0, {});
     for (const uint32_t index : closure) {
       VirtualHeap::Object& object = heap_.objects[index];
-      analysis_.confinement_failed |= confined_states_.contains(state);
+      analysis_.confinement_failed |= states_.HasConfinedObject(state);
       if (!has_state) {
         // There is no way out from here if memory is short.
         analysis_.never_virtual.insert(object.origin);
@@ -268,81 +263,18 @@ class AllocationDelayer final : public Copier {
                    ToPayload(*object.type));
       for (const NodeId id : references_to_[index]) SetMapping(id, object.allocated);
     }
-    for (const uint32_t index : closure) Fill(heap_.objects[index]);
-  }
-
-  // A confined object stays so, since SplitPhis may yet remove what needs it.
-  void Fill(const VirtualHeap::Object& object) {
-    if (object.is_confined) b_.Fixed(Op::kConfine, Type::kVoid, {{object.allocated}});
-    for (size_t i = 0; i < object.slots.size(); ++i) {
-      const NodeId value = heap_.Resolve(object.slots[i]).node;
-      if (value == kNoNode || (!object.is_confined && IntegerConstant(b_.graph(), value) == 0))
-        continue;
-      if (object.fields != nullptr) {
-        b_.Fixed(Op::kStoreField, Type::kVoid, {{object.allocated, value}},
-                 ToPayload(*(*object.fields)[i]));
-      } else {
-        b_.Fixed(Op::kStore, Type::kVoid,
-                 {{object.allocated, b_.I32(static_cast<int32_t>(i)), value}},
-                 ToPayload(Access{object.type->element}));
-      }
-    }
+    for (const uint32_t index : closure) heap_.Fill(b_, index);
   }
 
   void UseState(NodeId state) {
     const NodeId copy = CopyState(state);
-    analysis_.confinement_failed |= confined_states_.contains(copy);
+    analysis_.confinement_failed |= states_.HasConfinedObject(copy);
     state_.Set(copy);
     SetMapping(state, copy);
   }
 
-  // With a part in front for each virtual object that it reaches.
   NodeId CopyState(NodeId state) {
-    std::vector<uint32_t> objects;
-    for (const NodeId part : PartsOf(source_, state)) {
-      for (const NodeId value : ValuesOf(source_, part)) {
-        if (VirtualObject(value) != nullptr) objects.push_back(SlotOf(value).object);
-      }
-    }
-    objects = heap_.Closure(std::move(objects));
-    std::map<uint32_t, uint32_t> points;  // By object.
-    for (const uint32_t index : objects) {
-      const uint32_t point = PointFor(points.size(), heap_.objects[index]);
-      points[index] = point;
-    }
-    const auto value_of = [&](Slot slot) {
-      if (slot.object == kNoObject) return slot.node;
-      return b_.Floating(Op::kVirtual, Type::kRef, kNoNode, kNoNode, kNoNode, points[slot.object]);
-    };
-
-    NodeId copy =
-        states_.Copy(source_, state, kNoNode, [&](NodeId id) { return value_of(SlotOf(id)); });
-    bool has_confined_object = false;
-    for (const uint32_t index : objects) {
-      const VirtualHeap::Object& object = heap_.objects[index];
-      has_confined_object |= object.is_confined;
-      std::vector<NodeId> values;
-      for (size_t i = 0; i < object.slots.size(); ++i) {
-        const NodeId value = value_of(heap_.Resolve(object.slots[i]));
-        values.push_back(value != kNoNode ? value : b_.Constant(TypeOf(object.KindOf(i)), {}));
-      }
-      copy = states_.Part(points[index], std::move(values), copy);
-    }
-    if (has_confined_object) confined_states_.insert(copy);
-    return copy;
-  }
-
-  // The same for the nth object of all states in which that is alike.
-  uint32_t PointFor(size_t n, const VirtualHeap::Object& object) {
-    std::vector<ResumePoint>& points = b_.origins().resume_points;
-    const auto count = static_cast<uint32_t>(object.slots.size());
-    const auto [entry, is_new] =
-        analysis_.points.try_emplace({n, object.type, count}, points.size());
-    if (is_new) {
-      points.push_back({.sort = ResumePoint::kObject, .value_count = count, .type = object.type});
-      if (object.fields != nullptr) points.back().fields = *object.fields;
-    }
-    return entry->second;
+    return states_.Copy(source_, state, heap_, [&](NodeId id) { return SlotOf(id); });
   }
 
   NodeId StateBeforeLoop(BlockId header) override {
@@ -379,7 +311,7 @@ class AllocationDelayer final : public Copier {
     const NodeId condition = Map(source_.terminator(block).in[0]);
     const auto take = [&](uint32_t way) {
       AllocateFor({block, way});
-      b_.Goto(LabelOf(source_.block(block).successors[way]), ValuesOn({block, way}));
+      Follow({block, way});
     };
     if (const std::optional<int64_t> holds = IntegerConstant(b_.graph(), condition)) {
       take(holds != 0 ? 0 : 1);
@@ -390,7 +322,7 @@ class AllocationDelayer final : public Copier {
     bool allocates[2];
     for (const uint32_t way : {0U, 1U}) {
       allocates[way] = !ToAllocateFor({block, way}).empty();
-      labels[way] = allocates[way] ? b_.NewLabel() : LabelOf(source_.block(block).successors[way]);
+      labels[way] = allocates[way] ? b_.NewLabel() : LabelOf(TargetOf({block, way}));
       if (!allocates[way]) values[way] = ValuesOn({block, way});
     }
     b_.If(condition, labels[0], values[0], labels[1], values[1]);
@@ -406,19 +338,15 @@ class AllocationDelayer final : public Copier {
 
   // The node that a reference of the edge's target is, on that edge.
   NodeId OnEdge(NodeId reference, Edge edge) const {
-    const Block& from = source_.block(edge.from);
     const Node& node = source_[reference];
-    return node.op == Op::kPhi && node.block == from.successors[edge.successor]
-               ? source_.inputs(reference)[from.phi_index[edge.successor]]
-               : reference;
+    return node.op == Op::kPhi && node.block == TargetOf(edge) ? InputOn(edge, reference)
+                                                               : reference;
   }
 
   std::vector<NodeId> ToAllocateFor(Edge edge) {
-    const BlockId target = source_.block(edge.from).successors[edge.successor];
     std::vector<NodeId> references;
-    for (auto real = analysis_.real_at.lower_bound({target, 0});
-         real != analysis_.real_at.end() && real->first == target; ++real) {
-      const NodeId reference = OnEdge(real->second, edge);
+    for (const auto [block, real] : merges_.RealAt(TargetOf(edge))) {
+      const NodeId reference = OnEdge(real, edge);
       if (VirtualObject(reference) != nullptr) references.push_back(reference);
     }
     return references;
@@ -429,7 +357,7 @@ class AllocationDelayer final : public Copier {
   }
 
   void Carry(Edge edge, std::vector<NodeId>& values) override {
-    const BlockId target = source_.block(edge.from).successors[edge.successor];
+    const BlockId target = TargetOf(edge);
     const bool is_loop = source_.block(target).is_loop_header();
     const size_t first_value = values.size();
     VirtualHeap::Shape shape;
@@ -445,38 +373,21 @@ class AllocationDelayer final : public Copier {
       }
     }
 
-    std::optional<Arrival>& first = arrivals_[target];
-    if (!first) {
-      first = {std::move(shape)};
-      for (size_t i = first_value; i < values.size(); ++i)
-        first->types.push_back(b_.type(values[i]));
-    } else if (shape.roots != first->shape.roots) {
-      NoteDifferences(target, first->shape, shape);
-      NoteDifferences(target, shape, first->shape);
-      // This copy goes on only to find more differences.
-      analysis_.copy_is_wrong = true;
-      values.resize(first_value);
-      for (const Type type : first->types) values.push_back(b_.Constant(type, {}));
-    }
-  }
-
-  void NoteDifferences(BlockId block, const VirtualHeap::Shape& one,
-                       const VirtualHeap::Shape& other) {
-    for (const VirtualHeap::Root& root : one.roots) {
-      if (std::ranges::count(other.roots, root) == 0)
-        analysis_.real_at.insert({block, root.reference});
-    }
+    if (merges_.Arrive(target, std::move(shape), std::span(values).subspan(first_value))) return;
+    // This copy goes on only to find more differences.
+    analysis_.copy_is_wrong = true;
+    values.resize(first_value);
+    for (const Type type : merges_.types(target)) values.push_back(b_.Constant(type, {}));
   }
 
   Analysis& analysis_;
   Compilation& compilation_;
   LaunchInvariants invariants_;
-  std::vector<std::optional<Arrival>> arrivals_;  // By block.
+  VirtualMerges merges_;
   VirtualHeap heap_;
   std::vector<std::vector<NodeId>> references_to_;  // By object of heap_.
   LatestState state_;
-  std::set<NodeId> confined_states_;  // Those that describe a confined object.
-  StateWriter states_;
+  VirtualStateWriter states_;
 };
 
 }  // namespace

@@ -71,8 +71,7 @@ class ConditionEliminator final : public Copier {
       Copier::CopyTerminator(block);
       return;
     }
-    const uint32_t taken = *holds ? 0 : 1;
-    b_.Goto(LabelOf(source_.block(block).successors[taken]), ValuesOn({block, taken}));
+    Follow({block, *holds ? 0U : 1U});
   }
 
   Facts& FactsOf(NodeId id) {

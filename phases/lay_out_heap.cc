@@ -6,13 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/add_once.h"
+
 namespace sunda {
 namespace {
-
-template <typename T>
-void AddOnce(std::vector<const T*>& list, const T& item) {
-  if (std::ranges::count(list, &item) == 0) list.push_back(&item);
-}
 
 uint32_t Align(uint32_t offset, uint32_t size) { return (offset + size - 1) / size * size; }
 
@@ -54,9 +51,9 @@ void LayOutHeap(const StructuredGraph& graph, const Schedule& schedule,
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
     if (schedule.block_of(id) == kNoBlock || invariants.contains(id)) continue;
-    if (InfoOf(node.op).payload == Payload::kField) AddOnce(fields, node.field());
+    if (InfoOf(node.op).payload == Payload::kField) AddOnce(fields, &node.field());
     if (InfoOf(node.op).payload == Payload::kClass) {
-      AddOnce(node.op == Op::kInstanceOf ? layout.tests : layout.classes, node.class_operand());
+      AddOnce(node.op == Op::kInstanceOf ? layout.tests : layout.classes, &node.class_operand());
     }
   }
   PlaceFields(fields, layout);

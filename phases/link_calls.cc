@@ -167,7 +167,7 @@ class CallLinker final : public Copier {
   }
 
   void Carry(Edge edge, std::vector<NodeId>& values) override {
-    const BlockId target = source_.block(edge.from).successors[edge.successor];
+    const BlockId target = TargetOf(edge);
     if (target <= edge.from && !targets_.contains(target)) return;
     for (const NodeId id : live_ins_[target]) values.push_back(Map(id));
     values.push_back(stack_);
@@ -235,7 +235,7 @@ class CallLinker final : public Copier {
       case Op::kGoto: LinkGoto(node.block); break;
       case Op::kIf:
         if (source_[node.in[0]].op == Op::kEntering) {
-          b_.Goto(LabelOf(source_.block(node.block).successors[1]), ValuesOn({node.block, 1}));
+          Follow({node.block, 1});
           break;
         }
         [[fallthrough]];
@@ -250,7 +250,7 @@ class CallLinker final : public Copier {
     if (target <= block) {
       b_.EndLoop(headers_[target], ValuesOn({block, 0}));
     } else {
-      b_.Goto(LabelOf(target), ValuesOn({block, 0}));
+      Follow({block, 0});
     }
   }
 
@@ -276,7 +276,7 @@ class CallLinker final : public Copier {
       if (successor == kNoBlock) continue;
       for (const NodeId id : ValuesInto(successor)) {
         const bool is_phi = source_[id].op == Op::kPhi && source_[id].block == successor;
-        use(is_phi ? source_.inputs(id)[source_.block(block).phi_index[way]] : id);
+        use(is_phi ? InputOn({block, way}, id) : id);
       }
     }
     const std::span<const NodeId> nodes = schedule_.nodes(block);

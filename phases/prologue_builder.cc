@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "graph/signature.h"
+
 namespace sunda {
 namespace {
 
@@ -18,12 +20,6 @@ Value TypicalValue(Kind kind) {
 bool HostCanCompute(Op op) {
   return op == Op::kLaunchStatic || op == Op::kLaunchField ||
          (!Has(op, kFixed) && !Has(op, kCompiled));
-}
-
-bool IsDeclaredAsArray(const StructuredGraph& graph, NodeId id) {
-  const Node& node = graph[id];
-  if (node.op == Op::kParam) return graph.method().parameters[node.index()].element != Kind::kVoid;
-  return InfoOf(node.op).payload == Payload::kField && node.field().type.element != Kind::kVoid;
 }
 
 }  // namespace
@@ -125,7 +121,9 @@ uint32_t LaunchInvariants::StepOf(NodeId id) {
       if (step.in[i] == kNoStepYet) pending_.push_back(node.in[i]);
     }
     if (pending_.back() != top) continue;
-    if (node.op == Op::kArrayLength) step.payload = IsDeclaredAsArray(graph_, node.in[0]) ? 1 : 0;
+    if (node.op == Op::kArrayLength) {
+      step.payload = DeclaredElement(graph_.method(), graph_[node.in[0]]) != Kind::kVoid ? 1 : 0;
+    }
     steps_[top] = prologue_.AddStep(step);
     pending_.pop_back();
   }

@@ -16,16 +16,12 @@ constexpr uint32_t kResult = UINT32_MAX;  // In place of a parameter's index.
 Regions::Regions(const StructuredGraph& graph, LaunchInvariants& invariants)
     : graph_(graph),
       invariants_(invariants),
-      is_used_(graph.node_count()),
+      is_used_(FindUsedNodes(graph)),
       fills_(FindFillingStores(graph)),
       sets_(graph.node_count()),
       statics_(NewCell()),
       result_(NewCell()) {
   const std::vector<uint8_t> live = FindLiveNodes(graph);
-  for (NodeId id = 0; id < graph.node_count(); ++id) {
-    if (live[id] == 0) continue;
-    for (const NodeId input : graph.inputs(id)) is_used_[input] = 1;
-  }
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     if (live[id] != 0 && !invariants.contains(id)) Visit(id);
   }

@@ -70,7 +70,7 @@ class Regions {
 
   const StructuredGraph& graph_;
   LaunchInvariants& invariants_;
-  std::vector<uint8_t> is_used_;
+  const std::vector<uint8_t> is_used_;
   const std::vector<bool> fills_;
   std::set<NodeId> written_arrays_;  // Of those that are parameters.
   DisjointSets sets_;                // A cell for each node, then others.

@@ -129,12 +129,10 @@ class PhiSplitter final : public Copier {
   }
 
   void Carry(Edge edge, std::vector<NodeId>& values) override {
-    const Block& from = source_.block(edge.from);
-    for (NodeId phi = source_.block(from.successors[edge.successor]).begin;
-         source_[phi].op == Op::kPhi; ++phi) {
+    for (NodeId phi = source_.block(TargetOf(edge)).begin; source_[phi].op == Op::kPhi; ++phi) {
       const Web* web = is_live(phi) ? webs_.WebOf(phi) : nullptr;
       if (web == nullptr) continue;
-      const NodeId input = source_.inputs(phi)[from.phi_index[edge.successor]];
+      const NodeId input = InputOn(edge, phi);
       for (const NodeId question : web->questions) values.push_back(Ask(source_[question], input));
     }
   }

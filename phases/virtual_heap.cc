@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "graph/fold.h"
+
 namespace sunda {
 
 std::vector<uint32_t> VirtualHeap::Closure(std::vector<uint32_t> from) const {
@@ -14,6 +16,25 @@ std::vector<uint32_t> VirtualHeap::Closure(std::vector<uint32_t> from) const {
     }
   }
   return from;
+}
+
+// A confined object stays so, since SplitPhis may yet remove what needs it.
+void VirtualHeap::Fill(Builder& b, uint32_t index) const {
+  const Object& object = objects[index];
+  if (object.is_confined) b.Fixed(Op::kConfine, Type::kVoid, {{object.allocated}});
+  for (size_t i = 0; i < object.slots.size(); ++i) {
+    const NodeId value = Resolve(object.slots[i]).node;
+    if (value == kNoNode || (!object.is_confined && IntegerConstant(b.graph(), value) == 0)) {
+      continue;
+    }
+    if (object.fields != nullptr) {
+      b.Fixed(Op::kStoreField, Type::kVoid, {{object.allocated, value}},
+              ToPayload(*(*object.fields)[i]));
+    } else {
+      b.Fixed(Op::kStore, Type::kVoid, {{object.allocated, b.I32(static_cast<int32_t>(i)), value}},
+              ToPayload(Access{object.type->element}));
+    }
+  }
 }
 
 void VirtualHeap::Flatten(Builder& b, NodeId reference, Slot slot, bool keeps, Shape& shape,

@@ -77,6 +77,9 @@ struct VirtualHeap {
   // The unallocated objects that can be reached from those.
   std::vector<uint32_t> Closure(std::vector<uint32_t> from) const;
 
+  // Stores the slots of an object that has just been allocated, as have all that it refers to.
+  void Fill(Builder& b, uint32_t index) const;
+
   // Adds a root to the shape, and its plain values to `values`. `seen` is by object, and starts
   // empty. With `keeps`, a slot that is a node gets no value.
   void Flatten(Builder& b, NodeId reference, Slot slot, bool keeps, Shape& shape,

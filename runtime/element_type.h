@@ -1,4 +1,4 @@
-// Kinds of elements, as the runtime moves them.
+// Elements as the runtime moves them: as unsigned integers of their size.
 
 #ifndef SUNDA_RUNTIME_ELEMENT_TYPE_H_
 #define SUNDA_RUNTIME_ELEMENT_TYPE_H_
@@ -6,14 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "graph/types.h"
-
 namespace sunda {
-
-// Whether an access of the kind `access` is meant for such elements.
-constexpr bool IsAccessibleAs(Kind element, Kind access) {
-  return SizeOf(element) == SizeOf(access) && TypeOf(element) == TypeOf(access);
-}
 
 // Calls `function` with a zero of the unsigned type that has `size` bytes, so that an element is
 // moved by one instruction.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "graph/signature.h"
 
 namespace sunda {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/check.h"
 #include "graph/evaluate.h"
 #include "graph/profile.h"
-#include "runtime/element_type.h"
+#include "graph/signature.h"
 #include "runtime/snippet_graphs.h"
 
 namespace sunda {

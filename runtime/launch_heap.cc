@@ -6,23 +6,11 @@
 #include <utility>
 
 #include "base/status.h"
+#include "graph/signature.h"
 #include "runtime/gather.h"
 #include "runtime/write_back.h"
 
 namespace sunda {
-namespace {
-
-// kVoid if only the host can tell.
-Kind DeclaredElement(const Prologue::Step& step, const Method& method) {
-  switch (step.op) {
-    case Op::kParam: return method.parameters[step.payload].element;
-    case Op::kLaunchStatic:
-    case Op::kLaunchField: return std::bit_cast<const Field*>(step.payload)->type.element;
-    default: return Kind::kVoid;
-  }
-}
-
-}  // namespace
 
 bool NeedsRecords(const KernelInterface& kernel) {
   const HeapLayout& layout = kernel.heap;
@@ -56,8 +44,9 @@ void LaunchHeap::ListArrays(const CompilationResult& compiled, const Method& met
     if (parameter.role == KernelParameter::kScalar) continue;
     uint32_t index = ArrayList::kNone;
     if (const Value array = steps[parameter.step]; array.bits != 0 && Touches(UseOf(parameter))) {
-      index = FindOrAddArray(
-          array, DeclaredElement(compiled.prologue.steps[parameter.step], method), host);
+      const Prologue::Step& step = compiled.prologue.steps[parameter.step];
+      const Kind declared = DeclaredElement(method, {.op = step.op, .payload = step.payload});
+      index = FindOrAddArray(array, declared, host);
     }
     if (index != ArrayList::kNone)
       arrays_.Use(index, UseOf(parameter), parameter.writes_every_item);

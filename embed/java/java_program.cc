@@ -12,24 +12,12 @@
 #include "frontends/jvm/intrinsics.h"
 #include "frontends/jvm/resolver.h"
 #include "frontends/jvm/translator.h"
+#include "runtime/stopwatch.h"
 
 namespace sunda::java {
 namespace {
 
 using std::chrono::nanoseconds;
-
-// Adds its lifetime to a total.
-class Stopwatch {
- public:
-  explicit Stopwatch(nanoseconds& total) : total_(total) {}
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
-
- private:
-  nanoseconds& total_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 // The Linker, as the translator of one method sees it.
 class PoolResolver final : public jvm::Resolver {
@@ -45,19 +33,19 @@ class PoolResolver final : public jvm::Resolver {
   const char* obstacle() const { return obstacle_; }
 
   const Class* ResolveClass(jvm::PoolIndex index) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     return linker_.ResolveClass({&version_, index});
   }
 
   const Class* ResolveArrayOf(jvm::PoolIndex index) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     return linker_.ResolveArrayOf({&version_, index});
   }
 
   const Class& PrimitiveArrayOf(Kind element) override { return symbols_.ArrayOf(element); }
 
   jvm::ResolvedField ResolveField(jvm::PoolIndex index, bool is_static) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     last_use_ = is_static ? Use::kGetStatic : Use::kGetField;
     const JavaField* field = linker_.ResolveField({&version_, index}, last_use_);
     if (field == nullptr) return {};
@@ -65,7 +53,7 @@ class PoolResolver final : public jvm::Resolver {
   }
 
   jvm::ResolvedMethod ResolveMethod(jvm::PoolIndex index, jvm::Invoke invoke) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     last_use_ = UseOf(invoke);
     const JavaMethod* method = linker_.ResolveMethod({&version_, index}, last_use_);
     if (method == nullptr) return {};
@@ -86,7 +74,7 @@ class PoolResolver final : public jvm::Resolver {
   }
 
   const Field* ResolveConstant(jvm::PoolIndex index) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     const PoolEntry entry = {&version_, index};
     if (entry.pool().tag(index) != jvm::Tag::kDynamic) return linker_.ResolveConstant(entry);
     // Its bootstrap method may not run before the instruction does, and loading a field runs
@@ -104,7 +92,7 @@ class PoolResolver final : public jvm::Resolver {
   }
 
   bool MayNeedInitializing(const Class& type) override {
-    const Stopwatch stopwatch(time_);
+    const Stopwatch stopwatch(&time_);
     return !version_.type->IsSubclassOf(AsJava(type)) && !symbols_.IsInitialized(AsJava(type));
   }
 
@@ -159,7 +147,7 @@ absl::StatusOr<StructuredGraph> JavaProgram::Translate(const JavaMethod& method,
     if (const jvm::Intrinsic* intrinsic = IntrinsicOf(method)) {
       return jvm::IntrinsicBody(*intrinsic, method);
     }
-    const Stopwatch stopwatch(jvm_time);
+    const Stopwatch stopwatch(&jvm_time);
     if (method.role == JavaMethod::kOriginal || method.role == JavaMethod::kSelector) {
       return absl::UnimplementedError("only the JVM runs for such arguments");
     }
@@ -184,7 +172,7 @@ absl::StatusOr<StructuredGraph> JavaProgram::Translate(const Method& method,
   if (holder.is_unloaded()) return Unloaded();
   const ClassVersion* source = nullptr;
   {
-    const Stopwatch stopwatch(jvm_time);
+    const Stopwatch stopwatch(&jvm_time);
     source = SourceOf(AsJava(method));
   }
   return Translate(AsJava(method), source, jvm_time);
@@ -286,7 +274,7 @@ const Class* JavaProgram::ExceptionClass(Trap trap) {
 absl::StatusOr<const StructuredGraph*> UntranslatedProgram::Body(const Method& method) {
   auto body = bodies_.find(&method);
   if (body == bodies_.end()) {
-    const Stopwatch stopwatch(translation_time_);
+    const Stopwatch stopwatch(&translation_time_);
     nanoseconds in_jvm{};
     body = bodies_.try_emplace(&method, program_.Translate(method, in_jvm)).first;
     translation_time_ -= in_jvm;
@@ -296,32 +284,32 @@ absl::StatusOr<const StructuredGraph*> UntranslatedProgram::Body(const Method& m
 }
 
 bool UntranslatedProgram::IsInitialized(const Class& type) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.IsInitialized(type);
 }
 
 std::optional<Value> UntranslatedProgram::ConstantValue(const Field& field) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.ConstantValue(field);
 }
 
 const Assumption* UntranslatedProgram::AssumptionAbout(const Method& method) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.AssumptionAbout(method);
 }
 
 bool UntranslatedProgram::IsSubtype(const Class& type, const Class& of) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.IsSubtype(type, of);
 }
 
 const Method* UntranslatedProgram::Dispatch(const Method& method, const Class& receiver) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.Dispatch(method, receiver);
 }
 
 const Class* UntranslatedProgram::ExceptionClass(Trap trap) {
-  const Stopwatch stopwatch(jvm_time_);
+  const Stopwatch stopwatch(&jvm_time_);
   return program_.ExceptionClass(trap);
 }
 

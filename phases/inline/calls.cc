@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/add_once.h"
 #include "graph/fold.h"
 #include "graph/limits.h"
 #include "graph/signature.h"
@@ -21,9 +22,7 @@ constexpr int kMaxFieldChain = 32;
 
 void AddNew(std::vector<const Class*>& classes, std::span<const Class* const> more) {
   for (const Class* type : more) {
-    if (classes.size() < Profile::kMaxClasses && std::ranges::count(classes, type) == 0) {
-      classes.push_back(type);
-    }
+    if (classes.size() < Profile::kMaxClasses) AddOnce(classes, type);
   }
 }
 
@@ -31,10 +30,8 @@ void AddNew(std::vector<const Class*>& classes, std::span<const Class* const> mo
 
 absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
                                                      Compilation& compilation) {
-  std::vector<const Assumption*>& assumptions = compilation.assumptions;
-  const Assumption* assumption = compilation.program.AssumptionAbout(method);
-  if (assumption != nullptr && std::ranges::count(assumptions, assumption) == 0) {
-    assumptions.push_back(assumption);
+  if (const Assumption* assumption = compilation.program.AssumptionAbout(method)) {
+    AddOnce(compilation.assumptions, assumption);
   }
   absl::StatusOr<const StructuredGraph*> body = compilation.program.Body(method);
   if (!body.ok()) return body;
@@ -43,8 +40,7 @@ absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
 }
 
 NodeId Frame::CopyCall(NodeId call) {
-  std::vector<NodeId> arguments;
-  for (const NodeId input : source_.inputs(call)) arguments.push_back(Map(input));
+  std::vector<NodeId> arguments = MapInputs(call);
   if (source_[call].op == Op::kCallVirtual) return CopyVirtualCall(call, arguments);
   return CallMethod(call, source_[call].method(), std::move(arguments), /*is_specialized=*/false);
 }
@@ -231,7 +227,7 @@ NodeId Frame::TestClass(Op op, NodeId object, const Class& type) {
   if (const Class* actual = KnownClass(object)) return b_.Bool(passes(*actual));
   const Kind declared = DeclaredElement(graph.method(), graph[object]);
   if (declared != Kind::kVoid && type.element != Kind::kVoid &&
-      (TypeOf(declared) != TypeOf(type.element) || SizeOf(declared) != SizeOf(type.element))) {
+      !IsAccessibleAs(declared, type.element)) {
     return b_.Bool(false);
   }
   // The exceptions of several checks meet in one handler. A Phi of one input is an open loop's.

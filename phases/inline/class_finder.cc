@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/add_once.h"
 #include "phases/functions.h"
 #include "phases/heap_access.h"
 
@@ -25,7 +26,7 @@ void SampleObjects::Add(Value reference, std::vector<uint32_t>& found) {
   const size_t hash = heap_->IdentityHash(reference);
   for (auto [same, end] = by_hash_.equal_range(hash); same != end; ++same) {
     if (heap_->SameObject(objects_[same->second].reference, reference)) {
-      if (std::ranges::count(found, same->second) == 0) found.push_back(same->second);
+      AddOnce(found, same->second);
       return;
     }
   }
@@ -143,8 +144,7 @@ void ClassFinder::FindSources(NodeId id) {
 
 void ClassFinder::Flow(NodeId from, NodeId to) {
   Reference& source = Demand(from);
-  if (from == to || ++work_ > kMaxWork || std::ranges::count(source.copies, to) != 0) return;
-  source.copies.push_back(to);
+  if (from == to || ++work_ > kMaxWork || !AddOnce(source.copies, to)) return;
   for (const Object object : source.objects) Add(to, object);
 }
 
@@ -166,9 +166,7 @@ void ClassFinder::Add(NodeId id, Object object) {
   if (place != reference.objects.end() && *place == object) return;
   const Class* type = object.is_allocation ? &graph_[object.number].class_operand()
                                            : &samples_.ClassOf(object.number);
-  if (std::ranges::count(reference.classes, type) == 0) {
-    reference.classes.push_back(type);
-  } else if (reference.objects.size() >= kMaxObjectsOfReference) {
+  if (!AddOnce(reference.classes, type) && reference.objects.size() >= kMaxObjectsOfReference) {
     return;
   }
   reference.objects.insert(place, object);

@@ -117,10 +117,9 @@ NodeId Frame::TakeExceptionEdge(NodeId id, NodeId result) {
   if (b_.is_open()) b_.Goto(went_on);
   if (b_.Bind(*std::exchange(threw_, std::nullopt))) {
     const Edge edge = *ExceptionEdgeOf(id);
-    const BlockId handler = source_.block(edge.from).successors[edge.successor];
-    caught_.push_back({id + 1, handler, b_.merged(0)});
+    caught_.push_back({id + 1, TargetOf(edge), b_.merged(0)});
     SetMapping(id + 1, b_.merged(0));
-    b_.Goto(LabelOf(handler), ValuesOn(edge));
+    Follow(edge);
     SetMapping(id + 1, kNoNode);
   }
   b_.Bind(went_on);

@@ -137,8 +137,7 @@ void Frame::CopyBranch(BlockId block) {
     return;
   }
   Guard(branch, *outcome ? condition : b_.Unary(Op::kNot, condition), ExitCause::kNeverExecuted);
-  const uint32_t taken = *outcome ? 0 : 1;
-  b_.Goto(LabelOf(source_.block(block).successors[taken]), ValuesOn({block, taken}));
+  Follow({block, *outcome ? 0U : 1U});
 }
 
 NodeId Frame::StateBeforeLoop(BlockId header) {
