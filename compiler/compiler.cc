@@ -34,8 +34,9 @@ absl::Status CheckSuite(const Suite& suite) {
   const std::span<const Phase> phases = std::span(kPhases).first(std::size(kPhases) - 1);
   for (const auto& added : suite.added()) {
     if (!added->run) return absl::InvalidArgumentError("the phase " + added->name + " has no code");
-    if (added->after == kInline || std::ranges::count(phases, added->after, &Phase::name) > 0)
+    if (added->after == kInline || std::ranges::count(phases, added->after, &Phase::name) > 0) {
       continue;
+    }
     std::string message =
         "the phase " + added->name + " cannot follow " + added->after + "; it may follow inline";
     for (const Phase& phase : phases) message += ", " + std::string(phase.name);

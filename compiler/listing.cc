@@ -20,8 +20,9 @@ std::string_view NameOf(Architecture architecture) {
 
 absl::StatusOr<Architecture> ArchitectureNamed(std::string_view name) {
   const auto* const found = std::ranges::find(kArchitectureNames, name);
-  if (found != std::end(kArchitectureNames))
+  if (found != std::end(kArchitectureNames)) {
     return static_cast<Architecture>(found - kArchitectureNames);
+  }
   return absl::InvalidArgumentError(
       absl::StrFormat("unknown target '%s'; the targets are ptx, hsail and amd64", name));
 }

@@ -177,8 +177,9 @@ class GroupWriter {
 
       std::vector<ItemId> next;
       if (item + 1 == block.items.end()) {
-        for (const uint32_t successor : block.successors)
+        for (const uint32_t successor : block.successors) {
           next.push_back(view.FirstFixed(successor).id);
+        }
       } else if (is_fixed(*item)) {
         next.push_back(std::find_if(item + 1, block.items.end(), is_fixed)->id);
       }

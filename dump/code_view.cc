@@ -84,8 +84,9 @@ std::vector<ItemBlock> SplitIntoBlocks(std::vector<Line> lines) {
   for (uint32_t block = 0; block < blocks.size(); ++block) {
     const Line& last = *last_lines[block];
     if (!last.target.empty()) blocks[block].successors.push_back(block_of_target[last.target]);
-    if (last.falls_through && block + 1 < blocks.size())
+    if (last.falls_through && block + 1 < blocks.size()) {
       blocks[block].successors.push_back(block + 1);
+    }
   }
   return blocks;
 }

@@ -57,8 +57,9 @@ Report ReportOf(const Trace& trace, const std::vector<std::string>& source_roots
                    .refusal = std::string(trace.result->status().message())};
   Places places(report);
   const ItemMaker make_item = AddGraphViews(trace, places, report);
-  for (const Trace::Stage& stage : trace.stages)
+  for (const Trace::Stage& stage : trace.stages) {
     report.views.push_back(ViewOfLir(stage, make_item));
+  }
   if (trace.result->ok()) report.views.push_back(ViewOfCode(trace, make_item));
   places.ReadSources(source_roots);
   return report;

@@ -85,8 +85,9 @@ uint32_t Places::FileOf(const Method& method) {
 
 void Places::ReadSources(const std::vector<std::string>& roots) {
   for (const auto& [key, index] : files_) {
-    if (const auto path = Find(roots, key.first, key.second))
+    if (const auto path = Find(roots, key.first, key.second)) {
       ReadLines(*path, report_.files[index]);
+    }
   }
 }
 

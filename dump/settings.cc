@@ -22,8 +22,9 @@ Settings FindSettings(const std::string& text) {
                      absl::SkipEmpty());
   Settings settings;
   if (words.size() != 5 || words[3] != "--dims" ||
-      !absl::SimpleAtoi(words[4], &settings.dimensions))
+      !absl::SimpleAtoi(words[4], &settings.dimensions)) {
     return {};
+  }
   settings.architecture = ArchitectureNamed(words[2]).value_or(settings.architecture);
   return settings;
 }

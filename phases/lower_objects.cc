@@ -118,13 +118,15 @@ class ObjectLowerer final : public Copier {
   }
 
   void SaveTop() {
-    if (has_scratch_objects_)
+    if (has_scratch_objects_) {
       heap_.Store({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0, top_);
+    }
   }
 
   void LoadTop() {
-    if (has_scratch_objects_)
+    if (has_scratch_objects_) {
       top_ = heap_.Load({Kind::kI32, kScratchTopClass}, heap_.ScratchStart(), 0);
+    }
   }
 
   void CopyTerminator(BlockId block) override {
@@ -138,8 +140,9 @@ class ObjectLowerer final : public Copier {
       return Copier::CopyFloating(id);
     }
     const NodeId number = b_.Floating(Op::kClassNumber, Type::kI32, Map(node.in[0]));
-    if (node.op == Op::kHasClass)
+    if (node.op == Op::kHasClass) {
       return b_.Compare(Op::kEq, number, NumberOf(node.class_operand()));
+    }
     const auto test = static_cast<int32_t>(std::ranges::find(layout_.tests, &node.class_operand()) -
                                            layout_.tests.begin());
     const NodeId row =

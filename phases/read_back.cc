@@ -29,8 +29,9 @@ class Refolder final : public Copier {
     if (node.op == Op::kSpanStart || (node.op == Op::kParam && node.index() >= first_index_)) {
       b_.Narrow(copy, Stamp::Between(0, INT32_MAX - 1));
     }
-    if (InfoOf(node.op).payload == Payload::kField)
+    if (InfoOf(node.op).payload == Payload::kField) {
       b_.Narrow(copy, Stamp::Of(node.field().type.kind));
+    }
     return copy;
   }
 
@@ -46,8 +47,9 @@ bool HasLoopWithNoState(const StructuredGraph& graph) {
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     if (graph[id].op != Op::kGuard) continue;
     const BlockId header = graph.block(graph[id].block).loop;
-    if (header != kNoBlock && graph.terminator(graph.preheader(header)).input_count == 0)
+    if (header != kNoBlock && graph.terminator(graph.preheader(header)).input_count == 0) {
       return true;
+    }
   }
   return false;
 }

@@ -26,8 +26,9 @@ struct Array {
 // The array of primitives that the node accesses, unless the kernel has just allocated it.
 NodeId OldArrayOf(const StructuredGraph& graph, NodeId id) {
   const Node& node = graph[id];
-  if (InfoOf(node.op).payload != Payload::kAccess || node.access().kind == Kind::kRef)
+  if (InfoOf(node.op).payload != Payload::kAccess || node.access().kind == Kind::kRef) {
     return kNoNode;
+  }
   const NodeId array = graph.inputs(id)[0];
   return graph[array].op == Op::kAllocate ? kNoNode : array;
 }

@@ -220,8 +220,9 @@ absl::Status Invocation::RunPinned(Kernel& kernel, Job& job) {
     // What has run must still be written back. The next round will meet the error again.
     if (!status.ok()) return job.next == job.first ? status : absl::OkStatus();
     // However many arrays there are, pinning does not come to outweigh running.
-    if (is_bounded)
+    if (is_bounded) {
       job.max_run_time = std::max<std::chrono::nanoseconds>(options_.max_pin_time, 4 * pin_time);
+    }
     status = kernel.Run(job);
     if (!status.ok() && !absl::IsDataLoss(status)) {
       for (PinnedArray& array : arrays) array.writes = array.only_adds = false;

@@ -48,8 +48,9 @@ void LaunchHeap::ListArrays(const CompilationResult& compiled, const Method& met
       const Kind declared = DeclaredElement(method, {.op = step.op, .payload = step.payload});
       index = FindOrAddArray(array, declared, host);
     }
-    if (index != ArrayList::kNone)
+    if (index != ArrayList::kNone) {
       arrays_.Use(index, UseOf(parameter), parameter.writes_every_item);
+    }
     array_of_.push_back(index);
   }
 }

@@ -43,8 +43,9 @@ void AddCosts(Outcome& total, const Outcome& part) {
   total.host_items += part.host_items;
   total.lanes = std::max(total.lanes, part.lanes);
   total.interruption.Update(part.interruption);
-  for (size_t cause = 0; cause < total.exits.size(); ++cause)
+  for (size_t cause = 0; cause < total.exits.size(); ++cause) {
     total.exits[cause] += part.exits[cause];
+  }
   total.costs.compile_time += part.costs.compile_time;
   total.costs.copy_time += part.costs.copy_time;
   total.costs.kernel_time += part.costs.kernel_time;

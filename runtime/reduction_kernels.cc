@@ -68,8 +68,9 @@ class KernelWriter {
     b_.EndLoop(loop, carried);
     b_.Bind(done);
     const NodeId slot = Add(to_, OffsetIn(row_));
-    for (size_t i = 0; i < arrays_.size(); ++i)
+    for (size_t i = 0; i < arrays_.size(); ++i) {
       Store(reducer_.words[i], arrays_[i], slot, partial[i]);
+    }
     Store(Kind::kI32, marks_, slot, partial.back());
     b_.Return();
     if (handler_ && b_.Bind(*handler_)) NoteFailure(b_.merged(0), offset, first_line);

@@ -195,8 +195,9 @@ absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request,
   SUNDA_ASSIGN_OR_RETURN(variant->kernel, device_.Load(variant->compiled));
   const KernelInterface& kernel = variant->compiled.kernel;
   if (NeedsRecords(kernel)) variant->classes = std::make_unique<ClassTable>(program_, kernel.heap);
-  for (const ExitSite& site : kernel.exits)
+  for (const ExitSite& site : kernel.exits) {
     variant->exit_causes |= 1U << static_cast<int>(site.cause);
+  }
   variant->profile_version = version;
   variant->is_for_small_launches = plan.is_for_small_launches;
   return variant;
@@ -231,8 +232,9 @@ bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
 
   const std::lock_guard lock(mutex_);
   const auto is_it = [&](const Variant& other) { return &other == &variant; };
-  if (std::ranges::count(slots_, &variant, [](const auto& slot) { return slot.get(); }) == 0)
+  if (std::ranges::count(slots_, &variant, [](const auto& slot) { return slot.get(); }) == 0) {
     return true;
+  }
   int& count = has_lesson ? lessons_ : resamples_;
   if (count == (has_lesson ? kMaxLessons : kMaxResamples)) return false;
   ++count;

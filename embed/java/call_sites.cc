@@ -96,8 +96,9 @@ class CallSite {
     const LocalFrame frame(jvm_.env());
     jobject sample = jvm_.Call("Linker.sample", linker_.TargetOf(b_.method()));
     const JavaField* constant = symbols_.NewConstant(site_.from(), b_.method().name, sample);
-    if (constant == nullptr)
+    if (constant == nullptr) {
       return jvm_.TakeError(absl::StatusCode::kUnimplemented, "does not link");
+    }
     if (signature_.parameters.empty()) {
       b_.Return(b_.GetStatic(*constant));
       return absl::OkStatus();
@@ -242,8 +243,9 @@ class CallSite {
     const JavaField* constant = members != nullptr ? members->FindField(name, descriptor) : nullptr;
     if (constant == nullptr || !constant->is_static) return kNoNode;
     b_.GotoIf(b_.Unary(Op::kNot, b_.IsInstance(b_.Param(0), *type)), mismatch);
-    if (!symbols_.IsInitialized(*type))
+    if (!symbols_.IsInitialized(*type)) {
       b_.Fixed(Op::kInitialize, Type::kVoid, {}, ToPayload(*type));
+    }
     return b_.Compare(Op::kEq, b_.Param(0), b_.GetStatic(*constant));
   }
 

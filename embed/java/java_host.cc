@@ -179,8 +179,9 @@ bool JavaHost::PrefersToRun(const Method& callee) {
   const JavaMethod& java = AsJava(callee);
   if (!java.holder->is_jdk) return false;
   // It gets to fillInStackTrace, and there learns the frames that made the exception.
-  if (java.simple_name == "<init>" && java.holder->IsSubclassOf(symbols_.ThrowableClass()))
+  if (java.simple_name == "<init>" && java.holder->IsSubclassOf(symbols_.ThrowableClass())) {
     return false;
+  }
   const StructuredGraph* body = program_.BodyIfTranslated(callee);
   if (body == nullptr) return true;
   bool has_loop = false;

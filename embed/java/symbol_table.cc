@@ -159,8 +159,9 @@ const JavaClass& SymbolTable::ClassOf(jclass type) {
     auto* element = (StatusOf(next) & JVMTI_CLASS_STATUS_ARRAY) != 0
                         ? static_cast<jclass>(frame->GetObjectField(next, jvm_.component_type()))
                         : nullptr;
-    if (element != nullptr && (StatusOf(element) & JVMTI_CLASS_STATUS_PRIMITIVE) != 0)
+    if (element != nullptr && (StatusOf(element) & JVMTI_CLASS_STATUS_PRIMITIVE) != 0) {
       element = nullptr;
+    }
 
     const auto symbol_of = [&](jclass other) {
       const JavaClass* known = other != nullptr ? FindSymbol(jvmti, other) : nullptr;

@@ -14,8 +14,9 @@ using sunda::Datum, sunda::Executable;
 
 absl::StatusOr<Datum> Print(sunda::Heap&, std::span<const Datum> arguments) {
   const Datum& x = arguments[0];
-  if (x.type().is_reference())
+  if (x.type().is_reference()) {
     return absl::InvalidArgumentError("cannot print a " + x.type().ToString());
+  }
   std::cout.precision(12);
   (x.type().is_float() ? std::cout << x.real() : std::cout << x.integer()) << '\n';
   return Datum();

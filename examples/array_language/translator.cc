@@ -138,8 +138,9 @@ class Translator {
     const Names parameters = TypedNames("(", ")");
     const ValueType result = Accept("->") ? Type() : sunda::kVoid;
     const Function& function = module_.Declare(name, parameters.types, result, {file_, line});
-    if (!functions_.emplace(name, &function).second)
+    if (!functions_.emplace(name, &function).second) {
       Fail("there is a function " + name + " already");
+    }
     Define(function, parameters.names, false, [&] { Block(); });
   }
 

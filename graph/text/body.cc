@@ -277,8 +277,9 @@ class BodyBuilder {
       atoms.erase(atoms.begin(), atoms.begin() + static_cast<ptrdiff_t>(PayloadLength(statement)));
     }
     if (info.payload == Payload::kMethod) {
-      if (!atoms.empty() && op != Op::kInvoke)
+      if (!atoms.empty() && op != Op::kInvoke) {
         return Fail("the arguments of a call go in parentheses");
+      }
       const std::vector<Atom>& arguments = statement.operands[0].arguments;
       atoms.insert(atoms.begin(), arguments.begin(), arguments.end());
     }

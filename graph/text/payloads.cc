@@ -69,8 +69,9 @@ absl::StatusOr<uint64_t> PayloadReader::Read(const Statement& statement) {
 
 absl::StatusOr<uint64_t> PayloadReader::ReadAccess(const Operand& operand) const {
   const std::optional<Kind> kind = KindNamed(operand.text);
-  if (!kind)
+  if (!kind) {
     return Fail("expected the kind of the element first, such as f32, found " + operand.text);
+  }
   SUNDA_ASSIGN_OR_RETURN(const uint32_t alias_class, Number(operand.suffix));
   if (operand.arguments.empty()) return ToPayload(Access{*kind, alias_class});
   if (operand.arguments.size() > 1) return Fail("an access has one order");

@@ -28,8 +28,9 @@ namespace {
 std::vector<std::string> Mappings() {
   std::vector<std::string> permissions;
   std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);)
+  for (std::string line; std::getline(maps, line);) {
     permissions.push_back(line.substr(line.find(' ') + 1, 4));
+  }
   return permissions;
 }
 
@@ -78,8 +79,9 @@ TEST_P(CodeTest, NoMappingIsWritableAndExecutable) {
   World(program_, "make_tree", 5).Launch(*method);
   EXPECT_EQ(code_count(), before + 1);
   // A shared one could be written through another.
-  for (const std::string& mapping : Mappings())
+  for (const std::string& mapping : Mappings()) {
     EXPECT_TRUE(mapping[2] != 'x' || (mapping[1] == '-' && mapping[3] == 'p')) << mapping;
+  }
   method.reset();
   EXPECT_EQ(code_count(), before);
 }

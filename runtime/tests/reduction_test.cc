@@ -103,8 +103,9 @@ constexpr int32_t kSizes[] = {1, 2, 31, 32, 33, 257, 1000, 2049, 5000, 65'536, 1
 
 Ints Scrambled(int32_t size) {
   Ints values(size);
-  for (uint32_t i = 0; i < values.size(); ++i)
+  for (uint32_t i = 0; i < values.size(); ++i) {
     values[i] = static_cast<int32_t>((i + 1) * 2654435761U >> 19);
+  }
   return values;
 }
 
@@ -166,8 +167,9 @@ TEST_P(ReductionTest, SumsEveryIndexOnce) {
     for (const int32_t size : kSizes) {
       const Ints values = Scrambled(size);
       EXPECT_EQ(WordsOver(*sum, values), Ints{std::reduce(values.begin(), values.end())}) << size;
-      if (!is_interpreter())
+      if (!is_interpreter()) {
         EXPECT_EQ(sum->first_stage().latest_compilation()->kernel.record_bytes, 0);
+      }
     }
   }
 }
@@ -217,8 +219,9 @@ TEST_P(ReductionTest, SkipsWhatTheFilterDrops) {
 
 TEST_P(ReductionTest, GroupsFloatsAlikeEveryTime) {
   std::vector<double> values(140'001);
-  for (size_t i = 0; i < values.size(); ++i)
+  for (size_t i = 0; i < values.size(); ++i) {
     values[i] = (i % 3 == 0 ? -1e9 : 0.1) / static_cast<double>(i + 1);
+  }
   const auto sum = InstallReducer(Of("real", "add_reals", true));
   const std::vector<Value> once = Reduce(*sum, {host_.Wrap(values)}, values.size()).words;
   EXPECT_NEAR(once.at(0).f64(), std::accumulate(values.begin(), values.end(), 0.0), 1e-2);

@@ -62,8 +62,9 @@ std::vector<uint64_t> World::Describe() {
     }
     const int32_t length = type.element == Kind::kVoid ? 0 : host.Length(object);
     words.push_back(length);
-    for (int32_t i = 0; i < length; ++i)
+    for (int32_t i = 0; i < length; ++i) {
       add(type.element, host.LoadElement(object, i, type.element));
+    }
     host.Release(object);
   }
   return words;

@@ -12,8 +12,9 @@ namespace {
 
 CUresult Drain(Driver& driver, std::vector<QueuedFill>& queue) {
   for (const auto& [address, value, bytes] : std::exchange(queue, {})) {
-    if (!driver.memory.Fill(address, value, bytes))
+    if (!driver.memory.Fill(address, value, bytes)) {
       driver.context.fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    }
   }
   return driver.context.fault;
 }

@@ -240,8 +240,9 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {
     auto entry = runtime.queues.extract(queue);
     if (entry.empty()) return runtime.NotLive(HSA_STATUS_ERROR_INVALID_QUEUE);
     doomed = std::move(entry.mapped());
-    if (doomed->is_running())
+    if (doomed->is_running()) {
       runtime.Complain("a queue is destroyed while a kernel may be running");
+    }
     runtime.signals.erase(queue->doorbell_signal.handle);
     runtime.changed.notify_all();
     return HSA_STATUS_SUCCESS;

@@ -179,8 +179,9 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void** ptr) {
   return WithRuntime([&](Runtime& runtime) {
     if (!IsRegion(region)) return HSA_STATUS_ERROR_INVALID_REGION;
     if (size == 0 || ptr == nullptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-    if (region.handle != kKernargRegion || size > kMaxAllocation)
+    if (region.handle != kKernargRegion || size > kMaxAllocation) {
       return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+    }
     if (std::cmp_greater(AllocatedBytes(runtime) + size, runtime.faults.memory_bytes())) {
       return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
     }

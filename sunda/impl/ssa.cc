@@ -78,8 +78,9 @@ class SsaWriter {
     order_ = *std::move(order);
     for (uint32_t place = 0; place < place_count(); ++place) {
       const Draft::BasicBlock& block = BlockAt(place);
-      if (!block.is_bound)
+      if (!block.is_bound) {
         return ErrorIn(method_, block.line, "this goes to a label that is never bound");
+      }
       if (!block.is_finished()) {
         return ErrorIn(method_, block.line,
                        "the block is unfinished: it needs a Return, Goto, Branch or Fail");

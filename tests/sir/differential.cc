@@ -71,8 +71,9 @@ Completion LiveArguments::Interpret(int item) {
   const auto [width, height, depth] = invocation_.extent;
   std::vector<Value> arguments = values_;
   for (const int index : {item % width, item / width % height, item / width / height}) {
-    if (arguments.size() < invocation_.method->parameters.size())
+    if (arguments.size() < invocation_.method->parameters.size()) {
       arguments.push_back(Value::I32(index));
+    }
   }
   return interpreter_.Run(*invocation_.method, arguments);
 }
@@ -191,10 +192,12 @@ std::string Reference::Objection(const absl::StatusOr<Observation>& actual) cons
   };
   HeapImage allowed = expected_.heap;
   for (const Effects& item : later_items_) {
-    if (!std::ranges::all_of(item.writes, [&](const auto& w) { return has(w.first, w.second); }))
+    if (!std::ranges::all_of(item.writes, [&](const auto& w) { return has(w.first, w.second); })) {
       continue;
-    for (const auto& [place, cell] : item.writes)
+    }
+    for (const auto& [place, cell] : item.writes) {
       allowed.objects[place.first].cells[place.second] = cell;
+    }
     allowed.objects.insert(item.new_objects.begin(), item.new_objects.end());
   }
   // An object's label sorts after that of the one that leads to it, so it is known to be there.

@@ -41,8 +41,9 @@ class Editor {
         copies_(source.node_count(), kNoNode) {}
 
   StructuredGraph Copy() {
-    for (BlockId block = 0; block < source_.block_count(); ++block)
+    for (BlockId block = 0; block < source_.block_count(); ++block) {
       labels_.push_back(b_.NewLabel());
+    }
     for (BlockId id = 0; id < source_.block_count(); ++id) {
       if (id > 0 && !b_.Bind(labels_[id])) continue;
       const Block& block = source_.block(id);
@@ -201,8 +202,9 @@ absl::StatusOr<Trial> Edited(const Trial& trial, Edit edit) {
   std::vector<const Method*> functions;
   for (const Method* function : trial.program->functions()) {
     const StructuredGraph* source = trial.program->GraphOf(*function);
-    if (source == nullptr || (edit.how == Edit::kDropFunction && function == edit.function))
+    if (source == nullptr || (edit.how == Edit::kDropFunction && function == edit.function)) {
       continue;
+    }
     StructuredGraph copy = Editor(*source, edit, is_shorter ? &shorter : nullptr).Copy();
     functions.push_back(&copy.method());
     program.graphs[functions.back()] = std::move(copy);

@@ -42,8 +42,9 @@ class HsaBatch final : public Device, public std::enable_shared_from_this<HsaBat
       module += absl::StrReplaceAll(code.substr(start), {{"&" + entry, "&" + entries.back()}});
     }
     SUNDA_ASSIGN_OR_RETURN(auto kernels, device_->LoadModule(module, entries));
-    for (size_t i = 0; i < kernels.size(); ++i)
+    for (size_t i = 0; i < kernels.size(); ++i) {
       loaded_.emplace(sources[i].code, std::move(kernels[i]));
+    }
     return absl::OkStatus();
   }
 

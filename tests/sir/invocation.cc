@@ -116,8 +116,9 @@ absl::StatusOr<std::vector<Argument>> Words::TakeArguments(const TextProgram& pr
   for (const auto [kind, element] : parameters) {
     const size_t known = earlier.value_or(arguments.size());
     Argument& argument = arguments.emplace_back(Argument{.same_as = AcceptArgumentNumber()});
-    if (argument.same_as >= known)
+    if (argument.same_as >= known) {
       return absl::InvalidArgumentError("`$` needs an earlier argument");
+    }
     if (argument.same_as && Accept("+")) {
       SUNDA_ASSIGN_OR_RETURN(const Value skipped, TakeValue(Kind::kU16));
       argument.skipped = skipped.bits;

@@ -100,8 +100,9 @@ NodeId FunctionMaker::Opaque(NodeId integer) {
 NodeId FunctionMaker::Recall(const std::vector<Earlier>& earlier, Type type) {
   for (size_t back = 1; back <= std::min<size_t>(earlier.size(), 24); ++back) {
     const auto [value, block] = earlier[earlier.size() - back];
-    if (b_.type(value) == type && b_.graph().Dominates(block, b_.current_block()) && Chance(60))
+    if (b_.type(value) == type && b_.graph().Dominates(block, b_.current_block()) && Chance(60)) {
       return value;
+    }
   }
   return kNoNode;
 }
@@ -117,11 +118,13 @@ NodeId FunctionMaker::Counter() { return loops_.empty() ? b_.I32(UpTo(3)) : Any(
 
 // What a program might index with.
 NodeId FunctionMaker::Index() {
-  if (!loops_.empty() && Chance(60))
+  if (!loops_.empty() && Chance(60)) {
     return Cast(kI32, (Chance(70) ? loops_.back() : Any(loops_)).induction);
+  }
   if (Chance(30)) return parameters_[ProgramShape::kWidth + UpTo(2)];
-  if (Chance(15))
+  if (Chance(15)) {
     return b_.Binary(Chance(50) ? kDiv : kRem, item_, parameters_[ProgramShape::kWidth]);
+  }
   return Chance(50) ? item_ : Coordinate();
 }
 
@@ -136,8 +139,10 @@ NodeId FunctionMaker::Affine() {
 
 NodeId FunctionMaker::Leaf(Type type) {
   if (type == kI32 && Chance(35)) return Chance(25) ? Counter() : Index();
-  if (const NodeId earlier = Chance(15) ? Recall(expressions_, type) : kNoNode; earlier != kNoNode)
+  if (const NodeId earlier = Chance(15) ? Recall(expressions_, type) : kNoNode;
+      earlier != kNoNode) {
     return earlier;
+  }
   const std::vector<size_t> found = Variables([&](Variable v) { return v.type == type; });
   if (!found.empty() && Chance(75)) return values_[Any(found)];
   return type != kI32 && Chance(type == kBool ? 90 : 30) ? Cast(type, Leaf(kI32)) : Constant(type);

@@ -249,8 +249,9 @@ void FunctionMaker::Store() {
 
 NodeId FunctionMaker::UpdateElement(Op op, Kind kind, NodeId array, NodeId index, NodeId value) {
   std::vector<NodeId> inputs = {array, InBounds(array, index), value};
-  if (op == kCompareExchange)
+  if (op == kCompareExchange) {
     inputs.push_back(Chance(50) ? Element(kind, array, index, kNoNode) : value);
+  }
   return b_.Fixed(op, TypeOf(kind), inputs, ToPayload(sunda::Access{kind}));
 }
 
@@ -292,8 +293,9 @@ void FunctionMaker::LoadIfInBounds() {
   const NodeId value =
       b_.Fixed(kLoad, TypeOf(kind), {{array, index}}, ToPayload(sunda::Access{kind}));
   for (const size_t i :
-       Variables([&](Variable v) { return v.is_assignable && v.type == TypeOf(kind); }))
+       Variables([&](Variable v) { return v.is_assignable && v.type == TypeOf(kind); })) {
     values_[i] = value;
+  }
   Goto(done);
   Bind(outside);
   // This arm then stays in the loop, but compiles to a dead end.

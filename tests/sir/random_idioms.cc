@@ -157,8 +157,9 @@ NodeId FunctionMaker::Term(Type type, Phrase& phrase, NodeId sibling) {
   });
   const auto& [op, result, inputs] = *Any(fitting.empty() ? overloads : fitting);
   std::array in = {kNoNode, kNoNode, kNoNode};
-  for (size_t i = 0; i < inputs.size(); ++i)
+  for (size_t i = 0; i < inputs.size(); ++i) {
     in[i] = Term(inputs[i], phrase, i == 0 ? sibling : in[i - 1]);
+  }
   const size_t last = inputs.size() - 1;
   if (last > 0 && inputs[last] == inputs[last - 1] &&
       Chance(type == kBool || op == kSelect ? 35 : 8)) {

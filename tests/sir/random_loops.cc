@@ -91,8 +91,9 @@ void FunctionMaker::Repeat(int nesting) {
   loops_.push_back(loop);
   // First, where these look most like something to hoist.
   if (!shape_.is_dense && Chance(20)) LoadIfInBounds();
-  if (Chance(30) && std::ranges::count(shape_.actions, Action::kCheckBound) != 0 && b_.is_open())
+  if (Chance(30) && std::ranges::count(shape_.actions, Action::kCheckBound) != 0 && b_.is_open()) {
     CheckBound();
+  }
   Statements(nesting);
   loops_.pop_back();
   Goto(loop.next);

@@ -62,8 +62,9 @@ NodeId FunctionMaker::Reference(Sort sort, bool is_own, int depth) {
 
 NodeId FunctionMaker::Root(bool is_own) {
   if (is_own) return Element(Kind::kRef, parameters_[ProgramShape::kOwned], OwnIndex(0), kNoNode);
-  if (Chance(50))
+  if (Chance(50)) {
     return Chance(50) ? parameters_[ProgramShape::kSelf] : LoadField(model().root, kNoNode);
+  }
   const NodeId shared = parameters_[ProgramShape::kShared];
   return Element(Kind::kRef, shared, IndexInto(shared), kNoNode);
 }

@@ -77,8 +77,9 @@ ProgramShape RandomShape(int dimensions, bool only_32_bits, Random& random) {
   }
   shape.may_trap = Chance(shape.is_dense || shape.is_regular ? 10 : 30, random);
   if (Chance(25, random)) shape.atomics = {Op::kFetchAdd};
-  if (!shape.is_regular && Chance(8, random))
+  if (!shape.is_regular && Chance(8, random)) {
     shape.atomics = {Op::kFetchAdd, Op::kExchange, Op::kCompareExchange};
+  }
   const int most = shape.is_dense ? 1 : 4;  // Of scalars, and of arrays.
   const auto add = [&](Declared type, bool is_owned) {
     shape.parameters.push_back(type);
@@ -168,8 +169,9 @@ Sizes RandomSizes(const ProgramShape& shape, Random& random) {
                               : shape.is_regular ? 4 + random() % 6
                                                  : random() % 10];
   }
-  for (size_t i = 1; i < dimensions; ++i)
+  for (size_t i = 1; i < dimensions; ++i) {
     sizes.extent[i] = Pick(std::array{1, 2, 2, 3 - static_cast<int>(i - 1)}, random);
+  }
   // Enough for several threads, constant arguments and a full arena. What follows a throw is slow
   // to check.
   if (dimensions == 1 && !shape.may_trap && !shape.may_throw && Chance(1, random)) {
@@ -184,8 +186,9 @@ Sizes RandomSizes(const ProgramShape& shape, Random& random) {
 // Launches of one method often keep their sizes, which the runtime may then take as constants. One
 // that is larger by one is the hardest to tell from those that a variant was made for.
 Sizes Varied(Sizes sizes, const ProgramShape& shape, Random& random) {
-  if (Chance(25, random) || sizes.items() > 1000)
+  if (Chance(25, random) || sizes.items() > 1000) {
     return Chance(50, random) ? RandomSizes(shape, random) : sizes;
+  }
   if (Chance(25, random)) sizes.small = (sizes.small + 1) % 12;
   if (!shape.is_plain_call() && Chance(25, random)) {
     if (sizes.width == sizes.extent[0]++) ++sizes.width;
@@ -233,10 +236,12 @@ std::vector<Method> RandomMethods(const ProgramShape& shape, bool only_32_bits, 
 
 std::string RandomSettings(Random& random) {
   std::string settings;
-  if (Chance(35, random))
+  if (Chance(35, random)) {
     settings += " inline_budget " + std::to_string(Pick(std::array{0, 0, 100, 400}, random));
-  if (Chance(25, random))
+  }
+  if (Chance(25, random)) {
     settings += " warm_up_items " + std::to_string(Pick(std::array{1, 9, 40}, random));
+  }
   if (Chance(30, random)) settings += " made_up_profile " + std::to_string(random() % 1000);
   return settings;
 }

@@ -153,8 +153,9 @@ class RandomTest : public testing::Test {
   absl::StatusOr<uint32_t> RunOn(const std::shared_ptr<Device>& device, const Trial& trial,
                                  std::span<const Reference> references) {
     if (const std::string path = absl::GetFlag(FLAGS_save); !path.empty()) {
-      if (!(std::ofstream(path) << trial.File()))
+      if (!(std::ofstream(path) << trial.File())) {
         return absl::InvalidArgumentError("cannot write " + path);
+      }
     }
     const Report report = trial.RunOn(device, references);
     tally_.Add(report);

@@ -86,11 +86,13 @@ class Reducer {
     for (std::string before; before != file_;) {
       before = file_;
       ShrinkLaunches();
-      for (size_t function = best_.program->functions().size(); function-- > 0;)
+      for (size_t function = best_.program->functions().size(); function-- > 0;) {
         ShrinkFunction(function);
+      }
       for (size_t run = 0; run < best_.invocations.size(); ++run) {
-        for (size_t index = best_.invocations[run].arguments.size(); index-- > 0;)
+        for (size_t index = best_.invocations[run].arguments.size(); index-- > 0;) {
           ShrinkArgument(run, index);
+        }
       }
     }
     return file_;
@@ -134,8 +136,9 @@ class Reducer {
       fewer.erase(fewer.begin() + end - 2, fewer.begin() + end);
       if (TryWith([&](Trial& trial) {
             trial.settings = fewer.empty() ? "" : " " + absl::StrJoin(fewer, " ");
-          }))
+          })) {
         words = fewer;
+      }
     }
     for (size_t run = 0; run < best_.invocations.size(); ++run) {
       for (size_t d = 0; d < Extent().size(); ++d) {
@@ -156,11 +159,13 @@ class Reducer {
       return *best_.program->GraphOf(*function());
     };
     if (number >= best_.program->functions().size() ||
-        best_.program->GraphOf(*function()) == nullptr)
+        best_.program->GraphOf(*function()) == nullptr) {
       return;
+    }
     const size_t functions = best_.program->functions().size();
-    if (Try({Edit::kDropFunction, function()}) && best_.program->functions().size() < functions)
+    if (Try({Edit::kDropFunction, function()}) && best_.program->functions().size() < functions) {
       return;
+    }
     // From the back, since the numbers of the later nodes change.
     const auto each_run = [&](NodeId length, auto visit) {
       for (NodeId end = graph().node_count(); end > 0; end -= std::min(end, length)) {
@@ -178,8 +183,9 @@ class Reducer {
       const int inputs = std::min<int>(node.input_count, Node::kInlineInputs);
       for (int how = Edit::kZero; how < Edit::kFirstInput + inputs; ++how) {
         if (how >= Edit::kFirstInput &&
-            graph()[graph().inputs(id)[how - Edit::kFirstInput]].type != node.type)
+            graph()[graph().inputs(id)[how - Edit::kFirstInput]].type != node.type) {
           continue;
+        }
         if (Try({static_cast<Edit::How>(how), function(), id, end})) return;
       }
     });
@@ -213,8 +219,9 @@ class Reducer {
 
 absl::StatusOr<std::string> Reduce(const std::string& device, const std::string& path) {
   std::string text;
-  if (!std::getline(std::ifstream(path), text, '\0'))
+  if (!std::getline(std::ifstream(path), text, '\0')) {
     return absl::NotFoundError("cannot read " + path);
+  }
   SUNDA_ASSIGN_OR_RETURN(Trial trial, Trial::Read(text, path));
   const Finding finding = Judge(trial, device, kMaxTrialTime);
   if (!finding.is_sound) {

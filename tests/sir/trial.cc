@@ -17,8 +17,9 @@ absl::Status FindAgain(const TextProgram& program, const Method*& method,
                        std::vector<Argument>& arguments) {
   SUNDA_ASSIGN_OR_RETURN(method, program.Find(method->name));
   for (Argument& argument : arguments) {
-    if (argument.maker != nullptr)
+    if (argument.maker != nullptr) {
       SUNDA_RETURN_IF_ERROR(FindAgain(program, argument.maker, argument.inputs));
+    }
   }
   return absl::OkStatus();
 }
@@ -60,8 +61,9 @@ absl::StatusOr<Trial> Trial::Read(const std::string& file, const std::string& na
             "every run must launch the same function in as many dimensions");
       }
     }
-    if (!status.ok())
+    if (!status.ok()) {
       return absl::InvalidArgumentError(absl::StrCat(name, ":", number, ": ", status.message()));
+    }
   }
   if (trial.invocations.empty()) return absl::InvalidArgumentError(name + " has no `; run:` line");
   return trial;

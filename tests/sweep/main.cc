@@ -222,8 +222,9 @@ absl::StatusOr<int> Sweep(std::span<char* const> libraries) {
 
   Snapshot call = {.arguments = {{Kind::kI64, {std::bit_cast<uint64_t>(&bench)}}}};
   ObjectImage names = {.type = "java.lang.String[]", .element = Kind::kRef};
-  for (const char* name : libraries)
+  for (const char* name : libraries) {
     names.Append(call.Add({.type = "java.lang.String", .text = name}));
+  }
   call.arguments.push_back(call.Add(std::move(names)));
   SUNDA_ASSIGN_OR_RETURN(const OwnedValues arguments, java->Restore(call));
   const Completion status = java->CallReference(*run, arguments.values());
@@ -237,7 +238,8 @@ absl::StatusOr<int> Sweep(std::span<char* const> libraries) {
 int main(int argc, char** argv) {
   const std::vector<char*> words = absl::ParseCommandLine(argc, argv);
   const absl::StatusOr<int> status = sunda::java::Sweep(std::span(words).subspan(1));
-  if (!status.ok())
+  if (!status.ok()) {
     std::fprintf(stderr, "sweep: %s\n", std::string(status.status().message()).c_str());
+  }
   return status.value_or(2);
 }
