@@ -39,8 +39,9 @@ IndexNodes FindIndexNodes(const StructuredGraph& graph, uint32_t first_index) {
   IndexNodes nodes = {kNoNode, kNoNode, kNoNode};
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
-    if (node.op == Op::kParam && node.index() >= first_index)
+    if (node.op == Op::kParam && node.index() >= first_index) {
       nodes[node.index() - first_index] = id;
+    }
   }
   return nodes;
 }

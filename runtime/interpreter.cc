@@ -1,13 +1,12 @@
 #include "runtime/interpreter.h"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
-#include "base/check.h"
 #include "graph/evaluate.h"
 #include "graph/profile.h"
 #include "graph/signature.h"
+#include "runtime/host_operations.h"
 #include "runtime/snippet_graphs.h"
 
 namespace sunda {
@@ -35,19 +34,8 @@ Value EvaluateNode(const StructuredGraph& graph, const Node& node, const Value* 
   return Evaluate(node.op, node.type, operand, a, b, c);
 }
 
-// From the inputs of an atomic op that follow its array and index, or its object.
-AtomicUpdate UpdateOf(Op op, std::span<const Value> inputs) {
-  if (inputs.size() == 2) return {AtomicUpdate::kCompareExchange, inputs[0], inputs[1]};
-  const bool adds = op == Op::kFetchAdd || op == Op::kFetchAddField;
-  return {adds ? AtomicUpdate::kAdd : AtomicUpdate::kExchange, inputs[0]};
-}
-
 bool IsPlainPrimitive(Access access) {
   return access.kind != Kind::kRef && access.order == Order::kPlain;
-}
-
-void Fence(Access access) {
-  if (access.order != Order::kPlain) std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 }  // namespace
@@ -303,55 +291,18 @@ void Interpreter::Call(const Node& node) {
 }
 
 Completion Interpreter::AskHost(const Node& node) {
-  const std::span<const Value> in = operands_;
-  switch (node.op) {
-    case Op::kInstanceOf:
-      return {Value::Bool(in[0].bits != 0 && host_.InstanceOf(in[0], node.class_operand()))};
-    case Op::kHasClass:
-      return {Value::Bool(in[0].bits != 0 && &host_.ClassOf(in[0]) == &node.class_operand())};
-    case Op::kLoad: {
-      const Value value = host_.LoadElement(in[0], in[1].i32(), node.access().kind);
-      Fence(node.access());
-      return {value};
-    }
-    case Op::kStore: {
-      if (profile_ != nullptr && node.access().kind == Kind::kRef) NoteClass(host_.ClassOf(in[0]));
-      Fence(node.access());
-      const Completion stored = host_.StoreElement(in[0], in[1].i32(), node.access().kind, in[2]);
-      Fence(node.access());
-      return stored;
-    }
-    case Op::kFetchAdd:
-    case Op::kExchange:
-    case Op::kCompareExchange:
-      return host_.UpdateElement(in[0], in[1].i32(), node.access().kind,
-                                 UpdateOf(node.op, in.subspan(2)));
-    case Op::kFetchAddField:
-    case Op::kExchangeField:
-    case Op::kCompareExchangeField:
-      if (node.field().is_static) return host_.UpdateField({}, node.field(), UpdateOf(node.op, in));
-      return host_.UpdateField(in[0], node.field(), UpdateOf(node.op, in.subspan(1)));
-    case Op::kLoadField:
-      return {in.empty() ? host_.LoadStatic(node.field()) : host_.LoadField(in[0], node.field())};
-    case Op::kStoreField:
-      if (node.field().is_static) {
-        host_.StoreStatic(node.field(), in[0]);
-      } else {
-        host_.StoreField(in[0], node.field(), in[1]);
-      }
-      return {};
-    case Op::kInitialize: {
-      if (program_.IsInitialized(node.class_operand())) return {};
-      const Completion completion = host_.Initialize(node.class_operand());
-      if (!program_.IsInitialized(node.class_operand())) ++unfinished_initializations_;
-      return completion;
-    }
-    case Op::kNew: return host_.New(node.class_operand());
-    case Op::kNewArray: return host_.NewArray(node.class_operand(), in);
-    case Op::kMonitorEnter: host_.MonitorEnter(in[0]); return {};
-    case Op::kMonitorExit: return host_.MonitorExit(in[0]);
-    default: SUNDA_UNREACHABLE();
+  if (node.op == Op::kInitialize) return Initialize(node.class_operand());
+  if (node.op == Op::kStore && node.access().kind == Kind::kRef && profile_ != nullptr) {
+    NoteClass(host_.ClassOf(operands_[0]));
   }
+  return PerformOnHost(host_, node, operands_);
+}
+
+Completion Interpreter::Initialize(const Class& type) {
+  if (program_.IsInitialized(type)) return {};
+  const Completion completion = host_.Initialize(type);
+  if (!program_.IsInitialized(type)) ++unfinished_initializations_;
+  return completion;
 }
 
 void Interpreter::Complete(const Node& node, Completion completion) {

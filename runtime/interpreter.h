@@ -100,6 +100,7 @@ class Interpreter {
   void Step(const Node& node);
   void Call(const Node& node);
   Completion AskHost(const Node& node);
+  Completion Initialize(const Class& type);
   void Complete(const Node& node, Completion completion);
   void Return(Value value);
   void RaiseTrap(TrapInfo trap, std::span<const Value> details);

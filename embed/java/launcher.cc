@@ -1,17 +1,18 @@
 #include "embed/java/launcher.h"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <clocale>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "base/external_tool.h"
 #include "base/status.h"
 
 namespace sunda::java {
@@ -37,14 +38,11 @@ constexpr const char* kOptions[] = {
     "-XX:-RewriteFrequentPairs",
 };
 
-std::vector<std::string> SplitPath(std::string_view path) {
-  return absl::StrSplit(std::string(path), ':');
-}
-
 // It is the `java` command, and not the JVM, that replaces "dir/*" by the jars in dir.
 std::string ExpandWildcards(std::string_view class_path) {
   std::vector<std::string> entries;
-  for (const std::string& entry : SplitPath(class_path)) {
+  const std::vector<std::string> given = absl::StrSplit(std::string(class_path), ':');
+  for (const std::string& entry : given) {
     std::vector<std::string> jars;
     if (fs::path(entry).filename() == "*") {
       std::error_code error;
@@ -65,13 +63,9 @@ std::string ExpandWildcards(std::string_view class_path) {
 
 absl::StatusOr<fs::path> FindJavaHome() {
   if (const char* home = std::getenv("JAVA_HOME"); home != nullptr && *home != '\0') return home;
-  const char* path = std::getenv("PATH");
-  for (const std::string& folder : SplitPath(path != nullptr ? path : "")) {
-    std::error_code error;
-    const fs::path java = fs::canonical(fs::path(folder) / "java", error);
-    if (!error && fs::is_regular_file(java, error) && access(java.c_str(), X_OK) == 0) {
-      return java.parent_path().parent_path();
-    }
+  if (const std::optional<std::string> java = FindTool("java")) {
+    std::error_code ignored;
+    return fs::canonical(*java, ignored).parent_path().parent_path();
   }
   return absl::FailedPreconditionError(
       "found no JVM: JAVA_HOME is not set and there is no java on PATH; install Java 17 or later");

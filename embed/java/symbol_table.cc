@@ -107,11 +107,7 @@ bool HasPureInitializer(const JavaClass& type) {
 
 }  // namespace
 
-bool JavaClass::IsSubclassOf(const JavaClass& ancestor) const {
-  const JavaClass* type = this;
-  while (type != nullptr && type != &ancestor) type = type->super;
-  return type != nullptr;
-}
+bool JavaClass::IsSubclassOf(const JavaClass& ancestor) const { return HasFieldsOf(&ancestor); }
 
 const JavaField* Members::FindField(std::string_view name, std::string_view descriptor) const {
   return FindMember(fields, name, descriptor);
