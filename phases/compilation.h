@@ -36,6 +36,9 @@ struct Lessons {
   bool calls_follow_effects = false;     // So an item that leaves in a function cannot start again.
   bool needs_exception_objects = false;  // A Confine has failed.
 
+  // No item returns but by catching what it throws, so there is no waiting for the profile.
+  bool catches_every_throw = false;
+
   bool graph_is_wrong = false;
 };
 
@@ -59,6 +62,7 @@ struct Compilation {
   std::vector<CallSite> calls;
   std::vector<const Assumption*> assumptions;
   uint32_t forced_exit_count = 0;
+  uint64_t inlined_nodes = 0;  // Over all attempts.
 
   // Set by a phase that finds that the kernel cannot be offloaded.
   struct Refusal {

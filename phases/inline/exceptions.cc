@@ -28,10 +28,26 @@ void Frame::FindDoomedBlocks() {
   }
 }
 
+bool Frame::HasCatchingCaller() const {
+  for (const Frame* frame = caller_; frame != nullptr; frame = frame->caller_) {
+    if (frame->source_[frame->call_ + 1].op == Op::kCatch) return true;
+  }
+  return false;
+}
+
 bool Frame::ThrowsOnDevice(NodeId id) const {
+  const Lessons& lessons = inlining_.lessons;
+  if (lessons.needs_exception_objects) return false;
+  if (lessons.catches_every_throw && source_[id].op == Op::kThrow && HasCatchingCaller()) {
+    return true;
+  }
   const Profile* profile = compilation_.policy.profile;
-  return profile != nullptr && !inlining_.lessons.needs_exception_objects &&
-         profile->ThrowsOften(SiteOf(id));
+  return profile != nullptr && profile->ThrowsOften(SiteOf(id));
+}
+
+void Frame::LeaveToThrow(NodeId at) {
+  inlining_.leaves_to_be_caught |= HasCatchingCaller();
+  LeaveUnsupported(at, "throws an exception");
 }
 
 // The edge that an exception from the node takes, if what was caught is used only beyond that edge
@@ -107,7 +123,7 @@ void Frame::CopyThrow(NodeId id) {
   if (const std::optional<Label> catcher = ThrowsOnDevice(id) ? CatcherOf(id) : std::nullopt) {
     b_.Goto(*catcher, {{Map(source_[id].in[0])}});
   } else {
-    LeaveUnsupported(id, "throws an exception");
+    LeaveToThrow(id);
   }
 }
 

@@ -62,8 +62,7 @@ void Frame::EnterBlock(BlockId block) {
   if (doomed_to_.empty() || doomed_to_[block] == kNoNode) return;
   b_.SetPosition(MapPosition(source_[doomed_to_[block]].position));
   // The Params stand first, and a frame is resumed after them.
-  LeaveUnsupported(std::max<NodeId>(source_.end_of_phis(block), arguments_.size()),
-                   "throws an exception");
+  LeaveToThrow(std::max<NodeId>(source_.end_of_phis(block), arguments_.size()));
 }
 
 NodeId Frame::CopyFloating(NodeId id) {

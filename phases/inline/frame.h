@@ -59,6 +59,7 @@ struct Inlining {
   int recursive_inlinings = 0;
   std::vector<Function> functions;
   bool is_in_function = false;
+  bool leaves_to_be_caught = false;  // An exit stands for a Throw that a caller may catch.
 
   std::vector<Dispatch> dispatches;
   // Objects whose class is known in the blocks that a given one dominates.
@@ -135,7 +136,9 @@ class Frame final : public Copier {
 
   // exceptions.cc
   void FindDoomedBlocks();
+  bool HasCatchingCaller() const;
   bool ThrowsOnDevice(NodeId id) const;
+  void LeaveToThrow(NodeId at);
   std::optional<Edge> ExceptionEdgeOf(NodeId id) const;
   // Where an exception from the node goes, if some inlined frame catches it.
   std::optional<Label> CatcherOf(NodeId id);
