@@ -136,6 +136,7 @@ class Pipeline {
     result_.kernel.calls = std::move(compilation_.calls);
     result_.assumptions = std::move(compilation_.assumptions);
     result_.forced_exit_count = compilation_.forced_exit_count;
+    result_.work = compilation_.inlined_nodes;
     return std::move(result_);
   }
 

@@ -31,6 +31,8 @@ struct CompilationResult {
   KernelInterface kernel;
   std::vector<const Assumption*> assumptions;  // It must not be launched once one is withdrawn.
   uint32_t forced_exit_count = 0;              // Policy::forced_exit can be any number below this.
+  // The nodes that inlining made, over all its attempts. The time to compile is in proportion.
+  uint64_t work = 0;
   std::vector<PhaseTime> phase_times;
 };
 

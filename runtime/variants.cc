@@ -24,6 +24,10 @@ constexpr uint64_t kItemsPerRareExit = 64;
 constexpr int kMaxLessons = 256;
 constexpr int kMaxResamples = 8;
 constexpr int kMaxCompilationsPerRound = 64;
+// Within those a large kernel could still take minutes. So past this much CompilationResult::work,
+// which is about a second's, each further node waits for an exit, which costs about as much.
+constexpr uint64_t kFreeWork = 500'000;
+
 constexpr size_t kMaxRefusals = 8;
 
 constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
@@ -112,6 +116,7 @@ absl::Status Variants::AddVariant(const Request& request, uint64_t generation) {
   lock.unlock();
   SUNDA_ASSIGN_OR_RETURN(std::shared_ptr<Variant> variant, Build(request, plan));
   lock.lock();
+  work_ += variant->compiled.work;
   if (generation_ != generation) return absl::OkStatus();
   variant->number = latest_ == nullptr ? 1 : latest_->number + 1;
   latest_ = slots_[plan.slot] = std::move(variant);
@@ -235,6 +240,8 @@ bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
   if (std::ranges::count(slots_, &variant, [](const auto& slot) { return slot.get(); }) == 0) {
     return true;
   }
+  avoidable_exits_ += feedback.exits;
+  if (work_ > kFreeWork + avoidable_exits_) return false;
   int& count = has_lesson ? lessons_ : resamples_;
   if (count == (has_lesson ? kMaxLessons : kMaxResamples)) return false;
   ++count;

@@ -146,6 +146,8 @@ class Variants {
   bool speculate_ = true;
   int lessons_ = 0;  // How many variants have been dropped for their exits.
   int resamples_ = 0;
+  uint64_t work_ = 0;             // Of all its compilations.
+  uint64_t avoidable_exits_ = 0;  // Those that have called for a new variant.
 };
 
 }  // namespace sunda

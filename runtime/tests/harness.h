@@ -26,6 +26,7 @@ T Must(absl::StatusOr<T> value) {
 class TestProgram final : public Program {
  public:
   explicit TestProgram(const std::string& file = "programs.sir");
+  explicit TestProgram(std::unique_ptr<TextProgram> text) : text_(std::move(text)) {}
 
   const Method& Find(std::string_view name) const { return *Must(text_->Find(name)); }
   const Class& ClassNamed(std::string_view name) const;

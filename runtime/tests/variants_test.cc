@@ -6,8 +6,11 @@
 #include <cstdint>
 #include <deque>
 #include <numeric>
+#include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "runtime/tests/harness.h"
 
 namespace sunda {
@@ -145,6 +148,37 @@ TEST_P(VariantsTest, ALaunchFromAClassInitializerDoesNotKeepCompiling) {
   host_.initialize = finish;
   EXPECT_EQ(Launch(*method, {host_.Wrap(counts)}, 5000).host_items, 1U);
   EXPECT_EQ(counts, Ints(5000, 2));
+}
+
+// Each item teaches one class, and each compilation inlines 100,000 nodes, though all are dead.
+TEST_P(VariantsTest, ALargeKernelIsNotCompiledForEveryLesson) {
+  if (GetParam() != "cpu") GTEST_SKIP() << "the limit is the same on every device";
+  constexpr int kClasses = 20;
+  std::string text = "func waste(x0: i32) {\n";
+  for (int i = 0; i < 1000; ++i) absl::StrAppend(&text, "x", i + 1, " = Mul x", i, ", x0\n");
+  text += "Return\n}\nfunc count(counts: i32[], i: i32) {\n";
+  for (int i = 0; i < 100; ++i) {
+    absl::StrAppend(&text, "x", i, " = Xor i, ", i, "\nCall waste(x", i, ")\n");
+  }
+  for (int i = 0; i < kClasses; ++i) {
+    text += absl::Substitute(
+        "is$0 = Eq i, $0\nIf is$0, use$0, next$0\nuse$0:\nInitialize C$0\nGoto next$0\nnext$0:\n",
+        i);
+  }
+  text += "counts[i] = 1\nReturn\n}\n";
+  for (int i = 0; i < kClasses; ++i) absl::StrAppend(&text, "class C", i, "\n");
+  TestProgram program(Must(TextProgram::Parse(text, "large.sir")));
+  host_.initialize = [&](const Class& type) {
+    program.initialized.insert(type.name);
+    return Completion();
+  };
+  const auto method =
+      Must(ExternalMethod::Install(program, program.Find("count"), device_,
+                                   {.dimensions = 1, .policy = {.inline_everything = true}}));
+  Ints counts(kClasses);
+  Launch(*method, {host_.Wrap(counts)}, kClasses);
+  EXPECT_EQ(counts, Ints(kClasses, 1));
+  EXPECT_EQ(method->compilation_count(), 5);
 }
 
 TEST_P(VariantsTest, ALaunchThatHasBegunIsNotRefused) {
