@@ -44,6 +44,7 @@ fails 2 'empty.json' "$sunda" java --dump empty.json -cp tests.jar Sample
 fails 2 "unknown device 'gpu'" "$sunda" java --device gpu -cp tests.jar Sample
 fails 2 'cannot write the report: no/folder' "$sunda" java --report no/folder -cp tests.jar Sample
 fails 2 "sunda.require is true or false, not 'yes'" "$sunda" java -Dsunda.require=yes Sample
+fails 2 'from the boot class path' "$sunda" java "-Xbootclasspath/a:$sunda.jar" Sample
 fails 2 '--report' "$sunda" java --report
 fails 2 "give the arguments that 'java' would get" "$sunda" java --verbose
 fails 2 'cannot run /nowhere/bin/java' env JAVA_HOME=/nowhere "$sunda" java Sample

@@ -27,6 +27,11 @@ public final class Agent {
             "the agent takes no options; set sunda.device, sunda.require, sunda.verbose or "
                 + "sunda.report with -D");
       }
+      // No class loader could then have an Insider of its own.
+      if (Agent.class.getClassLoader() == null) {
+        throw new IllegalArgumentException(
+            "the agent cannot run from the boot class path; take its jar off -Xbootclasspath/a");
+      }
       if (Settings.fromSystemProperties().hasOutputs()) Engine.instance();
     } catch (IllegalArgumentException e) {
       // An exception would make the JVM dump core.
