@@ -1,9 +1,12 @@
 // Translates a program to Sunda's functions as it parses it. The builder checks the types.
 //
-//   program    = { "record" NAME "{" names "}" | "fn" NAME "(" names ")" ["->" type] block |
-//   statement } names      = [ NAME ":" type { "," NAME ":" type } ] type       = ("int" | "float"
-//   | "bool" | RECORD) { "[]" } block      = "{" { statement } "}" statement  = "let" NAME "="
-//   value ";" | value ["=" value] ";" | "return" [value] ";"
+//   program    = { record | function | statement }
+//   record     = "record" NAME "{" names "}"
+//   function   = "fn" NAME "(" names ")" ["->" type] block
+//   names      = [ NAME ":" type { "," NAME ":" type } ]
+//   type       = ("int" | "float" | "bool" | RECORD) { "[]" }
+//   block      = "{" { statement } "}"
+//   statement  = "let" NAME "=" value ";" | value ["=" value] ";" | "return" [value] ";"
 //              | "if" value block ["else" block] | "while" value block
 //              | ["parallel"] "for" NAME "in" value ".." value block
 //   value      = C's operators || && == != < <= > >= + - * / % ! over
