@@ -132,7 +132,7 @@ class LoopWriter {
     const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
     const Reg overlap = Overlap(loop.iteration, analysis).Test(out_, loop.bound, lanes_);
     const Reg limit = out_.Compute(Opcode::kSelect, Type::kI32, overlap, i32(INT32_MIN),
-                                   EmitLimit(out_, loop, lanes_));
+                                   EmitLimit(out_, loop.bound, lanes_ - 1));
     LaneBody body(analysis, lanes_, out_, names_);
     body.EmitSetup();
     out_.Jump(test);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <vector>
 
 namespace sunda::lir {
@@ -25,6 +26,30 @@ LaneBody::LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out,
       values_(item_, analysis, lanes, out),
       mask_(values_.NewMask()) {
   for (BlockId block = 0; block < analysis.first_exit(); ++block) entries_.push_back({names.New()});
+}
+
+// A guard that an ascending value is below a bound holds in all lanes, if the first is below a
+// limit.
+void LaneBody::EmitSetup() {
+  values_.EmitSetup();
+  std::map<std::tuple<Opcode, Reg, int32_t>, Reg> limits;
+  for (BlockId block = 1; block < analysis_.first_exit() && lanes_ > 1; ++block) {
+    const Block& source = item_.blocks[block];
+    const Instruction& last = item_.code[source.end - 1];
+    const Instruction& test = item_.code[source.end - 2];
+    if (last.opcode != Opcode::kBranch || source.successors[1] < analysis_.first_exit() ||
+        test.result != last.in[0] || !analysis_.is_speculated(test.result) ||
+        test.opcode == Opcode::kEq || analysis_.stride(test.in[0], block) == 0) {
+      continue;
+    }
+    const int32_t reach = ReachOf(test.in[0]);
+    const auto [limit, is_new] = limits.try_emplace({test.opcode, test.in[1], reach});
+    if (is_new) {
+      limit->second =
+          EmitLimit(out_, test.in[1], reach, test.opcode == Opcode::kLt ? INT32_MIN : 0);
+    }
+    limits_[test.result] = limit->second;
+  }
 }
 
 void LaneBody::Emit(const Surroundings& surroundings) {
@@ -159,7 +184,7 @@ void LaneBody::Speculate(const Instruction& instruction, BlockId block, Reg mask
   const int side = analysis_.stride(instruction.in[0], block) != 0 ? 0 : 1;
   const Reg first = values_.Use(instruction.in[side], block);
   const Reg bound = values_.Use(instruction.in[1 - side], block);
-  const int64_t reach = int64_t{analysis_.stride(instruction.in[side])} * (lanes_ - 1);
+  const int32_t reach = ReachOf(instruction.in[side]);
   const auto test = [&](Opcode opcode, Reg a, Reg b) {
     return out_.Compute(opcode, Type::kBool, a, b);
   };
@@ -169,7 +194,10 @@ void LaneBody::Speculate(const Instruction& instruction, BlockId block, Reg mask
   };
 
   Reg result = first;
-  if (instruction.opcode == Opcode::kEq) {
+  if (const auto limit = limits_.find(instruction.result); limit != limits_.end()) {
+    Require(test(instruction.opcode, first, limit->second), true);
+    result = out_.Constant(Type::kBool, 1);
+  } else if (instruction.opcode == Opcode::kEq) {
     Require(reaches(bound), false);
     result = out_.Constant(Type::kBool, 0);
   } else {

@@ -8,6 +8,7 @@
 #define SUNDA_LIR_LANE_BODY_H_
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -35,7 +36,8 @@ class LaneBody {
 
   LaneBody(const LaneAnalysis& analysis, int lanes, FunctionWriter& out, BlockNames& names);
 
-  void EmitSetup() { values_.EmitSetup(); }
+  // This belongs before the loop.
+  void EmitSetup();
   // Goes on from the open block, and leaves none open.
   void Emit(const Surroundings& surroundings);
   // In place of Emit, for an analysis with a refilled loop. There is an item before `end`. It
@@ -69,6 +71,7 @@ class LaneBody {
   void EmitSample(BlockId latch);
   void EmitInstructions(BlockId block, Reg mask);
   void Speculate(const Instruction& instruction, BlockId block, Reg mask);
+  int32_t ReachOf(Reg ascending) const { return analysis_.stride(ascending) * (lanes_ - 1); }
   void Require(Reg condition, bool outcome);
 
   void EmitBranch(BlockId block, Reg condition);
@@ -89,6 +92,7 @@ class LaneBody {
   Reg until_sample_ = kNoReg;  // Trips of the loop that may be refilled.
   Reg parked_ = kNoReg;        // The lanes that wait for others to be refilled.
   std::vector<Entries> entries_;
+  std::map<Reg, Reg> limits_;  // By a guard's condition: see EmitSetup.
 };
 
 }  // namespace sunda::lir

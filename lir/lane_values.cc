@@ -47,7 +47,7 @@ void LaneValues::Survey() {
 bool LaneValues::NeedsLanes(const Instruction& instruction, int input, BlockId block) const {
   switch (instruction.opcode) {
     case Opcode::kLoad: return false;
-    case Opcode::kStoreLanes: return input == 2;
+    case Opcode::kStoreLanes: return input == 2 && lanes_ > 1;
     case Opcode::kAtomicAdd: return input == 2 && analysis_.IsAddOfEachLane(instruction, block);
     case Opcode::kStore:
       return input == 2 && std::ranges::any_of(instruction.in, [&](Reg reg) {
@@ -141,6 +141,12 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
     copy.in[3] = mask;
   }
   if (copy.opcode == Opcode::kActiveLanes) copy.in[0] = mask;
+  // An item that runs alone fills the first lane of an exit record.
+  if (lanes_ == 1 && copy.opcode == Opcode::kStoreLanes) copy.opcode = Opcode::kStore;
+  if (lanes_ == 1 && copy.opcode == Opcode::kActiveLanes) {
+    copy.opcode = Opcode::kMove;
+    copy.in[0] = out_.Constant(Type::kI32, 1);
+  }
   if (copy.result == kNoReg) {
     out_.Append(copy);
     return;

@@ -20,6 +20,9 @@ constexpr uint32_t kHotDepth = 3;
 // One straggler is no reason to refill: the items beside it may all be alike.
 constexpr int64_t kMostIdleVectors = 12;
 
+// An edge is seldom wider.
+constexpr int kItemsBeforeRetry = 8;
+
 class SpanLoop {
  public:
   SpanLoop(const Function& item, Function& result) : out_(result), names_(out_) {
@@ -88,7 +91,8 @@ class SpanLoop {
     names_.Begin(rest);
     BranchOnItemsBefore(end_, some_left, finished_);
     names_.Begin(some_left);
-    const Reg count = out_.Compute(Opcode::kMin, Type::kI32, ItemsBefore(end_), width);
+    const Reg count = out_.Compute(Opcode::kMin, Type::kI32, ItemsBefore(end_),
+                                   out_.Constant(Type::kI32, kItemsBeforeRetry));
     EmitGeneral(general, plan.narrowest, out_.Compute(Opcode::kAdd, Type::kI32, x_, count), setup);
     Finish();
   }
@@ -158,31 +162,34 @@ class SpanLoop {
 }  // namespace
 
 std::optional<Function> RunInLanes(const Function& item, int dimensions, const LanePlan& plan) {
-  const bool has_lanes = plan.widest > 1;
-  const LaneAnalysis general(item, has_lanes, /*speculate=*/false);
-  if (!general.succeeded()) return std::nullopt;
-
   Function result;
+  const auto alone = [&] { return LaneAnalysis(item, /*has_lanes=*/false, /*speculate=*/false); };
+  const auto masked = [&] { return LaneAnalysis(item, /*has_lanes=*/true, /*speculate=*/false); };
   if (dimensions == 0) {
-    SpanLoop(item, result).EmitCall(general);
+    SpanLoop(item, result).EmitCall(alone());
     return result;
   }
-  if (has_lanes) {
-    const LaneAnalysis fast(item, has_lanes, /*speculate=*/true);
-    if (fast.has_fast_body()) {
-      if (const RowWalks walks(item, fast); !walks.loops.empty()) {
-        const Function unrolled = Unroll(item, walks.loops, RowWalks::kTrips);
-        const LaneAnalysis faster(unrolled, has_lanes, /*speculate=*/true);
-        if (faster.has_fast_body()) {
-          SpanLoop(unrolled, result).EmitBodies(faster, general, {plan.widest, plan.narrowest});
-          return result;
-        }
-      }
-      SpanLoop(item, result).EmitBodies(fast, general, plan);
+  if (plan.widest == 1) {
+    SpanLoop(item, result).EmitOneBody(alone(), 1);
+    return result;
+  }
+
+  const LaneAnalysis fast(item, /*has_lanes=*/true, /*speculate=*/true);
+  const LaneAnalysis general = fast.has_fast_body() && plan.narrowest == 1 ? alone() : masked();
+  if (!general.succeeded()) return std::nullopt;
+  if (!fast.has_fast_body()) {
+    SpanLoop(item, result).EmitOneBody(general, plan.widest);
+    return result;
+  }
+  if (const RowWalks walks(item, fast); !walks.loops.empty()) {
+    const Function unrolled = Unroll(item, walks.loops, RowWalks::kTrips);
+    const LaneAnalysis faster(unrolled, /*has_lanes=*/true, /*speculate=*/true);
+    if (faster.has_fast_body()) {
+      SpanLoop(unrolled, result).EmitBodies(faster, general, {plan.widest, plan.narrowest});
       return result;
     }
   }
-  SpanLoop(item, result).EmitOneBody(general, plan.widest);
+  SpanLoop(item, result).EmitBodies(fast, general, plan);
   return result;
 }
 

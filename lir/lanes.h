@@ -32,7 +32,7 @@ struct Refill {
 
 struct LanePlan {
   int widest = 1;     // What the item was lowered for.
-  int narrowest = 1;  // Enough for a general body that seldom runs.
+  int narrowest = 1;  // Of a general body beside a fast one: 1 or 8.
   Refill refill;
 };
 

@@ -62,14 +62,12 @@ std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop) {
   return counted;
 }
 
-Reg EmitLimit(FunctionWriter& out, const CountedLoop& loop, int trips) {
-  const int32_t lowest = INT32_MIN + (trips - 1);  // From which the subtraction does not wrap.
-  if (const Register bound = out.function().registers[loop.bound]; bound.is_constant) {
-    return out.Constant(Type::kI32, std::max(bound.value.i32(), lowest) - (trips - 1));
+Reg EmitLimit(FunctionWriter& out, Reg bound, int32_t reach, int32_t lowest) {
+  if (const Register known = out.function().registers[bound]; known.is_constant) {
+    return out.Constant(Type::kI32, std::max(known.value.i32(), lowest + reach) - reach);
   }
-  const Reg bound =
-      out.Compute(Opcode::kMax, Type::kI32, loop.bound, out.Constant(Type::kI32, lowest));
-  return out.Compute(Opcode::kSub, Type::kI32, bound, out.Constant(Type::kI32, trips - 1));
+  bound = out.Compute(Opcode::kMax, Type::kI32, bound, out.Constant(Type::kI32, lowest + reach));
+  return out.Compute(Opcode::kSub, Type::kI32, bound, out.Constant(Type::kI32, reach));
 }
 
 }  // namespace sunda::lir

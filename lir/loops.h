@@ -28,8 +28,8 @@ std::vector<LoopBounds> InnermostLoops(const Function& item);
 
 std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop);
 
-// The value below which the counter has `trips` more trips to go, or more.
-Reg EmitLimit(FunctionWriter& out, const CountedLoop& loop, int trips);
+// The i32 below which a value stays below `bound` when `reach` is added. It is at least `lowest`.
+Reg EmitLimit(FunctionWriter& out, Reg bound, int32_t reach, int32_t lowest = INT32_MIN);
 
 inline std::span<const Instruction> CodeOf(const Function& item, BlockId first, BlockId last) {
   return {item.code.data() + item.blocks[first].begin, item.code.data() + item.blocks[last].end};

@@ -88,6 +88,15 @@ NodeId ExpandDivision(Builder& b, Op op, NodeId x, NodeId divisor, bool divisor_
       return b.Binary(Op::kAnd, x, b.Integer(type, constant - 1));
     }
     quotient = DivideByPowerOfTwo(b, x, constant);
+  } else if (const Stamp range = b.graph().stamp(x);
+             constant > 0 && range.low >= 0 && range.high / constant <= range.low / constant + 1) {
+    // As where an index wraps round. Lanes can then speculate on a comparison.
+    const int64_t larger = range.high / constant;
+    const NodeId is_smaller = b.Compare(Op::kLt, x, b.Integer(type, larger * constant));
+    const int64_t unit = op == Op::kDiv ? 1 : constant;
+    const NodeId chosen =
+        b.Select(is_smaller, b.Integer(type, (larger - 1) * unit), b.Integer(type, larger * unit));
+    return op == Op::kDiv ? chosen : b.Binary(Op::kSub, x, chosen);
   } else {
     const Inverse inverse = type == Type::kI32 ? InvertNarrow(b, divisor) : InvertWide(b, constant);
     quotient = MultiplyByInverse(b, x, divisor, inverse, capabilities);

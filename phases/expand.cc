@@ -49,6 +49,24 @@ class Expander final : public Copier {
     return expanded;
   }
 
+  NodeId CopyFixed(NodeId id) override {
+    const Node& node = source_[id];
+    if (node.op != Op::kStore || SizeOf(node.access().kind) >= 4) return Copier::CopyFixed(id);
+    const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]),
+                             WithoutNarrowing(Map(node.in[2]), 8 * SizeOf(node.access().kind))};
+    return b_.Fixed(Op::kStore, node.type, inputs, node.payload);
+  }
+
+  // A value with the same low bits.
+  NodeId WithoutNarrowing(NodeId value, int bits) const {
+    const StructuredGraph& graph = b_.graph();
+    const auto mask = MatchWithConstant(graph, value, Op::kAnd);
+    if (mask && (~mask->constant & ((1 << bits) - 1)) == 0) return mask->input;
+    const auto down = MatchWithConstant(graph, value, Op::kShr);
+    const auto up = down ? MatchWithConstant(graph, down->input, Op::kShl) : std::nullopt;
+    return up && up->constant == down->constant && up->constant <= 32 - bits ? up->input : value;
+  }
+
   bool IsNative(const Node& node) const {
     const Capabilities& has = compilation_.capabilities;
     switch (node.op) {

@@ -36,11 +36,11 @@ inline constexpr Phase kPhases[] = {
     {"eliminate-conditions", EliminateConditions},
     {"separate-arrays", SeparateArrays},
     {"remove-proved-guards", RemoveProvedGuards},
-    {"convert-branches", ConvertBranches},  // After the guards are gone, when more arms are empty.
     {"unroll-loops", UnrollLoops},
     {"replace-unrolled-objects", ReplaceObjects},  // Small arrays now have constant indices.
     {"lower-objects", LowerObjects},
-    {"eliminate-loads", EliminateLoads},  // After unrolling, whose copies load the same things.
+    {"eliminate-loads", EliminateLoads},    // After unrolling, whose copies load the same things.
+    {"convert-branches", ConvertBranches},  // Once guards and loads are gone, more arms are empty.
     {"hoist-from-loops", HoistFromLoops},
     {"link-calls", LinkCalls},  // Late, since it tangles the loops that have calls.
     {"expand", Expand},         // Last: what it makes is opaque to the others.

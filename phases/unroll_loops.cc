@@ -2,6 +2,7 @@
 // The counter then folds into addresses, and what depended only on it can leave the loop outside.
 
 #include <optional>
+#include <utility>
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
@@ -57,16 +58,23 @@ class Unroller final : public Copier {
   }
 };
 
-}  // namespace
-
-std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
-                                           Compilation& /*compilation*/) {
+std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph) {
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block)) {
       return CopyWith<Unroller>(graph);
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+// Twice, for the rows and columns of a window.
+std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
+                                           Compilation& /*compilation*/) {
+  std::optional<StructuredGraph> once = UnrollInnermost(graph);
+  std::optional<StructuredGraph> twice = once ? UnrollInnermost(*once) : std::nullopt;
+  return twice ? std::move(twice) : std::move(once);
 }
 
 }  // namespace sunda

@@ -78,14 +78,14 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
   return ScalarCost(instruction) * (Is64Bit(type) || Is64Bit(operand) ? 2 : 1);
 }
 
-// Whether it is an access for which each lane is sure to have a cache line of its own.
+// Whether it is an access for which each lane is likely to have a cache line of its own.
 bool IsLineApart(const lir::Instruction& access, const lir::LaneAnalysis& analysis,
-                 lir::BlockId block) {
+                 lir::BlockId block, bool is_row_walk) {
   constexpr int kLineBytes = 64;
   if (access.kind == Kind::kVoid || access.in[1] == lir::kNoReg) return false;
   if (analysis.stride(access.in[0], block) != 0) return true;
   const lir::Stride index = analysis.stride(access.in[1], block);
-  return index != lir::kVarying && std::abs(index) * SizeOf(access.kind) > kLineBytes;
+  return index == lir::kVarying ? is_row_walk : std::abs(index) * SizeOf(access.kind) > kLineBytes;
 }
 
 double FrequencyOf(const lir::Block& block) { return std::pow(16, std::min(block.loop_depth, 8U)); }
@@ -149,24 +149,29 @@ int VectorsInFlight(const lir::Function& item, const lir::LaneAnalysis& analysis
 }
 
 int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analysis,
-                      bool walks_rows) {
+                      std::span<const uint32_t> row_walks) {
   // A longer loop on 64-bit values has enough to do at once, and no registers to spare.
   constexpr uint32_t kShortLoop = 24;
   uint32_t deepest = 0;
   uint32_t in_loops = 0;
   bool has_64_bit_lanes = false;
+  bool is_all_narrow = true;
+  bool walks_rows = false;
   for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
     const lir::Block& bounds = item.blocks[block];
     deepest = std::max(deepest, bounds.loop_depth);
     if (bounds.loop_depth > 0) in_loops += bounds.end - bounds.begin;
     for (const lir::Instruction& instruction : item.instructions(bounds)) {
-      walks_rows |= bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block);
+      const bool is_row_walk =
+          std::ranges::binary_search(row_walks, &instruction - item.code.data());
+      walks_rows |= bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block, is_row_walk);
+      is_all_narrow &= instruction.kind == Kind::kVoid || SizeOf(instruction.kind) < 4;
       has_64_bit_lanes |= instruction.result != lir::kNoReg &&
                           Is64Bit(item.type(instruction.result)) &&
                           analysis.stride(instruction.result) == lir::kVarying;
     }
   }
-  if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : 2);
+  if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : is_all_narrow ? 4 : 2);
   // Each lane that walks a row of its own is one more stream for the caches to follow.
   const int vectors = walks_rows ? 1 : VectorsInFlight(item, analysis, deepest);
   if (!has_64_bit_lanes) return kLanesPerVector * vectors;
@@ -196,10 +201,18 @@ lir::LanePlan PlanLanes(const lir::Function& item) {
   const std::vector<uint32_t> row_walks =
       has_fast_body ? lir::RowWalks(item, analysis).accesses : std::vector<uint32_t>();
   const double cost = CostInLanes(analysis, 1, analysis.first_exit() - 1, has_fast_body, row_walks);
-  if (cost >= CostAlone(item, analysis)) return {};
-  const int lanes = CountWorthRunning(item, analysis, !row_walks.empty());
-  return {lanes, kLanesPerVector,
-          has_fast_body ? ChooseRefill(analysis, cost, lanes) : lir::Refill{}};
+  const double cost_alone = CostAlone(item, analysis);
+  if (cost >= cost_alone) return {};
+  const int lanes = CountWorthRunning(item, analysis, row_walks);
+  if (!has_fast_body) return {lanes};
+
+  // The general body's vectors are seldom full.
+  constexpr double kFullness = 0.75;
+  const lir::LaneAnalysis general(item, /*has_lanes=*/true, /*speculate=*/false);
+  const bool are_masks_worth_it =
+      general.succeeded() &&
+      CostInLanes(general, 1, general.first_exit() - 1, false) < kFullness * cost_alone;
+  return {lanes, are_masks_worth_it ? kLanesPerVector : 1, ChooseRefill(analysis, cost, lanes)};
 }
 
 }  // namespace sunda::amd64

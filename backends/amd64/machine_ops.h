@@ -85,6 +85,20 @@
   OP(VShl,             "VPSLLV$Yrr",     "VPSLLV$Yrm",     "",          0) \
   OP(VShr,             "VPSRAVDYrr",     "VPSRAVDYrm",     "",          0) \
   OP(VUShr,            "VPSRLV$Yrr",     "VPSRLV$Yrm",     "",          0) \
+  /* Vectors of shorts. */ \
+  OP(WAdd,             "VPADDWYrr",      "VPADDWYrm",       "",          kCommutes) \
+  OP(WSub,             "VPSUBWYrr",      "VPSUBWYrm",       "",          0) \
+  OP(WMul,             "VPMULLWYrr",     "VPMULLWYrm",      "",          kCommutes) \
+  OP(WMin,             "VPMINSWYrr",     "VPMINSWYrm",      "",          kCommutes) \
+  OP(WMax,             "VPMAXSWYrr",     "VPMAXSWYrm",      "",          kCommutes) \
+  OP(WAbs,             "VPABSWYrr",      "VPABSWYrm",       "",          0) \
+  OP(WEqual,           "VPCMPEQWYrr",    "VPCMPEQWYrm",     "",          kCommutes) \
+  OP(WGreater,         "VPCMPGTWYrr",    "VPCMPGTWYrm",     "",          0) \
+  OP(WShlBy,           "VPSLLWYri",      "",                "",          kImmediate) \
+  OP(WShrBy,           "VPSRAWYri",      "",                "",          kImmediate) \
+  OP(WUShrBy,          "VPSRLWYri",      "",                "",          kImmediate) \
+  OP(WSignExtend,      "VPMOVSXWDYrr",   "",                "",          0) \
+  OP(WZeroExtend,      "VPMOVZXWDYrr",   "",                "",          0) \
   /* Shuffles. */ \
   OP(VBroadcast,       "VPBROADCAST$Yrr", "",              "",          0) \
   OP(VUpperHalf,       "VEXTRACTI128rr", "",               "",          kImmediate) \
@@ -102,10 +116,13 @@
   OP(LoadU16,          "",               "MOVZX32rm16",    "",          kLoads) \
   OP(FLoad,            "",               "VMOV@rm",        "",          kLoads) \
   OP(VLoad,            "",               "VMOVUPSYrm",     "",          kLoads) \
-  OP(VLoadI8,          "",               "VPMOVSXBDYrm",   "",          kLoads) \
-  OP(VLoadU8,          "",               "VPMOVZXBDYrm",   "",          kLoads) \
-  OP(VLoadI16,         "",               "VPMOVSXWDYrm",   "",          kLoads) \
-  OP(VLoadU16,         "",               "VPMOVZXWDYrm",   "",          kLoads) \
+  OP(VLoadI8,          "",               "VPMOVSXB$Yrm",   "",          kLoads) \
+  OP(VLoadU8,          "",               "VPMOVZXB$Yrm",   "",          kLoads) \
+  OP(VLoadI16,         "",               "VPMOVSXW$Yrm",   "",          kLoads) \
+  OP(VLoadU16,         "",               "VPMOVZXW$Yrm",   "",          kLoads) \
+  OP(VLoadI32,         "",               "VPMOVSXDQYrm",    "",          kLoads) \
+  OP(WLoadI8,          "",               "VPMOVSXBWYrm",    "",          kLoads) \
+  OP(WLoadU8,          "",               "VPMOVZXBWYrm",    "",          kLoads) \
   OP(VLoadOne,         "",               "VPBROADCAST$Yrm", "",         kLoads) \
   OP(VLoadHalf,        "",               "VMOVUPSrm",      "",          kLoads) \
   OP(VLoadMasked,      "",               "VMASKMOV&Yrm",   "",          kLoads) \
@@ -225,6 +242,8 @@ enum Condition : uint8_t {
 };
 
 constexpr Condition Negate(Condition condition) { return static_cast<Condition>(condition ^ 1); }
+
+constexpr bool IsSigned(Kind narrow) { return narrow == Kind::kI8 || narrow == Kind::kI16; }
 
 // The scalar load or store of a kind, to or from a general register.
 constexpr MachineOp IntegerLoad(Kind kind) {

@@ -26,11 +26,9 @@ Reg Selection::StrideVector(int stride, int part) {
 
 Parts Selection::Broadcast(Reg reg, int lanes) {
   const bool wide = Is64Bit(type(reg));
-  const Instruction* load = Definition(reg);
+  const Instruction* load = FoldableLoad(reg);
   Reg all = kNoReg;
-  // Straight from memory, if that is the one read and nothing can have been stored since.
-  if (load != nullptr && load->opcode == Opcode::kLoad && SizeOf(load->kind) >= 4 &&
-      values_[reg].reads == 1 && values_[reg].written_at + 1 == index_) {
+  if (load != nullptr && SizeOf(load->kind) >= 4) {
     all = out_.Load(kVector, {X86::kVLoadOne, wide}, AddressOf(*load));
   } else {
     Reg value = Scalar(reg);

@@ -7,11 +7,10 @@
 #include <optional>
 
 #include "backends/amd64/selection.h"
+#include "backends/amd64/short_lanes.h"
 
 namespace sunda::amd64 {
 namespace {
-
-bool IsSigned(Kind kind) { return kind == Kind::kI8 || kind == Kind::kI16; }
 
 X86 ConsecutiveLoad(Kind kind) {
   if (SizeOf(kind) == 1) return IsSigned(kind) ? X86::kVLoadI8 : X86::kVLoadU8;
@@ -83,6 +82,24 @@ Parts Selection::Indices(const Instruction& access, int lanes) {
   return this->lanes(index) > 1 ? PartsOf(index) : Broadcast(index, lanes);
 }
 
+const lir::Instruction* Selection::FoldableLoad(Reg reg) const {
+  const Instruction* load = Definition(reg);
+  return load != nullptr && load->opcode == Opcode::kLoad && values_[reg].reads == 1 &&
+                 values_[reg].written_at + 1 == index_
+             ? load
+             : nullptr;
+}
+
+std::optional<Parts> Selection::LoadAsLongs(Reg reg) {
+  const Instruction* load = FoldableLoad(reg);
+  if (load == nullptr || !IsWholeAndConsecutive(source_, *load)) return std::nullopt;
+  const int size = SizeOf(load->kind);
+  return EachPart(PartCount(lanes(reg), true), [&](int part) {
+    return out_.Load(kVector, {size == 4 ? X86::kVLoadI32 : ConsecutiveLoad(load->kind), true},
+                     AddressOf(*load) + 4 * size * part);
+  });
+}
+
 Parts Selection::VectorLoad(const Instruction& load) {
   const bool wide = SizeOf(load.kind) == 8;
   const int count = PartCount(lanes(load.result), wide);
@@ -150,7 +167,7 @@ Reg Selection::FromTopOfWord(Reg words, Kind kind) {
 }
 
 void Selection::VectorStore(const Instruction& store) {
-  if (StoreWithNeighbours()) return;
+  if (StoreShorts(store) || StoreWithNeighbours()) return;
   const Parts& values = PartsOf(store.in[2]);
   if (!IsConsecutive(store) && store.in[3] == kNoReg) {
     StoreScattered(store);

@@ -70,6 +70,7 @@ Parts Selection::LoadNarrowStrided(const Instruction& load) {
   const int32_t reach = (lanes(load.result) - 1) * step;
   const int32_t end = std::max(reach, 0) + size;
   const bool has_fours = 3 * std::abs(step) + size <= 16 && std::abs(reach) + size >= 16;
+  const bool is_signed = IsSigned(load.kind);
   const int together = has_fours ? 4 : 1;
   const Address first = AddressOf(load);
   return EachPart(lanes(load.result) / 8, [&](int part) {
@@ -80,12 +81,14 @@ Parts Selection::LoadNarrowStrided(const Instruction& load) {
       const int32_t start = std::min({offset_of(0), offset_of(together - 1), end - 4 * together});
       for (int k = 0; k < together; ++k) {
         const int byte = 4 * (lane % 4) + offset_of(k) - start;
-        picks[lane + k] = size == 1 ? byte << 24 : (byte + 1) << 24 | byte << 16;
+        const int32_t element = size == 1 ? byte : (byte + 1) << 8 | byte;
+        // A pick with its top bit set gives zero.
+        picks[lane + k] = is_signed ? element << (32 - 8 * size) : element | -1 << (8 * size);
       }
       return first + start;
     });
-    return FromTopOfWord(Vector(X86::kVShuffleBytes, false, {pieces, out_.Pooled(picks)}),
-                         load.kind);
+    const Reg picked = Vector(X86::kVShuffleBytes, false, {pieces, out_.Pooled(picks)});
+    return is_signed ? FromTopOfWord(picked, load.kind) : picked;
   });
 }
 

@@ -289,6 +289,9 @@ Parts Selection::VectorConversion(const Instruction& instruction) {
     return values_[instruction.in[0]].is_variable ? each(X86::kVMov) : parts;
   }
   if (instruction.opcode == Opcode::kZeroExtend) return Widen(parts, {X86::kVZeroExtend});
+  if (from == Type::kI32 && to == Type::kI64) {
+    if (const std::optional<Parts> longs = LoadAsLongs(instruction.in[0])) return *longs;
+  }
   if (from == Type::kI32) {
     return to == Type::kF32
                ? each(X86::kVFromInts)

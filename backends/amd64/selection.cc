@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "backends/amd64/short_lanes.h"
 #include "base/check.h"
 
 namespace sunda::amd64 {
@@ -15,7 +16,10 @@ MachineFunction SelectInstructions(const lir::Function& source) {
 }
 
 Selection::Selection(const lir::Function& source, MachineFunction& machine)
-    : source_(source), out_(machine), values_(source.registers.size()) {
+    : source_(source),
+      out_(machine),
+      values_(source.registers.size()),
+      short_fits_(FindShortValues(source)) {
   machine.function.code.reserve(4 * source.code.size());
   machine.function.registers.reserve(4 * source.code.size());
   machine.function.blocks.reserve(source.blocks.size());
@@ -38,19 +42,44 @@ void Selection::Run() {
     block_end_ = block.end;
     if (parameters_ == kNoReg) parameters_ = General(X86::kArgument, true, {});
     for (index_ = block.begin; index_ + 1 < block.end; ++index_) Select(source_.code[index_]);
-
-    const Instruction& last = source_.code[index_];
-    out_.set_position(last.position);
-    const int32_t condition = last.opcode == Opcode::kBranch ? SetFlags(last.in[0]) : 0;
-    out_.End({.opcode = last.opcode, .immediate = condition}, block.successors[0],
-             block.successors[1]);
+    SelectTerminator(block);
   }
   out_.RemoveDeadCode();
+}
+
+void Selection::SelectTerminator(const lir::Block& block) {
+  const Instruction& last = source_.code[index_];
+  const auto [first, second] = block.successors;
+  out_.set_position(last.position);
+  if (last.opcode != Opcode::kBranch) {
+    out_.End({.opcode = last.opcode}, first);
+  } else if (const std::optional<bool> outcome = KnownOutcome(last.in[0])) {
+    out_.Jump(*outcome ? first : second);
+  } else {
+    out_.End({.opcode = Opcode::kBranch, .immediate = SetFlags(last.in[0])}, first, second);
+  }
+}
+
+// What the fast body speculates is a constant from there on.
+std::optional<bool> Selection::KnownOutcome(Reg condition) {
+  const Instruction* definition = Definition(condition);
+  if (definition != nullptr && definition->opcode == Opcode::kNot) {
+    const std::optional<bool> outcome = KnownOutcome(definition->in[0]);
+    return outcome ? std::optional(!*outcome) : std::nullopt;
+  }
+  const Reg scalar = Scalar(condition);
+  if (!out_.function().is_constant(scalar)) return std::nullopt;
+  return out_.function().registers[scalar].value.bits != 0;
 }
 
 void Selection::Select(const Instruction& instruction) {
   const Reg result = instruction.result;
   out_.set_position(instruction.position);
+  if (IsShort(result)) {
+    SelectShort(instruction);
+    values_[result].written_at = index_;
+    return;
+  }
   switch (instruction.opcode) {
     case Opcode::kMove: SelectMove(instruction); break;
     case Opcode::kUndefined: {

@@ -68,6 +68,8 @@ class Selection {
 
   // selection.cc: values and control.
   void Select(const Instruction& instruction);
+  void SelectTerminator(const lir::Block& block);
+  std::optional<bool> KnownOutcome(Reg condition);
   void SelectMove(const Instruction& instruction);
   int lanes(Reg reg) const { return source_.registers[reg].lanes; }
   Type type(Reg reg) const { return source_.type(reg); }
@@ -120,6 +122,13 @@ class Selection {
   Parts SafeDivisors(const Parts& longs);
   Parts LaneByLane(const Instruction& instruction);
 
+  // select_shorts.cc
+  bool IsShort(Reg reg) const { return reg < short_fits_.size() && short_fits_[reg] != 0; }
+  void SelectShort(const Instruction& instruction);
+  Reg ShortArithmetic(const Instruction& instruction, int part);
+  Reg ShortPart(Reg reg, int part);
+  bool StoreShorts(const Instruction& store);  // Declines a value that is not short.
+
   // select_lanes.cc: moving values between lanes, widths and general registers.
   Parts Mask(Reg reg, bool is_wide);
   Parts Broadcast(Reg reg, int lanes);
@@ -144,6 +153,9 @@ class Selection {
   Reg ScalarLoad(const Address& address, Kind kind);
   void ScalarStore(const Address& address, Kind kind, Reg value);
   bool AddInPlace(const Instruction& store);
+  // The load just before, if nothing else reads its result. Its user may then make it instead.
+  const Instruction* FoldableLoad(Reg reg) const;
+  std::optional<Parts> LoadAsLongs(Reg reg);
   Parts VectorLoad(const Instruction& load);
   void VectorStore(const Instruction& store);
   Reg ScalarUpdate(const Instruction& update);
@@ -175,6 +187,8 @@ class Selection {
   MachineWriter out_;
   std::vector<Selected> values_;
   std::vector<Parts> conversions_;
+  const std::vector<uint8_t> short_fits_;
+  std::map<Reg, Parts> shorts_;
   uint32_t index_ = 0;  // Of the instruction being selected.
   uint32_t block_begin_ = 0;
   uint32_t block_end_ = 0;

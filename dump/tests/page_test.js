@@ -53,7 +53,7 @@ const cases = {
     assert.deepEqual(
         (await opsOf('.node.removed')).filter(op => /Phi|If|Load/.test(op)), ['If', 'Phi', 'Phi']);
     await browser.press('ArrowUp');
-    assert.deepEqual(await browser.texts('#changes-title'), ['convert-branches: no change']);
+    assert.deepEqual(await browser.texts('#changes-title'), ['remove-proved-guards: no change']);
   },
 
   async 'control and data edges differ, and frame states wait to be asked for'() {

@@ -26,7 +26,7 @@ constexpr Shape kShapes[] = {
     {"nbody", 16, false, false, true},  {"blackScholes", 8, false, false, false},
     {"matmul", 32, true, false, false}, {"convolve", 32, true, false, false},
     {"spmv", 1, false, true, false},    {"monteCarlo", 32, false, false, false},
-    {"dft", 8, false, true, false},     {"nearest", 8, false, false, false},
+    {"dft", 8, false, true, false},     {"nearest", 8, false, false, true},
 };
 
 std::string TextOf(const CompilationResult& result) {
@@ -72,9 +72,9 @@ TEST(WorkloadsTest, GetTheInstructionsThatTheyRelyOn) {
     const char* instruction;
   };
   constexpr Need kNeeds[] = {
-      {"grayscale", 16, "vpshufb"}, {"sobel", 16, "vpmovzxbd"},         {"heat", 1, "vaddpd"},
+      {"grayscale", 32, "vpshufb"}, {"sobel", 32, "vpmovzxbw"},         {"heat", 1, "vaddpd"},
       {"matvec", 8, "vshufps"},     {"standardize", 8, "vextracti128"}, {"primes", 16, "popcnt"},
-      {"fir", 16, "vpmuldq"},       {"histogram", 1, "movzx"},
+      {"fir", 16, "vpmovsxwq"},       {"histogram", 1, "movzx"},
   };
   for (const Need& need : kNeeds) {
     SCOPED_TRACE(need.kernel);
