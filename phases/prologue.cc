@@ -29,7 +29,9 @@ Value AskAbout(Value object, const Prologue::Step& step, HeapView& heap) {
                                               : heap.InstanceOf(object, type));
 }
 
-Value Compute(const Prologue::Step& step, const Launch& launch, const std::vector<Value>& values) {
+Value Compute(const Prologue::Step& step, const Launch& launch,
+              const Prologue::Workspace& workspace) {
+  const std::vector<Value>& values = workspace.values;
   switch (step.op) {
     case Op::kConstant: return {step.payload};
     case Op::kParam: return launch.arguments[step.payload];
@@ -64,6 +66,14 @@ Stamp Compute(const Prologue::Bound& bound, const Launch& launch,
   SUNDA_UNREACHABLE();
 }
 
+// `results` are the workspace's. What an earlier launch left there is overwritten, not cleared.
+template <typename Rule, typename Result>
+void ComputeFrom(size_t first, const std::vector<Rule>& rules, const Launch& launch,
+                 const Prologue::Workspace& workspace, std::vector<Result>& results) {
+  results.resize(rules.size());
+  for (size_t i = first; i < rules.size(); ++i) results[i] = Compute(rules[i], launch, workspace);
+}
+
 // Tests each sort of fact.
 struct Checker {
   bool operator()(const Prologue::Expectation& expected) const {
@@ -85,31 +95,21 @@ bool AreDisjoint(HeapView& heap, Value array, Value other) {
 }
 
 void Prologue::RunSteps(const Launch& launch, Workspace& workspace) const {
-  size_t next = workspace.values.size();
-  workspace.values.resize(steps.size());
-  for (; next < steps.size(); ++next) {
-    workspace.values[next] = Compute(steps[next], launch, workspace.values);
-  }
+  ComputeFrom(workspace.values.size(), steps, launch, workspace, workspace.values);
 }
 
 void Prologue::RunBounds(const Launch& launch, Workspace& workspace) const {
-  size_t next = workspace.stamps.size();
-  workspace.stamps.resize(bounds.size());
-  for (; next < bounds.size(); ++next) {
-    workspace.stamps[next] = Compute(bounds[next], launch, workspace);
-  }
+  ComputeFrom(workspace.stamps.size(), bounds, launch, workspace, workspace.stamps);
 }
 
 bool Prologue::Run(const Launch& launch, Workspace& workspace) const {
   const Checker holds{launch, workspace};
-  workspace.values.clear();
-  RunSteps(launch, workspace);
+  ComputeFrom(0, steps, launch, workspace, workspace.values);
   if (!std::ranges::all_of(assumed.expected_values, holds) ||
       !std::ranges::all_of(assumed.disjoint_arrays, holds)) {
     return false;
   }
-  workspace.stamps.clear();
-  RunBounds(launch, workspace);
+  ComputeFrom(0, bounds, launch, workspace, workspace.stamps);
   return std::ranges::all_of(assumed.true_bounds, holds);
 }
 

@@ -39,9 +39,10 @@ absl::StatusOr<Outcome> ExternalMethod::Launch(Host& host, std::span<const Value
     return absl::InvalidArgumentError(
         absl::StrCat(method().name, ": cannot run on ", options.max_threads, " threads"));
   }
-  Outcome outcome;
-  SUNDA_RETURN_IF_ERROR(
-      Invocation(*installed_, host, arguments, extent, items, options, outcome).Run());
+  absl::StatusOr<Outcome> outcome(absl::in_place);
+  absl::Status status =
+      Invocation(*installed_, host, arguments, extent, items, options, *outcome).Run();
+  if (!status.ok()) outcome = std::move(status);
   return outcome;
 }
 

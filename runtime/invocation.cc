@@ -208,7 +208,11 @@ absl::Status Invocation::Reassess(absl::Status failure, Job& job) {
 absl::Status Invocation::RunPinned(Kernel& kernel, Job& job) {
   const Stopwatch stopwatch(CopyTime());
   const std::span<PinnedArray> arrays = job.heap.arrays();
-  if (arrays.empty()) return Reassess(kernel.Run(job), job);
+  if (arrays.empty()) {
+    absl::Status status = kernel.Run(job);
+    if (!status.ok()) status = Reassess(std::move(status), job);
+    return status;
+  }
   do {
     const bool is_bounded = options_.max_pin_time.count() > 0;
     std::chrono::nanoseconds pin_time{0};

@@ -87,11 +87,11 @@ class Callable<R(Parameters...)> {
 
   // Calls a function that has no indices. Gives an absl::Status, or an absl::StatusOr<R>.
   auto operator()(const Argument<Parameters>&... arguments) const {
-    const absl::StatusOr<Result> result = executable_.Call(Data(arguments...));
+    const absl::StatusOr<Value> result = Call(arguments...);
     if constexpr (std::is_void_v<R>) {
       return result.status();
     } else {
-      return result.ok() ? absl::StatusOr<R>(*result->value.As<R>()) : result.status();
+      return result.ok() ? absl::StatusOr<R>(FromValue<R>(*result)) : result.status();
     }
   }
 
@@ -124,6 +124,22 @@ class Callable<R(Parameters...)> {
   static absl::StatusOr<Callable> Typed(const absl::StatusOr<Executable>& executable) {
     if (!executable.ok()) return executable.status();
     return Callable(*executable);
+  }
+
+  absl::StatusOr<Value> Call(const Argument<Parameters>&... arguments) const {
+    if constexpr ((Scalar<Parameters> && ...)) {
+      return executable_.CallWithScalars(
+          std::array<Value, sizeof...(Parameters)>{arguments.value_...});
+    } else {
+      const absl::StatusOr<Result> result = executable_.Call(Data(arguments...));
+      return result.ok() ? absl::StatusOr<Value>(result->value.value_) : result.status();
+    }
+  }
+
+  template <Scalar T>
+  static T FromValue(Value value) {
+    if constexpr (std::is_same_v<T, float>) return value.f32();
+    return std::is_same_v<T, double> ? static_cast<T>(value.f64()) : static_cast<T>(value.i64());
   }
 
   static std::array<Datum, sizeof...(Parameters)> Data(const Argument<Parameters>&... arguments) {

@@ -75,6 +75,8 @@ class Datum {
 
  private:
   friend class HeapHost;
+  template <typename Signature>
+  friend class Callable;
 
   template <typename T>
   Datum(T* elements, size_t length)

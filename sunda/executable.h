@@ -105,7 +105,12 @@ class Executable {
   int compilation_count() const;
 
  private:
+  template <typename Signature>
+  friend class Callable;
   struct State;
+
+  // Call, for scalars whose types are known to be right. It spares a tiny call a third of its time.
+  absl::StatusOr<Value> CallWithScalars(std::span<const Value> arguments) const;
 
   explicit Executable(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 

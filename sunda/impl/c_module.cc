@@ -97,7 +97,10 @@ sunda_type sunda_module::Encode(ValueType type) {
     levels += scale * (type.is_const_array() ? SUNDA_CONST_ARRAY(0) : SUNDA_ARRAY(0));
   }
   if (type.record() == nullptr) {
-    return levels + scale * kBase * (std::ranges::find(kScalars, type) - std::begin(kScalars));
+    const auto is_it = [&](ValueType each) {
+      return each.kind() == type.kind() && each.is_unsigned() == type.is_unsigned();
+    };
+    return levels + scale * kBase * (std::ranges::find_if(kScalars, is_it) - std::begin(kScalars));
   }
   const std::lock_guard lock(mutex_);
   return levels + scale * record_types_[type.record()];

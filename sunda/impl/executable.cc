@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
@@ -19,6 +18,10 @@ namespace {
 template <typename... Parts>
 [[gnu::cold, gnu::noinline]] absl::Status Invalid(const Function& function, const Parts&... parts) {
   return library::ErrorIn(function, function.line, absl::StrCat(parts...));
+}
+
+absl::Status NeedsRange(const Function& function) {
+  return Invalid(function, "it has indices, so it needs a launch over a range");
 }
 
 absl::StatusOr<InstallOptions> Prepare(const Function& function, int dimensions,
@@ -57,6 +60,25 @@ std::shared_ptr<HeapHost> HeapOf(std::span<const Datum> arguments) {
   return nullptr;
 }
 
+// An empty heap, for a launch whose arguments have no objects. Making one would take longer than a
+// tiny call, so it goes back to the pool unless the launch has used it.
+class SpareHeap {
+ public:
+  using Pool = ScratchPool<std::shared_ptr<HeapHost>>;
+
+  SpareHeap(Pool& pool, Module& module) : host_(pool) {
+    if (*host_ == nullptr) *host_ = std::make_shared<HeapHost>(module);
+  }
+  ~SpareHeap() {
+    if (!(*host_)->is_unused()) *host_ = nullptr;
+  }
+
+  HeapHost& operator*() const { return **host_; }
+
+ private:
+  const Pool::Lease host_;
+};
+
 }  // namespace
 
 struct Executable::State {
@@ -74,8 +96,7 @@ struct Executable::State {
   int dimensions;
   std::unique_ptr<ExternalMethod> method;  // Or else the next.
   std::unique_ptr<Reduction> reduction;
-  // For launches whose arguments have no objects. Making a heap would take longer than a tiny call.
-  mutable ScratchPool<std::shared_ptr<HeapHost>> spare_heaps{kSpareHeaps};
+  mutable SpareHeap::Pool spare_heaps{kSpareHeaps};
 };
 
 absl::StatusOr<Result> Executable::State::RunIn(HeapHost& host, std::span<const Datum> arguments,
@@ -142,7 +163,7 @@ absl::StatusOr<Executable> Executable::InstallReduction(const Function& item,
 
 absl::StatusOr<Result> Executable::Call(std::span<const Datum> arguments) const {
   if (state_->dimensions == 0) return Run(arguments, 1);
-  return Invalid(state_->function, "it has indices, so it needs a launch over a range");
+  return NeedsRange(state_->function);
 }
 
 absl::StatusOr<Result> Executable::Run(std::span<const Datum> arguments, Range range) const {
@@ -156,14 +177,19 @@ absl::StatusOr<Result> Executable::Run(std::span<const Datum> arguments, Range r
     if (&host->module() == function.module) return state_->RunIn(*host, arguments, extent);
     return Invalid(function, "an argument is in a heap of another module");
   }
+  return state_->RunIn(*SpareHeap(state_->spare_heaps, *function.module), arguments, extent);
+}
 
-  const ScratchPool<std::shared_ptr<HeapHost>>::Lease spare(state_->spare_heaps);
-  std::shared_ptr<HeapHost>& host = *spare;
-  if (host == nullptr) host = std::make_shared<HeapHost>(*function.module);
-  const absl::Cleanup let_go = [&] {
-    if (!host->is_unused()) host = nullptr;
-  };
-  return state_->RunIn(*host, arguments, extent);
+absl::StatusOr<Value> Executable::CallWithScalars(std::span<const Value> arguments) const {
+  if (state_->dimensions != 0) return NeedsRange(state_->function);
+  const SpareHeap heap(state_->spare_heaps, *state_->function.module);
+  HeapHost::Turn turn(*heap, &state_->method->device());
+  const absl::StatusOr<Outcome> outcome = state_->method->Call(*heap, arguments);
+  const absl::Status status = !outcome.ok()      ? outcome.status()
+                              : outcome->threw() ? (*heap).ExportException(outcome->exception)
+                                                 : absl::OkStatus();
+  SUNDA_RETURN_IF_ERROR(turn.Finish());
+  return status.ok() ? absl::StatusOr<Value>(outcome->result) : status;
 }
 
 std::future<absl::StatusOr<Result>> Executable::Start(std::vector<Datum> arguments,

@@ -211,6 +211,34 @@ TEST(LaunchTest, ArraysLargerThanTheGpuAreRefusedUntouched) {
   SIMULATED(sunda_cuda_sim_plan_faults)("");
 }
 
+template <typename T>
+void ExpectToComeBack(T value) {
+  Module module;
+  const Function& same =
+      Define(module, {kTypeOf<T>}, kTypeOf<T>, [](FunctionBuilder& b) { b.Return(b.Param(0)); });
+  EXPECT_EQ(Install<T(T)>(same, *OpenDevice("cpu"))(value).value(), value);
+}
+
+TEST(LaunchTest, ACallOfScalarsKeepsTheirValuesAndItsErrors) {
+  ExpectToComeBack(true);
+  ExpectToComeBack<int8_t>(-3);
+  ExpectToComeBack<uint32_t>(4'000'000'000);
+  ExpectToComeBack(UINT64_MAX - 1);
+  ExpectToComeBack(-0.1F);
+  ExpectToComeBack(-0.1);
+
+  Module module;
+  const Function& divide = Define(module, {kI32, kI32}, kI32, [](FunctionBuilder& b) {
+    b.Return(b.Div(b.Param(0), b.Param(1)));
+  });
+  const auto quotient = Install<int32_t(int32_t, int32_t)>(divide, *OpenDevice("cpu"));
+  EXPECT_EQ(MessageOf(quotient(1, 0).status()),
+            "test.lang:1: division by zero\n  at f (test.lang:1)");
+  EXPECT_EQ(quotient(-7, 2).value(), -3);
+  EXPECT_EQ(MessageOf(Install<int32_t(int32_t)>(divide, *OpenDevice("cpu"))(1).status()),
+            "test.lang:1: in f: it has indices, so it needs a launch over a range");
+}
+
 TEST(LaunchTest, EachCallMakesItsObjectsInAHeapOfItsOwn) {
   Module module;
   const Function& make = Define(module, {}, ArrayOf(kI32),
