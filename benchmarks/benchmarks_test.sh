@@ -13,7 +13,7 @@ grep -E '^\| add +\| +[0-9.]+ \|' "$out"
 benchmarks/benchmarks cpu --quick >"$out"
 [[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){3,4}(\| +[0-9.]+x ){3,4}\|$' "$out") == 26 ]]
 benchmarks/chart.sh "$out" >"$out.svg"
-[[ $(grep -cE '>(HotSpot|OpenMP|saxpy|newton|Geometric mean)</tspan>' "$out.svg") == 5 ]]
+[[ $(grep -cE '>(HotSpot|OpenMP|saxpy|newton|Geometric mean)</text>' "$out.svg") == 5 ]]
 
 benchmarks/benchmarks objects --quick >"$out"
 [[ $(grep -cE '^\| (bodies|rays) +(\| +[0-9.]+ ){3}(\| +[0-9.]+x ){2}\|$' "$out") == 2 ]]
