@@ -19,6 +19,8 @@ NodeId FoldFloat(Builder& b, const Candidate& node) {
   if (y == kNoNode || !IsConstant(b.graph(), y)) return kNoNode;
   const Value value = b.graph()[y].value();
   const double c = type == Type::kF32 ? value.f32() : value.f64();
+  // x - 0  =>  x
+  if (op == Op::kSub && value.bits == 0) return x;
   // x * 1  =>  x
   if ((op == Op::kMul || op == Op::kDiv) && c == 1) return x;
   // x * 2  =>  x + x

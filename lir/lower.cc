@@ -183,8 +183,12 @@ class Lowering {
     const Node& node = graph_[id];
     SUNDA_CHECK(Has(node.op, kArithmetic));
     const Reg inputs[] = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2])};
-    const Reg result =
-        out_.Compute(OpcodeOf(node.op), registers_.TypeOf(id), inputs[0], inputs[1], inputs[2]);
+    // A GPU keeps the upper half in a register of its own, which then costs nothing.
+    const bool widens_natural = options_.is_gpu && node.op == Op::kConvert &&
+                                node.type == Type::kI64 && graph_[node.in[0]].type == Type::kI32 &&
+                                graph_.stamp(node.in[0]).low >= 0;
+    const Opcode opcode = widens_natural ? Opcode::kZeroExtend : OpcodeOf(node.op);
+    const Reg result = out_.Compute(opcode, registers_.TypeOf(id), inputs[0], inputs[1], inputs[2]);
     if (node.op == Op::kMul && node.type == Type::kI64 && FitsInI32(node.in[0]) &&
         FitsInI32(node.in[1])) {
       function_.code.back().flags |= kHasNarrowFactors;

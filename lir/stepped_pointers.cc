@@ -99,8 +99,11 @@ class Stepper {
 
   Reg NewPointer(const Instruction& access) {
     const auto bytes = [&](Reg elements) {
-      return Before(Opcode::kMul, Type::kI64, Before(Opcode::kConvert, Type::kI64, elements),
-                    item_.NewConstant(Type::kI64, Value::I64(SizeOf(access.kind))));
+      const Reg product =
+          Before(Opcode::kMul, Type::kI64, Before(Opcode::kConvert, Type::kI64, elements),
+                 item_.NewConstant(Type::kI64, Value::I64(SizeOf(access.kind))));
+      additions_[preheaders_[header_]].back().flags |= kHasNarrowFactors;
+      return product;
     };
     const Reg pointer =
         Before(Opcode::kAdd, Type::kI64, access.in[0], bytes(FirstValueOf(access.in[1])));

@@ -1,9 +1,13 @@
 #include "backends/ptx/ptx.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/check.h"
 #include "lir/text_assembler.h"
@@ -35,7 +39,7 @@ const Architecture& ArchitectureFor(int sm) {
 struct RegisterClass {
   std::string_view type;
   Word prefix;
-  int reserved;  // The first registers are the patterns' scratch: %p0, %r0, %r1, %rd0 and %rd1.
+  int reserved;  // The first registers are the patterns' scratch.
 };
 
 constexpr std::array<RegisterClass, 5> kClasses = {{
@@ -43,7 +47,7 @@ constexpr std::array<RegisterClass, 5> kClasses = {{
     {".b32", "%r", 2},
     {".b64", "%rd", 2},
     {".f32", "%f", 0},
-    {".f64", "%fd", 0},
+    {".f64", "%fd", 1},
 }};
 
 size_t ClassOf(Type type) {
@@ -63,7 +67,6 @@ std::string_view FloatPattern(Opcode opcode) {
     case Opcode::kAdd: return "add.rn.#t #r, #a, #b";
     case Opcode::kSub: return "sub.rn.#t #r, #a, #b";
     case Opcode::kMul: return "mul.rn.#t #r, #a, #b";
-    case Opcode::kDiv: return "div.rn.#t #r, #a, #b";
     case Opcode::kNeg: return "neg.#t #r, #a";
     case Opcode::kAbs: return "abs.#t #r, #a";
     case Opcode::kSqrt: return "sqrt.rn.#t #r, #a";
@@ -119,6 +122,33 @@ std::string_view IntegerPattern(Opcode opcode, bool wide) {
     case Opcode::kBitcast: return "mov.b#w #r, #a";
     default: SUNDA_UNREACHABLE();
   }
+}
+
+// Both factors fit in 32 bits.
+constexpr std::string_view kNarrowProduct =
+    "cvt.u32.u64 %r0, #a\ncvt.u32.u64 %r1, #b\nmul.wide.s32 #r, %r0, %r1";
+// By a constant whose halves are #0, the low one, and #1. ptxas takes one instruction more.
+constexpr std::string_view kProductByHalves =
+    "mov.b64 {%r0, %r1}, #a\nmul.wide.u32 %rd1, %r0, #0\nmov.b64 {_, %r0}, %rd1\n"
+    "mad.lo.u32 %r1, %r1, #0, %r0\ncvt.u32.u64 %r0, #a\nmad.lo.u32 %r1, %r0, #1, %r1\n"
+    "cvt.u32.u64 %r0, %rd1\nmov.b64 #r, {%r0, %r1}";
+
+// An instruction has room for a double's upper half. A longer one takes two instructions to make,
+// but only one to load from constant memory, of which a module has 64 KiB.
+bool IsLongDouble(const lir::Register& reg) {
+  return reg.is_constant && reg.type == Type::kF64 && static_cast<uint32_t>(reg.value.bits) != 0;
+}
+
+// Sorted.
+std::vector<uint64_t> PoolOfLongDoubles(const lir::Function& function) {
+  constexpr size_t kMaxDoubles = 1024;
+  std::vector<uint64_t> pool;
+  for (const lir::Register& reg : function.registers) {
+    if (IsLongDouble(reg) && pool.size() < kMaxDoubles) pool.push_back(reg.value.bits);
+  }
+  std::ranges::sort(pool);
+  pool.erase(std::ranges::unique(pool).begin(), pool.end());
+  return pool;
 }
 
 std::string_view ConditionPattern(Opcode opcode) {
@@ -179,11 +209,13 @@ Word OrderOf(const Instruction& access) {
 class Assembler final : public lir::TextAssembler {
  public:
   Assembler(const lir::Function& function, lir::CodeMarks* marks)
-      : TextAssembler(function, marks) {}
+      : TextAssembler(function, marks), pool_(PoolOfLongDoubles(function)) {}
 
   std::string Assemble(const Architecture& architecture) {
     Write(".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm),
-          "\n.address_size 64\n\n.visible .entry ", function().name, "(");
+          "\n.address_size 64\n\n");
+    DeclarePool();
+    Write(".visible .entry ", function().name, "(");
     std::string_view separator = "\n";
     for (const lir::Parameter& parameter : function().parameters) {
       Write(separator, "  .param .", lir::StorageType(KindOf(parameter.type)), " ",
@@ -215,6 +247,16 @@ class Assembler final : public lir::TextAssembler {
   };
 
   static Word FileNumber(size_t file) { return {"", static_cast<int64_t>(file) + 1}; }
+
+  void DeclarePool() {
+    if (pool_.empty()) return;
+    Write(".const .f64 doubles", Word("[", std::ssize(pool_)), "] = {");
+    std::string_view separator = "\n  ";
+    for (const uint64_t bits : pool_) {
+      Write(std::exchange(separator, ",\n  "), Word::Constant(Type::kF64, {bits}));
+    }
+    Write("};\n\n");
+  }
 
   void DeclareRegisters() {
     std::array<int, kClasses.size()> counts{};
@@ -283,6 +325,8 @@ class Assembler final : public lir::TextAssembler {
              {lir::TruncationLimit(from, to), lir::MinimumInteger(to)});
     } else if (from == Type::kBool) {
       Expand(ConditionPattern(opcode), instruction);
+    } else if (opcode == Opcode::kMul && from == Type::kI64) {
+      WriteWideProduct(instruction);
     } else if (!IsFloat(from)) {
       Expand(IntegerPattern(opcode, Is64Bit(from)), instruction);
     } else if (opcode == Opcode::kMin || opcode == Opcode::kMax) {
@@ -290,10 +334,52 @@ class Assembler final : public lir::TextAssembler {
       Expand("setp.nan.#t %p0, #a, #b\n#0.#t #r, #a, #b\nselp.#t #r, #1, #r, %p0", instruction,
              {opcode == Opcode::kMin ? "min" : "max",
               to == Type::kF32 ? "0F7fc00000" : "0D7ff8000000000000"});
+    } else if (opcode == Opcode::kDiv) {
+      WriteQuotient(instruction);
     } else {
-      Expand(FloatPattern(opcode), instruction);
+      WriteWithPool(FloatPattern(opcode), instruction);
     }
   }
+
+  void WriteWideProduct(const Instruction& product) {
+    const lir::Register& factor = function().registers[product.in[1]];
+    if ((product.flags & lir::kHasNarrowFactors) != 0) {
+      Expand(kNarrowProduct, product);
+    } else if (factor.is_constant && !std::in_range<int32_t>(factor.value.i64()) &&
+               !function().is_constant(product.in[0])) {
+      const uint64_t bits = factor.value.bits;
+      Expand(kProductByHalves, product,
+             {Word("", static_cast<uint32_t>(bits)), Word("", static_cast<uint32_t>(bits >> 32))});
+    } else {
+      Expand(IntegerPattern(Opcode::kMul, /*wide=*/true), product);
+    }
+  }
+
+  void WriteQuotient(const Instruction& quotient) {
+    const lir::Register& dividend = function().registers[quotient.in[0]];
+    const Value one = dividend.type == Type::kF32 ? Value::F32(1) : Value::F64(1);
+    const bool is_reciprocal = dividend.is_constant && dividend.value == one;
+    Expand(is_reciprocal ? "rcp.rn.#t #r, #b" : "div.rn.#t #r, #a, #b", quotient);
+  }
+
+  // Only one operand can come straight from constant memory. A second would hold two registers.
+  void WriteWithPool(std::string_view pattern, const Instruction& instruction) {
+    for (const lir::Reg input : instruction.in) {
+      if (input == lir::kNoReg || !IsLongDouble(function().registers[input])) continue;
+      const auto found = std::ranges::equal_range(pool_, function().registers[input].value.bits);
+      if (found.empty()) continue;
+      Expand("ld.const.f64 %fd0, [doubles#0]", instruction,
+             {Word("+", 8 * (found.begin() - pool_.begin()))});
+      const Word literal = name(input);
+      SetName(input, "%fd0");
+      Expand(pattern, instruction);
+      SetName(input, literal);
+      return;
+    }
+    Expand(pattern, instruction);
+  }
+
+  const std::vector<uint64_t> pool_;
 };
 
 }  // namespace

@@ -23,6 +23,9 @@ std::string DescribeUnknown(std::string_view spelling) {
 }
 
 bool LivesIn(const Symbol& variable, Space space) {
+  if (space == Space::kConstant || variable.kind == Symbol::kConstant) {
+    return space == Space::kConstant && variable.kind == Symbol::kConstant;
+  }
   if (variable.kind == Symbol::kGlobal) return space != Space::kLocal && space != Space::kParameter;
   return space == (variable.kind == Symbol::kLocal ? Space::kLocal : Space::kParameter);
 }
@@ -148,7 +151,7 @@ void Decoder::Move(const Form& form, Instruction& instruction) {
     instruction.operands[1] = SpecialSlot(SpecialRegister::kFrameAddress, 0);
     instruction.operands[2] = ConstantSlot(variable->address);
   } else {
-    tokens_.Fail("taking the address of a parameter is not supported");
+    tokens_.Fail("taking the address of a parameter or a constant is not supported");
   }
 }
 
@@ -201,10 +204,11 @@ const Symbol* Decoder::Address(const Form& form, Instruction& instruction) {
 
   if (variable == nullptr) {
     if (form.space == Space::kParameter) tokens_.Fail("a parameter must be addressed by name");
+    if (form.space == Space::kConstant) tokens_.Fail("a constant must be addressed by name");
     return nullptr;
   }
   if (!LivesIn(*variable, form.space)) tokens_.Fail("the variable is in another state space");
-  if (variable->kind == Symbol::kGlobal) {
+  if (variable->kind == Symbol::kGlobal || variable->kind == Symbol::kConstant) {
     instruction.base = ConstantSlot(variable->address);
     return variable;
   }

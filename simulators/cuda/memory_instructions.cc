@@ -146,6 +146,7 @@ void DefineAccesses(InstructionSet& set, Type type) {
     set.Add("st.release.gpu.global" + suffix,
             {Fenced<Store<std::make_unsigned_t<T>, 1>>, operands, Syntax::kStore, Space::kGlobal});
   }
+  define_load("ld.const", Load<T, kCount>, Space::kConstant);
   define_load("ld.global.nc", Load<T, kCount>, Space::kNoncoherent);
   define_load(Concat(kKernelPrefix, "ld.param"), LoadKernelParameter<T, kCount>, Space::kParameter);
 }

@@ -31,7 +31,7 @@ enum class Flow : uint8_t { kNext, kBranch, kCall, kReturn };
 enum class Guard : uint8_t { kAlways, kIfTrue, kIfFalse };
 
 // The parameters of a .func, and the arguments of a call, live in local memory.
-enum class Space : uint8_t { kGeneric, kGlobal, kNoncoherent, kLocal, kParameter };
+enum class Space : uint8_t { kGeneric, kGlobal, kNoncoherent, kConstant, kLocal, kParameter };
 
 struct Instruction {
   Handler handler = nullptr;  // For Flow::kNext.

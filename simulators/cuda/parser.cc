@@ -97,11 +97,13 @@ class Parser {
     }
     if (!tokens_.TakeIf(".visible")) tokens_.TakeIf(".weak");
     if (tokens_.TakeIf(".global")) {
-      GlobalVariable();
+      ModuleVariable(Symbol::kGlobal);
+    } else if (tokens_.TakeIf(".const")) {
+      ModuleVariable(Symbol::kConstant);
     } else if (tokens_.Peek() == ".entry" || tokens_.Peek() == ".func") {
       FunctionDefinition(tokens_.Take() == ".entry");
     } else {
-      tokens_.FailExpecting(".entry, .func, .global or .file");
+      tokens_.FailExpecting(".entry, .func, .global, .const or .file");
     }
   }
 
@@ -127,7 +129,7 @@ class Parser {
     if (!is_new) tokens_.Fail(Concat("'", name, "' is declared twice"));
   }
 
-  void GlobalVariable() {
+  void ModuleVariable(Symbol::Kind kind) {
     const Declaration declaration = TakeDeclaration();
     DeviceMemory::Allocation storage = memory_.Allocate(declaration.size);
     if (storage == nullptr) {
@@ -137,9 +139,8 @@ class Parser {
     memory_.Fill(storage->address, 0, storage->size);
     if (tokens_.TakeIf("=")) Initializer(declaration, storage->address);
     tokens_.Expect(";");
-    CheckIsNew(
-        symbols_.Declare(declaration.name, {.kind = Symbol::kGlobal, .address = storage->address}),
-        declaration.name);
+    CheckIsNew(symbols_.Declare(declaration.name, {.kind = kind, .address = storage->address}),
+               declaration.name);
     module_.variables.push_back(std::move(storage));
   }
 

@@ -15,12 +15,12 @@
 namespace sunda::cuda_sim {
 
 struct Symbol {
-  enum Kind : uint8_t { kRegister, kGlobal, kLocal, kParameter, kKernelParameter };
+  enum Kind : uint8_t { kRegister, kGlobal, kConstant, kLocal, kParameter, kKernelParameter };
 
   Kind kind = kRegister;
   Type type;                 // Of a register.
   std::optional<Slot> slot;  // Of a register, once it has been used.
-  uint64_t address = 0;      // Of a variable; an offset, unless it is global.
+  uint64_t address = 0;      // Of a variable; an offset, unless it is global or constant.
   uint32_t size = 0;
 
   Variable variable() const { return {static_cast<uint32_t>(address), size}; }

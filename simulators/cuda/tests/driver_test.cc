@@ -155,6 +155,10 @@ TEST(Module, RefusalsNameTheLineAndTheCause) {
       {header + R"(.file 1 "a" .file 1 "b")", "'.file 1' is declared twice"},
       {header + R"(.file 1 "a\"b")", "found 'b'"},  // Strings have no escapes.
       {header + ".global .b8 a[1] = {1, 2};", "too many initial values"},
+      {header + ".const .b8 a; .entry k() { .reg .b32 %r; ld.global.b8 %r, [a]; }",
+       "another state"},
+      {header + ".global .b8 a; .entry k() { .reg .b32 %r; ld.const.b8 %r, [a]; }",
+       "another state"},
   };
   const ScopedContext context;
   for (const Case& test : cases) {
