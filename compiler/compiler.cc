@@ -14,6 +14,7 @@
 #include "backends/amd64/amd64.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
+#include "backends/ptx/unrolled_loops.h"
 #include "base/status.h"
 #include "compiler/single_phases.h"
 #include "compiler/trace.h"
@@ -220,6 +221,7 @@ class Pipeline {
     SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
                            lir::Lower(graph, lowering, compilation_.prologue));
     FinishedStage("lower", &kernel.function);
+    if (target_.architecture == Architecture::kPtx) ptx::UnrollLoops(kernel.function);
     result_.code = target_.architecture == Architecture::kPtx
                        ? ptx::Emit(kernel.function, target_.sm, marks())
                        : hsail::Emit(kernel.function, marks());

@@ -8,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "lir/loops.h"
-
 namespace sunda::lir {
 namespace {
 
@@ -33,7 +31,7 @@ class Stepper {
     for (const auto [header, latch] : InnermostLoops(item_)) {
       header_ = header;
       latch_ = latch;
-      if (latch == header + 1) ReduceLoop();
+      if (AssemblerUnrolls(item_, {header, latch})) ReduceLoop();
     }
     if (!additions_.empty()) Rewrite();
   }
@@ -116,9 +114,6 @@ class Stepper {
   void ReduceLoop() {
     const std::span<Instruction> body(&item_.code[item_.blocks[latch_].begin],
                                       &item_.code[item_.blocks[latch_].end - 1]);
-    // ptxas makes calls of these, and then does not unroll.
-    const auto is_call = [](Opcode op) { return op == Opcode::kDiv || op == Opcode::kSqrt; };
-    if (std::ranges::any_of(body, is_call, &Instruction::opcode)) return;
     std::map<std::tuple<Reg, Reg, int>, Reg> pointers;
     for (Instruction& access : body) {
       const auto [base, index, value, expected] = access.in;
@@ -163,6 +158,12 @@ class Stepper {
 };
 
 }  // namespace
+
+bool AssemblerUnrolls(const Function& item, LoopBounds loop) {
+  const auto is_call = [](Opcode op) { return op == Opcode::kDiv || op == Opcode::kSqrt; };
+  return loop.latch == loop.header + 1 &&
+         std::ranges::none_of(CodeOf(item, loop.latch, loop.latch), is_call, &Instruction::opcode);
+}
 
 void StepPointers(Function& item) {
   const auto is_in_loop = [](const Block& block) { return block.loop_depth > 0; };

@@ -10,33 +10,6 @@
 namespace sunda::lir {
 namespace {
 
-// `strides` is by register, and is left as it was found: all 0.
-std::vector<Stride> FindAdvances(const Function& item, const CountedLoop& loop,
-                                 std::vector<Stride>& strides) {
-  const std::span<const Instruction> body =
-      CodeOf(item, loop.latch, loop.latch)
-          .first(item.blocks[loop.latch].end - item.blocks[loop.latch].begin - 1);
-  const auto set_all = [&](Stride stride) {
-    for (const Instruction& instruction : body) {
-      if (instruction.result != kNoReg) strides[instruction.result] = stride;
-    }
-  };
-  const auto stride_of = [&](Reg reg) { return reg == kNoReg ? 0 : strides[reg]; };
-  set_all(kVarying);
-  strides[loop.counter] = 1;
-  std::vector<Stride> advances;
-  for (const Instruction& instruction : body) {
-    const bool is_access = instruction.kind != Kind::kVoid;
-    const bool has_one_base = is_access && stride_of(instruction.in[0]) == 0;
-    advances.push_back(has_one_base ? stride_of(instruction.in[1]) : kVarying);
-    if (!is_access && item.registers[instruction.result].phi_of == kNoBlock) {
-      strides[instruction.result] = StrideOf(item, instruction, stride_of);
-    }
-  }
-  set_all(0);
-  return advances;
-}
-
 class Unroller {
  public:
   Unroller(const Function& item, Function& result, int trips)
@@ -147,6 +120,32 @@ class Unroller {
 };
 
 }  // namespace
+
+std::vector<Stride> FindAdvances(const Function& item, const CountedLoop& loop,
+                                 std::vector<Stride>& strides) {
+  const std::span<const Instruction> blocks = CodeOf(item, loop.header + 1, loop.latch);
+  const std::span<const Instruction> body = blocks.first(blocks.size() - 1);
+  const auto set_all = [&](Stride stride) {
+    for (const Instruction& instruction : body) {
+      if (instruction.result != kNoReg) strides[instruction.result] = stride;
+    }
+  };
+  const auto stride_of = [&](Reg reg) { return reg == kNoReg ? 0 : strides[reg]; };
+  set_all(kVarying);
+  strides[loop.counter] = 1;
+  std::vector<Stride> advances;
+  for (const Instruction& instruction : body) {
+    const bool is_access = instruction.kind != Kind::kVoid;
+    const bool has_one_base = is_access && stride_of(instruction.in[0]) == 0;
+    advances.push_back(has_one_base ? stride_of(instruction.in[1]) : kVarying);
+    if (!is_access && instruction.result != kNoReg &&
+        item.registers[instruction.result].phi_of == kNoBlock) {
+      strides[instruction.result] = StrideOf(item, instruction, stride_of);
+    }
+  }
+  set_all(0);
+  return advances;
+}
 
 std::vector<StraightLoop> FindStraightLoops(const Function& item, size_t max_instructions) {
   std::vector<StraightLoop> loops;

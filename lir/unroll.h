@@ -18,9 +18,13 @@ namespace sunda::lir {
 
 // Its body is one block, so each trip makes every access.
 struct StraightLoop : CountedLoop {
-  // For each instruction of the body. Of an access, how many elements it moves in a trip.
   std::vector<Stride> advances;
 };
+
+// For each instruction after the header, but the last: of an access, how many elements it moves in
+// a trip. `strides` is by register, and is left as it was found: all 0.
+std::vector<Stride> FindAdvances(const Function& item, const CountedLoop& loop,
+                                 std::vector<Stride>& strides);
 
 // In order. `item` is as lir/lower.h makes it.
 std::vector<StraightLoop> FindStraightLoops(const Function& item, size_t max_instructions);
