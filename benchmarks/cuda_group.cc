@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -6,6 +7,7 @@
 #include "benchmarks/groups.h"
 #include "benchmarks/kernel_timer.h"
 #include "benchmarks/peers/cuda_c.h"
+#include "benchmarks/resident_saxpy.h"
 #include "runtime/cuda/cuda_device.h"
 #include "runtime/discovery.h"
 
@@ -28,12 +30,13 @@ absl::Status AddGroup(Suite& suite, const std::string& name, const std::string& 
   SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<CudaC> cuda_c, CudaC::Load(timer.TimedDriver()));
 
   const std::string_view peer = CudaC::compiler();
+  const std::string place = is_simulator
+                                ? "A SIMULATOR on the CPU, with small data: nothing here says how "
+                                  "fast a GPU is."
+                                : "On " + device->description() + ".";
   Table& table = suite.report().Add({
       .group = name,
-      .title = (is_simulator ? "A SIMULATOR on the CPU, with small data: nothing here says how "
-                               "fast a GPU is."
-                             : "On " + device->description() + ".") +
-               " `Sunda` and `" + std::string(peer) +
+      .title = place + " `Sunda` and `" + std::string(peer) +
                "` are kernels timed by events; `launch` is Sunda's whole call, copies included.",
       .unit = "us",
       .columns = {"Sunda", peer, "launch", "HotSpot"},
@@ -54,6 +57,10 @@ absl::Status AddGroup(Suite& suite, const std::string& name, const std::string& 
   suite.MeasureKernels(table, "launch", [=](Workload& w) { return LaunchTrial(w, device); }, size);
   suite.MeasureKernels(
       table, "HotSpot", [](Workload& w) { return CheckedTrial(w, w.OnJvm()); }, size);
+  if (std::ranges::count(suite.kernels(), "saxpy") != 0) {
+    const bool is_small = is_simulator || suite.is_quick();
+    AddResidentTables(suite.report(), name, place, {device, timed_device, timer}, is_small);
+  }
   return absl::OkStatus();
 }
 

@@ -21,6 +21,7 @@ absl::StatusOr<KernelTimer> KernelTimer::Load(const std::string& library) {
   KernelTimer timer;
   SUNDA_ASSIGN_OR_RETURN(timer.driver_, cuda::Driver::Load(library));
   SUNDA_ASSIGN_OR_RETURN(const SharedLibrary loaded, SharedLibrary::Open(library));
+  SUNDA_RETURN_IF_ERROR(loaded.Find("cuMemcpyDtoD_v2", timer.copy_));
   SUNDA_RETURN_IF_ERROR(loaded.Find("cuEventCreate", timer.create_event_));
   SUNDA_RETURN_IF_ERROR(loaded.Find("cuEventRecord", timer.record_event_));
   SUNDA_RETURN_IF_ERROR(loaded.Find("cuEventElapsedTime", timer.elapsed_time_));
@@ -28,24 +29,37 @@ absl::StatusOr<KernelTimer> KernelTimer::Load(const std::string& library) {
   return timer;
 }
 
+cuda::Result KernelTimer::BetweenEvents(const std::function<cuda::Result()>& enqueue,
+                                        Seconds& total) const {
+  cuda::Handle start = nullptr;
+  cuda::Handle end = nullptr;
+  float milliseconds = 0;
+  cuda::Result result = create_event_(&start, 0);
+  if (result == cuda::kSuccess) result = create_event_(&end, 0);
+  if (result == cuda::kSuccess) result = record_event_(start, nullptr);
+  if (result == cuda::kSuccess) result = enqueue();
+  if (result == cuda::kSuccess) result = record_event_(end, nullptr);
+  if (result == cuda::kSuccess) result = driver_.synchronize();
+  if (result == cuda::kSuccess) result = elapsed_time_(&milliseconds, start, end);
+  for (cuda::Handle event : {start, end})
+    if (event != nullptr) destroy_event_(event);
+  total += Seconds(milliseconds / 1e3);
+  return result;
+}
+
 template <typename... Arguments>
 cuda::Result KernelTimer::TimedLaunch(Arguments... arguments) {
   SUNDA_CHECK(current != nullptr);
   const KernelTimer& timer = current->timer;
-  cuda::Handle start = nullptr;
-  cuda::Handle end = nullptr;
-  float milliseconds = 0;
-  cuda::Result result = timer.create_event_(&start, 0);
-  if (result == cuda::kSuccess) result = timer.create_event_(&end, 0);
-  if (result == cuda::kSuccess) result = timer.record_event_(start, nullptr);
-  if (result == cuda::kSuccess) result = timer.driver_.launch(arguments...);
-  if (result == cuda::kSuccess) result = timer.record_event_(end, nullptr);
-  if (result == cuda::kSuccess) result = timer.driver_.synchronize();
-  if (result == cuda::kSuccess) result = timer.elapsed_time_(&milliseconds, start, end);
-  for (cuda::Handle event : {start, end})
-    if (event != nullptr) timer.destroy_event_(event);
-  current->total += Seconds(milliseconds / 1e3);
-  return result;
+  return timer.BetweenEvents([&] { return timer.driver_.launch(arguments...); }, current->total);
+}
+
+absl::StatusOr<Seconds> KernelTimer::TimeCopy(cuda::Address to, cuda::Address from,
+                                              size_t bytes) const {
+  Seconds time{};
+  SUNDA_RETURN_IF_ERROR(driver_.Check(BetweenEvents([&] { return copy_(to, from, bytes); }, time),
+                                      "copying within the GPU"));
+  return time;
 }
 
 cuda::Driver KernelTimer::TimedDriver() const {

@@ -3,6 +3,8 @@
 #ifndef SUNDA_BENCHMARKS_KERNEL_TIMER_H_
 #define SUNDA_BENCHMARKS_KERNEL_TIMER_H_
 
+#include <cstddef>
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -22,12 +24,17 @@ class KernelTimer {
 
   // The sum, over the timed launches that `run` makes, of the time between two events around each.
   absl::StatusOr<Seconds> TimeKernels(const Runner& run) const;
+  // The time between two events around a copy within the GPU, in the current context.
+  absl::StatusOr<Seconds> TimeCopy(cuda::Address to, cuda::Address from, size_t bytes) const;
 
  private:
+  // Adds to `total`.
+  cuda::Result BetweenEvents(const std::function<cuda::Result()>& enqueue, Seconds& total) const;
   template <typename... Arguments>
   static cuda::Result TimedLaunch(Arguments... arguments);
 
   cuda::Driver driver_;
+  cuda::Result (*copy_)(cuda::Address to, cuda::Address from, size_t bytes) = nullptr;
   cuda::Result (*create_event_)(cuda::Handle*, unsigned flags) = nullptr;
   cuda::Result (*record_event_)(cuda::Handle, cuda::Handle stream) = nullptr;
   cuda::Result (*elapsed_time_)(float* milliseconds, cuda::Handle, cuda::Handle) = nullptr;

@@ -25,6 +25,7 @@ run --simulate || { cat output && tail -n 30 "$bundle"/results/*.log && exit 1; 
 grep -E '^On cuda-sim: 6 passed, 0 failed$' output
 grep 'A SIMULATOR' output
 grep -E '^\| matmul +(\| +[0-9.]+x? ){6}\|$' output
+[[ $(grep -cE '^\| (bandwidth|launch) +(\| +[0-9.]+x? ){3}\|$' output) == 2 ]]
 
 run --sanitize 2>error && exit 1
 grep 'compute-sanitizer.*is not on PATH' error

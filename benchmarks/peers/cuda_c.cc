@@ -1,8 +1,5 @@
 #include "benchmarks/peers/cuda_c.h"
 
-#include <bit>
-#include <map>
-#include <span>
 #include <string>
 #include <utility>
 
@@ -49,45 +46,49 @@ absl::Status CudaC::Run(Workload& workload) {
 absl::Status CudaC::Run(const Workload& workload, const Workload::RawData& raw,
                         std::vector<cuda::Buffer>& buffers) {
   const cuda::Driver& driver = context_->driver();
-  std::vector<uint64_t> values;
-  std::map<uint64_t, uint64_t> copies;  // By the host's address.
-  for (const Workload::RawArray array : raw.arrays) {
+  std::vector<uint64_t> arguments = raw.arguments;
+  std::vector<cuda::Address> copies;  // By array.
+  for (const Workload::RawArray& array : raw.arrays) {
     SUNDA_ASSIGN_OR_RETURN(const cuda::Buffer buffer, context_->Allocate(array.bytes));
     buffers.push_back(buffer);
-    copies[std::bit_cast<uint64_t>(array.elements)] = buffer.address;
-    const void* source = array.elements;
-    if (array.is_of_rows) {
-      const std::span rows(static_cast<const uint64_t*>(source), array.bytes / sizeof(uint64_t));
-      values.clear();
-      for (const uint64_t row : rows) values.push_back(copies.at(row));
-      source = values.data();
-    }
+    copies.push_back(buffer.address);
+    if (array.argument) arguments[*array.argument] = buffer.address;
+    const void* source = array.first_row ? &copies[*array.first_row] : array.elements;
     SUNDA_RETURN_IF_ERROR(
         driver.Check(driver.copy_to_device(buffer.address, source, array.bytes), "uploading"));
   }
-  values = raw.arguments;
-  for (uint64_t& value : values) value = copies.contains(value) ? copies.at(value) : value;
-  values.push_back(workload.items());
-  std::vector<void*> pointers(values.size());
-  for (size_t i = 0; i < values.size(); ++i) pointers[i] = &values[i];
+  SUNDA_ASSIGN_OR_RETURN(const Runner launch,
+                         BareLaunch(workload.name(), std::move(arguments), workload.items()));
+  SUNDA_RETURN_IF_ERROR(launch());
 
-  constexpr unsigned kBlock = 256;
-  cuda::Handle kernel = nullptr;
-  SUNDA_RETURN_IF_ERROR(
-      driver.Check(driver.get_function(&kernel, module_, std::string(workload.name()).c_str()),
-                   "finding the kernel"));
-  SUNDA_RETURN_IF_ERROR(
-      driver.Check(driver.launch(kernel, (workload.items() + kBlock - 1) / kBlock, 1, 1, kBlock, 1,
-                                 1, 0, nullptr, pointers.data(), nullptr),
-                   "running the kernel"));
-
-  for (const auto [elements, bytes, is_of_rows] : raw.arrays) {
-    if (is_of_rows) continue;
-    SUNDA_RETURN_IF_ERROR(driver.Check(
-        driver.copy_to_host(elements, copies.at(std::bit_cast<uint64_t>(elements)), bytes),
-        "downloading"));
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const Workload::RawArray& array = raw.arrays[i];
+    if (array.first_row) continue;
+    SUNDA_RETURN_IF_ERROR(
+        driver.Check(driver.copy_to_host(array.elements, copies[i], array.bytes), "downloading"));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<Runner> CudaC::BareLaunch(std::string_view name, std::vector<uint64_t> arguments,
+                                         int32_t items) const {
+  const cuda::Driver& driver = context_->driver();
+  cuda::Handle kernel = nullptr;
+  SUNDA_RETURN_IF_ERROR(driver.Check(
+      driver.get_function(&kernel, module_, std::string(name).c_str()), "finding the kernel"));
+  const auto values = std::make_shared<std::vector<uint64_t>>(std::move(arguments));
+  values->push_back(items);
+  std::vector<void*> pointers;
+  for (uint64_t& value : *values) pointers.push_back(&value);
+
+  return [&driver, kernel, items, values, pointers]() mutable {
+    constexpr unsigned kBlock = 256;
+    SUNDA_RETURN_IF_ERROR(
+        driver.Check(driver.launch(kernel, (items + kBlock - 1) / kBlock, 1, 1, kBlock, 1, 1, 0,
+                                   nullptr, pointers.data(), nullptr),
+                     "starting the kernel"));
+    return driver.Check(driver.synchronize_stream(nullptr), "running the kernel");
+  };
 }
 
 }  // namespace sunda::bench

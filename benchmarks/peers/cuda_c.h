@@ -3,6 +3,7 @@
 #ifndef SUNDA_BENCHMARKS_PEERS_CUDA_C_H_
 #define SUNDA_BENCHMARKS_PEERS_CUDA_C_H_
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,12 @@ class CudaC {
 
   // Copies the workload's arrays to the GPU, runs its kernel, and copies them back.
   absl::Status Run(Workload& workload);
+
+  const cuda::Context& context() const { return *context_; }
+  // Launches a kernel on memory that is on the GPU already, and waits for it. Both this and what it
+  // returns need a Scope of context().
+  absl::StatusOr<Runner> BareLaunch(std::string_view name, std::vector<uint64_t> arguments,
+                                    int32_t items) const;
 
  private:
   absl::Status Run(const Workload& workload, const Workload::RawData& raw,

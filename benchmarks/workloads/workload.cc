@@ -131,7 +131,7 @@ absl::Status Workload::WithRawData(const std::function<absl::Status(const RawDat
   RawData raw;
   std::vector<void*> addresses;
   for (const PinnedArray& array : pinned) {
-    raw.arrays.push_back({array.elements, array.bytes(), false});
+    raw.arrays.push_back({array.elements, array.bytes()});
     addresses.push_back(array.elements);
   }
   for (size_t i = 0, begin = 0; i < ends.size(); begin = ends[i++]) {
@@ -139,10 +139,11 @@ absl::Status Workload::WithRawData(const std::function<absl::Status(const RawDat
       raw.arguments.push_back(arguments()[i].bits);
     } else if (kernel_->parameters[i].element != Kind::kRef) {
       raw.arguments.push_back(std::bit_cast<uint64_t>(addresses[begin]));
+      raw.arrays[begin].argument = i;
     } else {
       raw.arguments.push_back(std::bit_cast<uint64_t>(&addresses[begin]));
       raw.arrays.push_back(
-          {static_cast<void*>(&addresses[begin]), (ends[i] - begin) * sizeof(void*), true});
+          {static_cast<void*>(&addresses[begin]), (ends[i] - begin) * sizeof(void*), i, begin});
     }
   }
   absl::Status status = use(raw);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,7 +50,9 @@ class Workload {
   struct RawArray {
     void* elements;
     size_t bytes;
-    bool is_of_rows;  // It holds the addresses of arrays that are listed before it.
+    std::optional<size_t> argument;  // Which one it is, unless it is a row.
+    // If it holds the addresses of rows: where those start in the list, which is before it.
+    std::optional<size_t> first_row;
   };
 
   // As a kernel in C takes it.

@@ -24,10 +24,9 @@ void Driver::Follow(FaultPlan plan) {
 // what it returns is the news of something earlier.
 bool RunsThoughItFails(std::string_view function) {
   constexpr std::string_view kFunctions[] = {
-      "cuMemcpyHtoD_v2",    "cuMemcpyDtoH_v2",
-      "cuMemFree_v2",       "cuModuleUnload",
-      "cuEventDestroy_v2",  "cuStreamDestroy_v2",
-      "cuCtxPopCurrent_v2", "cuDevicePrimaryCtxRelease_v2",
+      "cuMemcpyHtoD_v2",    "cuMemcpyDtoH_v2",    "cuMemcpyDtoD_v2",
+      "cuMemFree_v2",       "cuModuleUnload",     "cuEventDestroy_v2",
+      "cuStreamDestroy_v2", "cuCtxPopCurrent_v2", "cuDevicePrimaryCtxRelease_v2",
   };
   return std::ranges::count(kFunctions, function) != 0;
 }

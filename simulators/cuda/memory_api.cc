@@ -1,6 +1,7 @@
 // The Driver API: allocating, copying and filling device memory.
 
 #include <utility>
+#include <vector>
 
 #include "simulators/cuda/device_limits.h"
 #include "simulators/cuda/driver.h"
@@ -54,6 +55,15 @@ CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, size_t bytes) {
   return WithContext([&](Driver& driver) {
     return ValidIf(bytes == 0 ||
                    (to != nullptr && driver.memory.Read(from, to, BytesToCopy(driver, bytes))));
+  });
+}
+
+CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return WithContext([&](Driver& driver) {
+    if (bytes > driver.memory.used_bytes()) return CUDA_ERROR_INVALID_VALUE;
+    std::vector<uint8_t> copy(BytesToCopy(driver, bytes));
+    return ValidIf(bytes == 0 || (driver.memory.Read(from, copy.data(), copy.size()) &&
+                                  driver.memory.Write(to, copy.data(), copy.size())));
   });
 }
 

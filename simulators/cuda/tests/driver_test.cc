@@ -118,6 +118,15 @@ TEST(Memory, IsGarbageUntilWrittenAndChecksItsRanges) {
   EXPECT_EQ(cuMemcpyDtoH_v2(host.data(), address, 1), CUDA_ERROR_INVALID_VALUE);
 }
 
+TEST(Memory, CopiesWithinTheDevice) {
+  const ScopedContext context;
+  const CUdeviceptr from = Upload(std::vector<uint8_t>{1, 2, 3});
+  const CUdeviceptr to = Upload(std::vector<uint8_t>{7, 8, 9});
+  EXPECT_EQ(cuMemcpyDtoD_v2(to, from + 1, 2), CUDA_SUCCESS);
+  EXPECT_EQ(cuMemcpyDtoD_v2(to + 1, from, 3), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(Download<uint8_t>(to, 3), (std::vector<uint8_t>{2, 3, 9}));
+}
+
 TEST(Memory, AHugeAllocationCostsOnlyWhatIsTouched) {
   const auto peak_kilobytes = [] {
     rusage usage{};
