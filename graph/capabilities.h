@@ -7,7 +7,8 @@ namespace sunda {
 
 // Every target has the arithmetic that is not named here.
 struct Capabilities {
-  bool bit_counts = false;  // PopCount, LeadingZeros and TrailingZeros.
+  bool pop_count = false;
+  bool zero_counts = false;  // LeadingZeros and TrailingZeros.
   bool reverse_bits = false;
   bool mul_high = false;
   bool float_min_max = false;

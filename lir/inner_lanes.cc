@@ -80,7 +80,9 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
       if (successors[way] == kNoBlock) return false;
     }
     if (successors[0] == kNoBlock) return false;
-    out.End(code.back(), successors[0], successors[1]);
+    // Its exits are empty, so it must be able to start again at every one.
+    out.End({.opcode = code.back().opcode, .in = {code.back().in[0], kNoReg, kNoReg, kNoReg}},
+            successors[0], successors[1]);
   }
   while (loop.iteration.blocks.size() < end) {
     out.BeginBlock(0, /*is_cold=*/true);

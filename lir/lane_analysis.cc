@@ -98,14 +98,15 @@ void LaneAnalysis::FindDefinitions() {
 }
 
 bool LaneAnalysis::has_fast_body() const {
-  for (BlockId block = 0; succeeded_ && block < blocks_.size(); ++block) {
-    const bool returns = item_.blocks[block].successors[0] == kNoBlock;
-    if (block < first_exit_ ? returns && !waiting(block).empty()
-                            : blocks_[blocks_[block].exit_from].ends_after_store()) {
-      return false;
-    }
+  for (BlockId block = 0; succeeded_ && block < first_exit_; ++block) {
+    if (item_.blocks[block].successors[0] == kNoBlock && !waiting(block).empty()) return false;
   }
-  return succeeded_;
+  return succeeded_ &&
+         std::all_of(blocks_.begin() + first_exit_, blocks_.end(), [&](const BlockInfo& exit) {
+           const BlockId from = exit.exit_from;
+           const bool is_check = (item_.code[item_.blocks[from].end - 1].flags & kIsCheck) != 0;
+           return !ends_after_store(from) || (is_check && waiting(from).empty());
+         });
 }
 
 std::vector<LoopBounds> LaneAnalysis::FindUnevenLoops() const {

@@ -34,9 +34,11 @@ class LaneAnalysis {
   // False if the control flow is too tangled to be worth running in lanes, or if an item may wait
   // for another, which in the same vector would never get its turn.
   bool succeeded() const { return succeeded_; }
-  // Whether it succeeded, every exit from the kernel comes before any store, and no lane returns
-  // while others wait: the fast body takes a block to have all lanes if none wait elsewhere.
+  // The fast body takes a block to have all lanes if none wait elsewhere. So no lane may return
+  // while others wait, and an exit that follows a store must be a check that all lanes can leave
+  // at.
   bool has_fast_body() const;
+  bool ends_after_store(BlockId block) const { return blocks_[block].ends_after_store(); }
   // The outermost loops that lanes may leave in different iterations.
   std::vector<LoopBounds> FindUnevenLoops() const;
 

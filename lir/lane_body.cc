@@ -264,15 +264,21 @@ void LaneBody::EmitGuard(BlockId block, Reg condition) {
   const Reg test = values_.Use(condition, block);
   const Reg leaving = is_varying ? LanesWhere(MaskIn(block), test, false) : mask_;
   const Reg decision = is_varying ? AnyLane(leaving) : test;
-  if (around_.give_up != kNoBlock) {
+  const bool is_fast = around_.give_up != kNoBlock;
+  if (is_fast && !analysis_.ends_after_store(block)) {
     Require(decision, !is_varying);
   } else {
     const BlockId leave = names_.New();
     const BlockId stay = names_.New();
     out_.Branch(decision, is_varying ? leave : stay, is_varying ? stay : leave);
     Begin(leave, /*is_cold=*/true);
-    EmitInstructions(exit, leaving);
-    Transfer(waiting, next, LanesWhere(mask_, leaving, false), /*may_be_empty=*/true);
+    if (is_fast) {
+      EmitInstructions(exit, AllLanes());
+      out_.Jump(around_.done);
+    } else {
+      EmitInstructions(exit, leaving);
+      Transfer(waiting, next, LanesWhere(mask_, leaving, false), /*may_be_empty=*/true);
+    }
     Begin(stay);
   }
   Transfer(waiting, next, MaskIn(block), false);
@@ -302,7 +308,7 @@ void LaneBody::Transfer(Blocks waiting, BlockId target, Reg lanes, bool may_be_e
     return;
   }
   if (lanes == kNoReg && !IsFull(next)) {
-    lanes = values_.LaneConstant(Type::kBool, Value::Bool(true));
+    lanes = AllLanes();
   }
   if (target != next && target != kNoBlock) Wait(waiting, target, lanes);
   // The next block may be reached another way too, with more blocks waiting. Here those have no

@@ -26,8 +26,8 @@ class LaneBody {
     Reg x;             // The first lane's index.
     Reg end = kNoReg;  // If given, the lanes from this index on are idle.
     BlockId done;      // Where to go when all lanes have finished.
-    BlockId give_up =
-        kNoBlock;  // If given, where to go in place of any exit or failed speculation.
+    // If given, where to go in place of a failed speculation, or of an exit before any store.
+    BlockId give_up = kNoBlock;
     uint32_t loop_depth = 0;
     Refill refill;
     Reg idleness =
@@ -64,6 +64,7 @@ class LaneBody {
 
   Reg CountOf(Reg mask) { return out_.Compute(Opcode::kCountLanes, Type::kI32, mask); }
   Reg Int(int64_t value) { return out_.Constant(Type::kI32, value); }
+  Reg AllLanes() { return values_.LaneConstant(Type::kBool, Value::Bool(true)); }
   Reg NoLanes() { return values_.LaneConstant(Type::kBool, Value::Bool(false)); }
 
   void EmitBlocks();

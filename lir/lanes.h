@@ -1,9 +1,9 @@
 // Turns the code for one work item into a loop over a span of items, several at a time.
 //
 // The loop has up to three bodies. The fast one takes whole vectors, so that it needs a mask only
-// where the items themselves part ways; it speculates, and has no exits. What it cannot take goes
-// to the general one: the end of the span, and a vector that meets an edge or is about to leave the
-// kernel.
+// where the items themselves part ways; it speculates, and has no exits but for checks after a
+// store. What it cannot take goes to the general one: the end of the span, and a vector that meets
+// an edge or is about to leave the kernel.
 //
 // The third is for a loop that some items stay in far longer than others. It gives new items to the
 // lanes that have left, while the others wait at the loop's header. Its lanes then share no index

@@ -87,6 +87,8 @@ enum Flag : uint8_t {
   kSequential = 1 << 4,
   kHasNarrowFactors = 1 << 5,  // A product of two i64s that both fit in an i32.
   kHasNaturalIndex = 1 << 6,   // Of an access: wherever it is made, its index is not negative.
+  // Of a guard's branch: it all but never fails, so the lanes beside one that does may leave too.
+  kIsCheck = 1 << 7,
 };
 
 struct Instruction {

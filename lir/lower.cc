@@ -202,6 +202,10 @@ class Lowering {
       case Op::kGuard: {
         const BlockId next = names_.New();
         out_.Branch(Use(node.in[0]), next, exits_.BlockFor(node.in[1], node));
+        const ExitCause cause = node.exit().cause;
+        if (cause == ExitCause::kCheck || cause == ExitCause::kSpeculation) {
+          function_.code.back().flags = kIsCheck;
+        }
         names_.Begin(next, block.loop_depth);
         break;
       }

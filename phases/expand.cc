@@ -70,9 +70,9 @@ class Expander final : public Copier {
   bool IsNative(const Node& node) const {
     const Capabilities& has = compilation_.capabilities;
     switch (node.op) {
-      case Op::kPopCount:
+      case Op::kPopCount: return has.pop_count;
       case Op::kLeadingZeros:
-      case Op::kTrailingZeros: return has.bit_counts;
+      case Op::kTrailingZeros: return has.zero_counts;
       case Op::kReverseBits: return has.reverse_bits;
       case Op::kMulHigh: return has.mul_high;
       case Op::kMin:

@@ -17,7 +17,7 @@
 
 namespace sunda::amd64 {
 
-inline constexpr Capabilities kCapabilities = {.mul_high = true};
+inline constexpr Capabilities kCapabilities = {.pop_count = true, .mul_high = true};
 
 struct Kernel {
   std::string name;

@@ -71,6 +71,7 @@ double VectorCost(const lir::Function& item, const lir::LaneAnalysis& analysis,
   const bool is_lane_by_lane =
       opcode == Opcode::kDiv || opcode == Opcode::kRem || opcode == Opcode::kTruncate;
   if (type == Type::kI64 && is_lane_by_lane) return kLanesPerVector * (ScalarCost(instruction) + 1);
+  if (opcode == Opcode::kPopCount) return type == Type::kI64 ? 7 : 4;
   if (type == Type::kI64 && opcode == Opcode::kMulHigh) return 12;
   if (type == Type::kI64 && opcode == Opcode::kMul) {
     return (instruction.flags & lir::kHasNarrowFactors) != 0 ? 1 : 5;

@@ -33,7 +33,7 @@
   OP(Shr,              "SARX#rr",        "",               "",          0) \
   OP(UShr,             "SHRX#rr",        "",               "",          0) \
   OP(SignExtend,       "MOVSX64rr32",    "MOVSX64rm32",    "",          0) \
-  OP(CountBits,        "POPCNT32rr",     "",               "",          0) \
+  OP(CountBits,        "POPCNT#rr",      "",               "",          0) \
   OP(Compare,          "CMP#rr",         "CMP#rm",         "CMP#ri~",   kSetsFlags) \
   OP(Test,             "TEST#rr",        "",               "",          kSetsFlags) \
   OP(MoveIf,           "CMOV#rr",        "CMOV#rm",        "",          kTied | kImmediate | kReadsFlags) \
@@ -42,6 +42,8 @@
   OP(FSub,             "VSUB@rr",        "VSUB@rm",        "",          0) \
   OP(FMul,             "VMUL@rr",        "VMUL@rm",        "",          kCommutes) \
   OP(FDiv,             "VDIV@rr",        "VDIV@rm",        "",          0) \
+  OP(FMin,             "VMIN@rr",        "VMIN@rm",         "",          0) \
+  OP(FMax,             "VMAX@rr",        "VMAX@rm",         "",          0) \
   OP(FSqrt,            "VSQRT@r",        "VSQRT@m",        "",          kMerges) \
   OP(FRound,           "VROUND@ri",      "VROUND@mi",      "",          kMerges | kImmediate) \
   OP(FCompare,         "VCMP@rri",       "VCMP@rmi",       "",          kImmediate) \
@@ -79,6 +81,7 @@
   OP(VAbs,             "VPABSDYrr",      "VPABSDYrm",      "",          0) \
   OP(VEqual,           "VPCMPEQ$Yrr",    "VPCMPEQ$Yrm",    "",          kCommutes) \
   OP(VGreater,         "VPCMPGT$Yrr",    "VPCMPGT$Yrm",    "",          0) \
+  OP(VSumBytes,        "VPSADBWYrr",     "VPSADBWYrm",      "",          0) \
   OP(VShlBy,           "VPSLL$Yri",      "",               "",          kImmediate) \
   OP(VShrBy,           "VPSRADYri",      "",               "",          kImmediate) \
   OP(VUShrBy,          "VPSRL$Yri",      "",               "",          kImmediate) \
@@ -94,6 +97,8 @@
   OP(WAbs,             "VPABSWYrr",      "VPABSWYrm",       "",          0) \
   OP(WEqual,           "VPCMPEQWYrr",    "VPCMPEQWYrm",     "",          kCommutes) \
   OP(WGreater,         "VPCMPGTWYrr",    "VPCMPGTWYrm",     "",          0) \
+  OP(WSumBytePairs,    "VPMADDUBSWYrr",  "VPMADDUBSWYrm",   "",          0) \
+  OP(WSumPairs,        "VPMADDWDYrr",    "VPMADDWDYrm",     "",          0) \
   OP(WShlBy,           "VPSLLWYri",      "",                "",          kImmediate) \
   OP(WShrBy,           "VPSRAWYri",      "",                "",          kImmediate) \
   OP(WUShrBy,          "VPSRLWYri",      "",                "",          kImmediate) \

@@ -1,6 +1,7 @@
 // Selection for values with one lane. A condition is 0 or 1 in a general register.
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "backends/amd64/selection.h"
@@ -62,6 +63,7 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
     case Opcode::kDiv: return General(X86::kDivide, wide, {a, b}, 0);
     case Opcode::kRem: return General(X86::kDivide, wide, {a, b}, 1);
     case Opcode::kMulHigh: return General(X86::kMulHigh, wide, {a, b});
+    case Opcode::kPopCount: return General(X86::kCountBits, wide, {a});
     case Opcode::kNeg: return General(X86::kNeg, wide, {a});
     case Opcode::kAbs: return choose(General(X86::kNeg, wide, {a}), kLess);
     case Opcode::kMin: return choose(b, kGreater);
@@ -105,6 +107,9 @@ Reg Selection::ScalarSelect(const Instruction& instruction) {
   const Type result = type(instruction.result);
   const Reg if_true = Scalar(instruction.in[1]);
   const Reg if_false = Scalar(instruction.in[2]);
+  if (const std::optional<X86> row = AsMinOrMax(instruction)) {
+    return out_.Emit(kVector, {*row, Is64Bit(result)}, {if_true, if_false});
+  }
   if (IsFloat(result)) {
     return Blend(Is64Bit(result), ScalarMask(instruction.in[0], result), if_true, if_false);
   }

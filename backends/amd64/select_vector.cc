@@ -26,6 +26,10 @@ Parts Selection::SelectVector(const Instruction& instruction) {
   };
 
   if (opcode == Opcode::kSelect) {
+    if (const std::optional<X86> row = AsMinOrMax(instruction)) {
+      return each(
+          [&](int part) { return Vector(*row, Is64Bit(result), {in(1, part), in(2, part)}); });
+    }
     const Parts mask = Mask(instruction.in[0], Is64Bit(result));
     return each(
         [&](int part) { return Blend(Is64Bit(result), mask[part], in(1, part), in(2, part)); });
@@ -61,6 +65,16 @@ Parts Selection::SelectVector(const Instruction& instruction) {
   return each([&](int part) {
     return IntegerArithmetic(opcode, Is64Bit(result), in(0, part), in(1, part));
   });
+}
+
+// x86's minimum of floats is just `a < b ? a : b`, and its maximum `b < a ? a : b`.
+std::optional<X86> Selection::AsMinOrMax(const Instruction& select) const {
+  const auto [condition, a, b, unused] = select.in;
+  const Instruction* test = Definition(condition);
+  if (!IsFloat(type(a)) || test == nullptr || test->opcode != Opcode::kLt) return std::nullopt;
+  if (test->in[0] == a && test->in[1] == b) return X86::kFMin;
+  if (test->in[0] == b && test->in[1] == a) return X86::kFMax;
+  return std::nullopt;
 }
 
 Reg Selection::FloatArithmetic(Opcode opcode, Type type, bool is_vector, Reg a, Reg b, Reg c) {
@@ -127,6 +141,7 @@ Reg Selection::IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b) {
           {from_even, emit(X86::kVMulEven, {odd_a, out_.function().is_constant(b) ? b : odd(b)})},
           0b10101010);
     }
+    case Opcode::kPopCount: return CountBits(is_64_bit, a);
     case Opcode::kNeg: return negated();
     case Opcode::kAbs:
       return is_64_bit ? Vector(X86::kVBlend, true, {a, a, negated()}) : emit(X86::kVAbs, {a});
@@ -141,6 +156,21 @@ Reg Selection::IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b) {
     case Opcode::kNot: return emit(X86::kVXor, {a, out_.Splat(UINT64_MAX, true)});
     default: SUNDA_UNREACHABLE();
   }
+}
+
+// Looks each half of a byte up, and adds the bytes of a lane.
+Reg Selection::CountBits(bool is_64_bit, Reg a) {
+  const auto emit = [&](X86 row, Reg x, Reg y) { return Vector(row, false, {x, y}); };
+  const Reg table = out_.InRegister(out_.Pooled({0x02010100, 0x03020201, 0x03020201, 0x04030302,
+                                                 0x02010100, 0x03020201, 0x03020201, 0x04030302}));
+  const auto of_low_halves = [&](Reg x) {
+    return emit(X86::kVShuffleBytes, table, emit(X86::kVAnd, x, out_.Splat(0x0F0F0F0F, false)));
+  };
+  const Reg low = of_low_halves(a);
+  const Reg bytes = emit(X86::kVAdd, low, of_low_halves(Vector(X86::kVUShrBy, false, {a}, 4)));
+  if (is_64_bit) return emit(X86::kVSumBytes, bytes, out_.Splat(0, false));
+  return emit(X86::kWSumPairs, emit(X86::kWSumBytePairs, bytes, out_.Splat(0x01010101, false)),
+              out_.Splat(0x00010001, false));
 }
 
 Reg Selection::MultiplyLongs(Reg a, Reg b) {
@@ -207,6 +237,12 @@ Parts Selection::MaskLogic(const Instruction& instruction) {
   Opcode opcode = instruction.opcode;
   Reg a = instruction.in[0];
   Reg b = instruction.in[1];
+  if (const Instruction* inner = Definition(a);
+      opcode == Opcode::kNot && inner != nullptr && inner->opcode == Opcode::kNot &&
+      !values_[inner->in[0]].is_variable) {
+    values_[instruction.result].is_wide_mask = values_[inner->in[0]].is_wide_mask;
+    return PartsOf(inner->in[0]);
+  }
   // a & !b is one instruction.
   for (int side = 0; side < 2 && opcode == Opcode::kAnd; ++side) {
     const Instruction* negation = Definition(instruction.in[side]);

@@ -112,6 +112,8 @@ class Selection {
   Reg FloatComparison(Opcode opcode, Type type, bool is_vector, Reg a, Reg b);
   Reg IntegerArithmetic(Opcode opcode, bool is_64_bit, Reg a, Reg b);
   Reg IntegerComparison(Opcode opcode, bool is_64_bit, Reg a, Reg b);
+  std::optional<X86> AsMinOrMax(const Instruction& select) const;
+  Reg CountBits(bool is_64_bit, Reg a);
   Reg MultiplyLongs(Reg a, Reg b);
   Reg MultiplyLongsHigh(Reg a, Reg b);
   Reg MultiplyBy(uint64_t factor, bool is_64_bit, Reg a);

@@ -13,7 +13,8 @@
 namespace sunda::hsail {
 
 inline constexpr Capabilities kCapabilities = {
-    .bit_counts = true,
+    .pop_count = true,
+    .zero_counts = true,
     .reverse_bits = true,
     .mul_high = true,
     .float_min_max = false,  // HSAIL's drop a NaN, and gccbrig's do not order the zeros.

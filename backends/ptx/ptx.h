@@ -13,7 +13,8 @@
 namespace sunda::ptx {
 
 inline constexpr Capabilities kCapabilities = {
-    .bit_counts = true,
+    .pop_count = true,
+    .zero_counts = true,
     .reverse_bits = true,
     .mul_high = true,
     .float_min_max = true,
