@@ -25,7 +25,7 @@ constexpr int kMaxLessons = 256;
 constexpr int kMaxResamples = 8;
 constexpr int kMaxCompilationsPerRound = 64;
 // Within those a large kernel could still take minutes. So past this much CompilationResult::work,
-// which is about a second's, each further node waits for an exit, which costs about as much.
+// which takes a few seconds, each further node waits for an exit, which costs about as much.
 constexpr uint64_t kFreeWork = 500'000;
 
 constexpr size_t kMaxRefusals = 8;

@@ -147,6 +147,46 @@ final class ProfileTest extends Suite {
     learns("cleansUp", (Object) new int[600]);
   }
 
+  /** It has no stack trace to lose, so an item may leave while it holds one. */
+  static final class Found extends Exception {
+    private static final long serialVersionUID = 1;
+    final int value;
+
+    Found(int value) {
+      super(null, null, false, false);
+      this.value = value;
+    }
+  }
+
+  private static void find(int value) throws Found {
+    throw new Found(value);
+  }
+
+  static void alwaysCatches(int[] out, int i) {
+    try {
+      find(3 * i);
+    } catch (Found e) {
+      out[i] = e.value;
+    }
+  }
+
+  private static void reject(int code) throws Rejected {
+    throw new Rejected(code);
+  }
+
+  static void alwaysKeeps(Exception[] out, int i) {
+    try {
+      reject(i);
+    } catch (Rejected e) {
+      out[i] = e;
+    }
+  }
+
+  void testThrowThatIsAlwaysCaughtNeedsNoProfile() {
+    launch("alwaysCatches", 50).with((Object) new int[50]).compiling(1);
+    launch("alwaysKeeps", 50).with((Object) new Exception[50]).refused("throws an exception");
+  }
+
   static void saturates(int[] values, int i) {
     try {
       values[i] = Math.multiplyExact(values[i], 10_000_000);
