@@ -23,7 +23,7 @@ absl::Status Check(int result, const char* library) {
 
 std::string CudaSourceOf(std::string_view kernel) {
   const std::string wanted = "KERNEL(" + std::string(kernel) + ",";
-  const std::vector<std::string> paragraphs = absl::StrSplit(CudaCSource().data(), "\n\n");
+  const std::vector<std::string> paragraphs = absl::StrSplit(std::string(CudaCSource()), "\n\n");
   std::string source;
   for (const std::string& paragraph : paragraphs) {
     if (paragraph.starts_with(wanted)) return source + paragraph;
