@@ -44,9 +44,13 @@ class ScopedView final : public HeapView {
     loads_.push_back({array, nullptr, index, host_.LoadReference(array, index)});
     return loads_.back().value;
   }
-  const Class& ClassOf(Value object) override { return host_.ClassOf(object); }
+  const Class& ClassOf(Value object) override {
+    last_classed_ = object;
+    last_class_ = &host_.ClassOf(object);
+    return *last_class_;
+  }
   bool InstanceOf(Value object, const Class& type) override {
-    return host_.InstanceOf(object, type);
+    return (object == last_classed_ && &type == last_class_) || host_.InstanceOf(object, type);
   }
   size_t IdentityHash(Value object) override { return host_.IdentityHash(object); }
 
@@ -58,6 +62,9 @@ class ScopedView final : public HeapView {
 
   Host& host_;
   std::vector<Load>& loads_;
+  // A prologue tests a closure's class, and then asks again for each field. A JVM is slow to say.
+  Value last_classed_;
+  const Class* last_class_ = nullptr;
 };
 
 }  // namespace sunda
