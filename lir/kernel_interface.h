@@ -27,9 +27,7 @@ struct KernelParameter {
 
   // Of kElements: what the kernel may do to them. One array may be behind several parameters, and
   // in the launch heap too. What it does to a kReference is in the HeapLayout.
-  bool reads = false;
-  bool writes = false;
-  bool adds = false;  // As in HeapUse.
+  HeapUse use;
   // In a 1-D launch, every item x that does not leave the kernel stores element x.
   bool writes_every_item = false;
 };

@@ -185,6 +185,7 @@ std::optional<Function> RunInLanes(const Function& item, int dimensions, const L
     const Function unrolled = Unroll(item, walks.loops, RowWalks::kTrips);
     const LaneAnalysis faster(unrolled, /*has_lanes=*/true, /*speculate=*/true);
     if (faster.has_fast_body()) {
+      // Without refilling, whose loop is named by its place among the blocks as they were.
       SpanLoop(unrolled, result).EmitBodies(faster, general, {plan.widest, plan.narrowest});
       return result;
     }

@@ -144,6 +144,15 @@ struct Function {
   Type type(Reg reg) const { return registers[reg].type; }
   bool is_constant(Reg reg) const { return registers[reg].is_constant; }
 
+  // Of an access in lanes: whether their elements lie side by side, and whether all make it too.
+  bool is_consecutive(const Instruction& access) const {
+    const auto [base, index, value, mask] = access.in;
+    return registers[base].lanes == 1 && index != kNoReg && registers[index].stride == 1;
+  }
+  bool is_whole_vector(const Instruction& access) const {
+    return access.in[3] == kNoReg && is_consecutive(access);
+  }
+
   // By register.
   std::vector<uint32_t> CountReads() const {
     std::vector<uint32_t> reads(registers.size());

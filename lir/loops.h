@@ -20,7 +20,9 @@ struct LoopBounds {
 // Its header only tests an i32 that goes up by one, and sets the Phis of the block after the loop.
 struct CountedLoop : LoopBounds {
   Reg counter;
-  Reg bound;  // From outside. The header does not end the loop while the counter is below it.
+  // The header does not end the loop while the counter is below it. It is from outside, or is a
+  // Phi that the loop does not change.
+  Reg bound;
 };
 
 // In order.

@@ -94,9 +94,9 @@ Reg Parameters::ValueOf(NodeId id) {
 Reg Parameters::ElementsOf(NodeId array, HeapUse use, bool by_every_item) {
   const uint32_t index = Find(array, KernelParameter::kElements);
   KernelParameter& parameter = interface_.parameters[index];
-  parameter.reads |= use.reads;
-  parameter.writes |= use.writes;
-  parameter.adds |= use.adds;
+  parameter.use.reads |= use.reads;
+  parameter.use.writes |= use.writes;
+  parameter.use.adds |= use.adds;
   parameter.writes_every_item |= by_every_item;
   return Read(kHeaderParameters + static_cast<int>(index));
 }

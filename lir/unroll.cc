@@ -62,7 +62,7 @@ class Unroller {
       out_.function().code.push_back(instruction);
     }
     out_.set_position(CodeOf(item_, loop.header, loop.header).back().position);
-    const Reg limit = EmitLimit(out_, loop.bound, trips_ - 1);
+    const Reg limit = EmitLimit(out_, renamed_[loop.bound], trips_ - 1);
     out_.Jump(header);
 
     const uint32_t depth = item_.blocks[loop.header].loop_depth;

@@ -20,10 +20,6 @@ struct ArrayUse {
   uint64_t copy = 0;
 };
 
-inline HeapUse UseOf(const KernelParameter& parameter) {
-  return {parameter.reads, parameter.writes, parameter.adds};
-}
-
 inline bool Touches(HeapUse use) { return use.reads || use.changes(); }
 
 struct ArrayList {

@@ -79,8 +79,8 @@ class Gatherer {
     for (const KernelParameter& parameter : kernel.parameters) {
       const ObjectId id = object_of[parameter.step];
       const Object& array = heap_.objects[id];
-      if (Touches(UseOf(parameter)) && array.length > 0 && array.element() != Kind::kRef) {
-        Pin(id, UseOf(parameter), parameter.writes_every_item);
+      if (Touches(parameter.use) && array.length > 0 && array.element() != Kind::kRef) {
+        Pin(id, parameter.use, parameter.writes_every_item);
       }
     }
     return absl::OkStatus();

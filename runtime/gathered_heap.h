@@ -65,7 +65,7 @@ class GatheredHeap {
   std::vector<Object> objects = {Object()};
   std::vector<ObjectId> parameters;  // For each parameter that is not a scalar.
   std::vector<ObjectId> pinned;      // In the order of the ArrayList.
-  std::vector<ObjectId> copied;  // The arrays of primitives whose elements are in the image.
+  std::vector<ObjectId> copied;      // The arrays of primitives whose elements are in the image.
 
   std::vector<Watch> watches;
   std::vector<ObjectId> watched;

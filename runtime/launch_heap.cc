@@ -43,13 +43,13 @@ void LaunchHeap::ListArrays(const CompilationResult& compiled, const Method& met
   for (const KernelParameter& parameter : compiled.kernel.parameters) {
     if (parameter.role == KernelParameter::kScalar) continue;
     uint32_t index = ArrayList::kNone;
-    if (const Value array = steps[parameter.step]; array.bits != 0 && Touches(UseOf(parameter))) {
+    if (const Value array = steps[parameter.step]; array.bits != 0 && Touches(parameter.use)) {
       const Prologue::Step& step = compiled.prologue.steps[parameter.step];
       const Kind declared = DeclaredElement(method, {.op = step.op, .payload = step.payload});
       index = FindOrAddArray(array, declared, host);
     }
     if (index != ArrayList::kNone) {
-      arrays_.Use(index, UseOf(parameter), parameter.writes_every_item);
+      arrays_.Use(index, parameter.use, parameter.writes_every_item);
     }
     array_of_.push_back(index);
   }

@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "backends/amd64/selection.h"
-#include "backends/amd64/short_lanes.h"
 
 namespace sunda::amd64 {
 namespace {
@@ -69,9 +68,8 @@ bool Selection::AddInPlace(const Instruction& store) {
 
 // There are no masked accesses of bytes or shorts.
 bool Selection::IsConsecutive(const Instruction& access) const {
-  const auto [base, index, value, mask] = access.in;
-  return lanes(base) == 1 && index != kNoReg && source_.registers[index].stride == 1 &&
-         (mask == kNoReg || SizeOf(access.kind) >= 4);
+  return SizeOf(access.kind) >= 4 ? source_.is_consecutive(access)
+                                  : source_.is_whole_vector(access);
 }
 
 Parts Selection::Indices(const Instruction& access, int lanes) {
@@ -92,7 +90,7 @@ const lir::Instruction* Selection::FoldableLoad(Reg reg) const {
 
 std::optional<Parts> Selection::LoadAsLongs(Reg reg) {
   const Instruction* load = FoldableLoad(reg);
-  if (load == nullptr || !IsWholeAndConsecutive(source_, *load)) return std::nullopt;
+  if (load == nullptr || !source_.is_whole_vector(*load)) return std::nullopt;
   const int size = SizeOf(load->kind);
   return EachPart(PartCount(lanes(reg), true), [&](int part) {
     return out_.Load(kVector, {size == 4 ? X86::kVLoadI32 : ConsecutiveLoad(load->kind), true},

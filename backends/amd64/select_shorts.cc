@@ -72,7 +72,7 @@ Reg Selection::ShortArithmetic(const Instruction& instruction, int part) {
 bool Selection::StoreShorts(const Instruction& store) {
   const Reg value = store.in[2];
   const int size = SizeOf(store.kind);
-  if (!shorts_.contains(value) || size >= 4 || !IsWholeAndConsecutive(source_, store)) {
+  if (!shorts_.contains(value) || size >= 4 || !source_.is_whole_vector(store)) {
     return false;
   }
   for (int part = 0; part < lanes(value) / kShortsPerVector; ++part) {

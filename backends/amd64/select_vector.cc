@@ -237,9 +237,9 @@ Parts Selection::MaskLogic(const Instruction& instruction) {
   Opcode opcode = instruction.opcode;
   Reg a = instruction.in[0];
   Reg b = instruction.in[1];
-  if (const Instruction* inner = Definition(a);
-      opcode == Opcode::kNot && inner != nullptr && inner->opcode == Opcode::kNot &&
-      !values_[inner->in[0]].is_variable) {
+  if (const Instruction* inner = Definition(a); opcode == Opcode::kNot && inner != nullptr &&
+                                                inner->opcode == Opcode::kNot &&
+                                                !values_[inner->in[0]].is_variable) {
     values_[instruction.result].is_wide_mask = values_[inner->in[0]].is_wide_mask;
     return PartsOf(inner->in[0]);
   }

@@ -35,7 +35,7 @@ class ShortFinder {
  private:
   bool IsShortAccess(const Instruction& access, Reg value) const {
     return SizeOf(access.kind) < 4 && function_.registers[value].lanes >= kShortsPerVector &&
-           IsWholeAndConsecutive(function_, access);
+           function_.is_whole_vector(access);
   }
 
   void FindCandidates() {

@@ -20,13 +20,6 @@ enum ShortFit : uint8_t { kFitsSigned = 1, kFitsUnsigned = 2 };
 // value is a constant, or has one definition, which is a load or has only short inputs.
 std::vector<uint8_t> FindShortValues(const lir::Function& function);
 
-// Whether it is made by every lane, to elements side by side.
-inline bool IsWholeAndConsecutive(const lir::Function& function, const lir::Instruction& access) {
-  const auto [base, index, value, mask] = access.in;
-  return mask == lir::kNoReg && function.registers[base].lanes == 1 && index != lir::kNoReg &&
-         function.registers[index].stride == 1;
-}
-
 }  // namespace sunda::amd64
 
 #endif  // SUNDA_BACKENDS_AMD64_SHORT_LANES_H_

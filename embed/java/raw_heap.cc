@@ -173,7 +173,7 @@ class RawHeap::Table final : public ObjectTable {
   const RawHeap& heap_;
   JNIEnv* env_;
   jobject table_;
-  int frames_ = 0;  // Of the handles that it has lent.
+  int frames_ = 0;                                      // Of the handles that it has lent.
   std::unordered_map<ObjectId, const Class*> classes_;  // By the first object of each.
 };
 

@@ -17,10 +17,9 @@ namespace {
 
 std::vector<std::string> MissingFeatures() {
   const std::pair<const char*, bool> features[] = {
-      {"AVX2", __builtin_cpu_supports("avx2")},     {"FMA", __builtin_cpu_supports("fma")},
-      {"POPCNT", __builtin_cpu_supports("popcnt")}, {"BMI1", __builtin_cpu_supports("bmi")},
-      {"BMI2", __builtin_cpu_supports("bmi2")},     {"LZCNT", __builtin_cpu_supports("lzcnt")},
-      {"POPCNT", __builtin_cpu_supports("popcnt")},
+      {"AVX2", __builtin_cpu_supports("avx2")},   {"FMA", __builtin_cpu_supports("fma")},
+      {"BMI1", __builtin_cpu_supports("bmi")},    {"BMI2", __builtin_cpu_supports("bmi2")},
+      {"LZCNT", __builtin_cpu_supports("lzcnt")}, {"POPCNT", __builtin_cpu_supports("popcnt")},
   };
   std::vector<std::string> missing;
   for (const auto& [name, is_supported] : features) {

@@ -89,3 +89,5 @@ END
     walk backwards "$kind" Lt "k = Sub start, j; back = Add k, 13; x = Load $kind, a, back; Store $kind, b, at, x"
   done
 } | check_on_cpu
+expect_instruction vshufps 6 record{0..14}
+expect_instruction vextracti128 1 copy_f32

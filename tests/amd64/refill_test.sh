@@ -67,3 +67,4 @@ END
   RANDOM=1
   for ((n = 0; n < ${1-20}; n++)); do random_kernel "$n"; done
 } | check_on_cpu
+expect_instruction popcnt 4 kernel{0..9}

@@ -74,7 +74,7 @@ TEST(WorkloadsTest, GetTheInstructionsThatTheyRelyOn) {
   constexpr Need kNeeds[] = {
       {"grayscale", 32, "vpshufb"}, {"sobel", 32, "vpmovzxbw"},         {"heat", 1, "vaddpd"},
       {"matvec", 8, "vshufps"},     {"standardize", 8, "vextracti128"}, {"primes", 16, "popcnt"},
-      {"fir", 16, "vpmovsxwq"},       {"histogram", 1, "movzx"},
+      {"fir", 16, "vpmovsxwq"},     {"histogram", 1, "movzx"},
   };
   for (const Need& need : kNeeds) {
     SCOPED_TRACE(need.kernel);
