@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -33,9 +32,7 @@ constexpr std::string_view kOverheads[] = {"sequential", "tiny16",  "tiny200", "
 // The JVM is the one that `sunda java` picks.
 Words CommandOf(std::string_view launcher) {
   if (launcher == kSunda) return {std::filesystem::absolute("tools/sunda"), "java"};
-  const char* home = std::getenv("JAVA_HOME");
-  return {home != nullptr && *home != '\0' ? absl::StrCat(home, "/bin/java")
-                                           : FindTool("java").value_or("java")};
+  return {JavaCommand().value()};  // This process has started a JVM from there.
 }
 
 void Append(Words& words, const Words& more) {

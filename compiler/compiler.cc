@@ -201,13 +201,23 @@ class Pipeline {
     return absl::OkStatus();
   }
 
+  // A small launch says little about those to come.
+  int32_t LikelyRowLength() {
+    constexpr int64_t kManyItems = 1024;
+    if (options_.sample == nullptr) return INT32_MAX;
+    const auto [x, y, z] = options_.sample->extent;
+    if (static_cast<double>(x) * y * z < kManyItems) return INT32_MAX;
+    if (!compilation_.row_length) return x;
+    return std::min(x, compilation_.prologue.SampleValue(*compilation_.row_length).i32());
+  }
+
   absl::Status GenerateForCpu(const StructuredGraph& graph) {
     const auto finished = [&](std::string_view stage, const lir::Function* function) {
       FinishedStage(stage, function);
     };
-    SUNDA_ASSIGN_OR_RETURN(
-        amd64::Kernel kernel,
-        amd64::Generate(graph, options_.dimensions, compilation_.prologue, finished, marks()));
+    SUNDA_ASSIGN_OR_RETURN(amd64::Kernel kernel,
+                           amd64::Generate(graph, options_.dimensions, LikelyRowLength(),
+                                           compilation_.prologue, finished, marks()));
     result_.entry = std::move(kernel.name);
     result_.code = std::move(kernel.code);
     result_.instruction_bytes = kernel.instruction_bytes;

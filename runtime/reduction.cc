@@ -30,7 +30,7 @@ Shape ShapeFor(const Reducer& reducer, const Device& device) {
     return {reducer.is_commutative ? 256 : 1, 1 << 16, 4096, 256};
   }
   // A line is as many lanes as the kernel can have, which is fewer the more wide words it carries.
-  // A shorter one would never fill the fast body, and a longer one is read in several passes.
+  // A longer one is read in several passes.
   const auto wide = std::ranges::count_if(reducer.words, [](Kind k) { return SizeOf(k) == 8; });
   const int32_t lanes = wide == 0 ? 32 : wide == 1 ? 16 : 8;
   // Runs whose length is a power of two would all meet in one set of the cache.

@@ -31,7 +31,7 @@ void ImproveLoops(lir::Function& item) {
 
 }  // namespace
 
-absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
+absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, int32_t row_length,
                                 PrologueBuilder& prologue, const StageCallback& finished,
                                 lir::CodeMarks* marks) {
   lir::LoweringOptions options{.dimensions = dimensions,
@@ -39,7 +39,8 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
   SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel item, lir::Lower(graph, options, prologue));
 
   // One lane is the last resort: it suits any control flow, and its spills are smallest.
-  const lir::LanePlan best = dimensions == 0 ? lir::LanePlan() : PlanLanes(item.function);
+  const lir::LanePlan best =
+      dimensions == 0 ? lir::LanePlan() : PlanLanes(item.function, row_length);
   for (int lanes = best.widest; lanes > 0; lanes = lanes > 1 ? 1 : 0) {
     // Nothing but the exit records depends on the number of lanes.
     if (std::exchange(options.lanes, lanes) != lanes && !item.interface.exits.empty()) {

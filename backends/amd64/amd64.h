@@ -29,8 +29,8 @@ struct Kernel {
 // Gets the name of each stage as it ends, and the function that it made, if any.
 using StageCallback = std::function<void(std::string_view, const lir::Function*)>;
 
-// `marks` may be null.
-absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions,
+// One call of the kernel is expected to get at most `row_length` items. `marks` may be null.
+absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, int32_t row_length,
                                 PrologueBuilder& prologue, const StageCallback& finished,
                                 lir::CodeMarks* marks);
 

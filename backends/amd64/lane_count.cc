@@ -195,7 +195,7 @@ lir::Refill ChooseRefill(const lir::LaneAnalysis& fast, double fast_cost, int la
 
 }  // namespace
 
-lir::LanePlan PlanLanes(const lir::Function& item) {
+lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length) {
   const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
   if (!analysis.succeeded()) return {};
   const bool has_fast_body = analysis.has_fast_body();
@@ -204,7 +204,8 @@ lir::LanePlan PlanLanes(const lir::Function& item) {
   const double cost = CostInLanes(analysis, 1, analysis.first_exit() - 1, has_fast_body, row_walks);
   const double cost_alone = CostAlone(item, analysis);
   if (cost >= cost_alone) return {};
-  const int lanes = CountWorthRunning(item, analysis, row_walks);
+  int lanes = CountWorthRunning(item, analysis, row_walks);
+  while (lanes > kLanesPerVector && row_length % lanes > row_length / 4) lanes /= 2;
   if (!has_fast_body) return {lanes};
 
   // The general body's vectors are seldom full.

@@ -3,6 +3,8 @@
 #ifndef SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
 #define SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
 
+#include <cstdint>
+
 #include "lir/lanes.h"
 #include "lir/lir.h"
 
@@ -12,8 +14,8 @@ inline constexpr int kLanesPerVector = 8;
 
 // One lane, if gathers and idle lanes would cost more than vectors gain. Otherwise as many vectors
 // as the registers can hold through the hottest loop, since their chains of dependent operations
-// overlap. `item` must have been lowered for several lanes.
-lir::LanePlan PlanLanes(const lir::Function& item);
+// overlap, and as most of a row fills. `item` must have been lowered for several lanes.
+lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length);
 
 }  // namespace sunda::amd64
 

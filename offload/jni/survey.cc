@@ -1,6 +1,7 @@
 #include "offload/jni/survey.h"
 
 #include <algorithm>
+#include <span>
 #include <string_view>
 
 #include "base/status.h"
@@ -43,6 +44,34 @@ bool HasArraysOfObjects(const HeapLayout::Region& region) {
   });
 }
 
+// The rows of a matrix whose every cell is an item are few.
+bool MayCopyManyObjects(const CompilationResult& compiled, const Launch& sample) {
+  constexpr int64_t kItemsPerObject = 32;
+  const HeapLayout& heap = compiled.kernel.heap;
+  const auto has_arrays = [&](uint32_t region) {
+    return region != HeapLayout::kNoRegion && HasArraysOfObjects(heap.regions[region]);
+  };
+  const auto leads_to_arrays = [&](std::span<const HeapLayout::Part> parts) {
+    return std::ranges::any_of(parts, has_arrays, &HeapLayout::Part::target);
+  };
+  // How long those are is not known before they are gathered.
+  if (leads_to_arrays(heap.statics) ||
+      std::ranges::any_of(heap.regions, leads_to_arrays, &HeapLayout::Region::parts)) {
+    return true;
+  }
+  Prologue::Workspace workspace;
+  compiled.prologue.RunSteps(sample, workspace);
+  int64_t objects = 0;
+  for (const auto [step, region] : heap.roots) {
+    const Value root = workspace.values[step];
+    if (has_arrays(region) && root.bits != 0 && sample.heap->ClassOf(root).element == Kind::kRef) {
+      objects += sample.heap->Length(root);
+    }
+  }
+  const auto [x, y, z] = sample.extent;
+  return static_cast<double>(objects * kItemsPerObject) > static_cast<double>(x) * y * z;
+}
+
 }  // namespace
 
 absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method, CompileOptions options) {
@@ -58,7 +87,7 @@ absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method, Compil
       .uses_transcendentals = watched.met_transcendental(),
       .stops_at_initializer =
           std::ranges::count(kernel.exits, ExitCause::kUninitialized, &ExitSite::cause) != 0,
-      .walks_objects = std::ranges::any_of(kernel.heap.regions, HasArraysOfObjects),
+      .walks_objects = MayCopyManyObjects(compiled, *options.sample),
       .allocates = kernel.heap.uses_scratch || kernel.heap.arena_bytes_per_item != 0,
       .has_loop = has_loop,
       .operations = kernel.work_per_item,

@@ -20,8 +20,8 @@ struct Survey {
   uint64_t operations = 0;
 };
 
-// `program` is Java's, or adds to it. `options` have no profile, so that the answer is about all of
-// the code and not about what has run so far. An error is the compiler's refusal.
+// `program` is Java's, or adds to it. `options` have a sample and no profile, so that the answer is
+// about all of the code and not about what has run so far. An error is the compiler's refusal.
 absl::StatusOr<Survey> TakeSurvey(Program& program, const Method& method, CompileOptions options);
 
 }  // namespace sunda::offload

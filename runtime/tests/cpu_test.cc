@@ -6,6 +6,7 @@
 #include <fstream>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "runtime/cpu/thread_pool.h"
@@ -104,6 +105,15 @@ TEST_P(CpuTest, AWarmCallAllocatesNothing) {
   const Value result = run();
   EXPECT_EQ(allocation_count, before);
   EXPECT_EQ(result.i32(), 6);
+}
+
+TEST_P(CpuTest, ShortRowsGetFewerLanes) {
+  for (const auto [width, lanes] : {std::pair(12, 8), std::pair(28, 8), std::pair(100, 16)}) {
+    std::vector<int32_t> out(size_t{100} * width);
+    const auto method = Install("fill_grid", 2);
+    EXPECT_EQ(Launch(*method, {host_.Wrap(out), Value::I32(width)}, width, 100).lanes, lanes);
+    EXPECT_EQ(out.back(), 100 * width - 1);
+  }
 }
 
 TEST_P(CpuTest, ThreadsFollowTheWorkAndEndWithTheDevice) {

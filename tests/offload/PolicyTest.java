@@ -77,6 +77,14 @@ final class PolicyTest {
     Harness.equal(List.of(0L, 0L, 0L), launches.subList(4, 7));
   }
 
+  static void testCellsOfAMatrixAreLaunchedAtOnce() {
+    double[][] cells = new double[200][200];
+    Runnable fill =
+        () -> IntStream.range(0, N).parallel().forEach(i -> cells[i / 200][i % 200] = i * 0.5);
+    Harness.equal(List.of(1L, 0L), launchesOf(2, fill));
+    Harness.equal((N - 1) * 0.5, cells[199][199]);
+  }
+
   static void testRefusedStreamsRunOnTheJvm() {
     Tally tally = Mode.compare(m -> m.range(N).map(i -> i * shared).sum());
     Harness.equal(0L, tally.launches());

@@ -5,7 +5,7 @@ package sunda.engine;
  *
  * @param usesTranscendentals its last bits may differ from the JVM's
  * @param stopsAtInitializer it reaches a class that is not initialized, and what follows is unknown
- * @param walksObjects it reads or fills arrays of objects, each of which must be copied
+ * @param walksObjects it may read or fill an object for every few items, and each must be copied
  * @param allocates escape analysis left it some allocation
  * @param hasLoop it has a loop or recursion
  * @param operations a rough count for one item, which takes a loop to run 32 times
