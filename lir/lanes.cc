@@ -50,7 +50,7 @@ class SpanLoop {
     Finish();
   }
 
-  // The two may be of different forms of the item, if the fast one's registers include the other's.
+  // `fast` may be of the item unrolled, which has the same registers and more.
   void EmitBodies(const LaneAnalysis& fast, const LaneAnalysis& general, const LanePlan& plan) {
     ReadSpan();
     const BlockId setup = names_.New();

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "backends/amd64/emitter.h"
-#include "backends/amd64/lane_count.h"
+#include "backends/amd64/lane_costs.h"
+#include "backends/amd64/lane_plan.h"
 #include "backends/amd64/selection.h"
 #include "base/status.h"
 #include "lir/inner_lanes.h"

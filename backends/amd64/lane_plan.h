@@ -1,7 +1,7 @@
-// Decides how many work items run side by side.
+// Decides how many work items run side by side, and in which bodies.
 
-#ifndef SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
-#define SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
+#ifndef SUNDA_BACKENDS_AMD64_LANE_PLAN_H_
+#define SUNDA_BACKENDS_AMD64_LANE_PLAN_H_
 
 #include <cstdint>
 
@@ -10,8 +10,6 @@
 
 namespace sunda::amd64 {
 
-inline constexpr int kLanesPerVector = 8;
-
 // One lane, if gathers and idle lanes would cost more than vectors gain. Otherwise as many vectors
 // as the registers can hold through the hottest loop, since their chains of dependent operations
 // overlap, and as most of a row fills. `item` must have been lowered for several lanes.
@@ -19,4 +17,4 @@ lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length);
 
 }  // namespace sunda::amd64
 
-#endif  // SUNDA_BACKENDS_AMD64_LANE_COUNT_H_
+#endif  // SUNDA_BACKENDS_AMD64_LANE_PLAN_H_
