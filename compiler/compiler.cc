@@ -21,6 +21,7 @@
 #include "graph/limits.h"
 #include "graph/verifier.h"
 #include "lir/lower.h"
+#include "phases/copier.h"
 #include "phases/inline.h"
 #include "phases/phases.h"
 #include "phases/read_back.h"
@@ -151,6 +152,11 @@ class Pipeline {
       SUNDA_RETURN_IF_ERROR(Finished(kInline, graph));
       SUNDA_RETURN_IF_ERROR(RunAddedAfter(kInline, graph));
       SUNDA_RETURN_IF_ERROR(Apply(phases, graph));
+      Lessons& lessons = compilation_.lessons;
+      if (compilation_.leaves_to_be_caught && !lessons.graph_is_wrong &&
+          !Contains(graph, Op::kReturn)) {
+        lessons.graph_is_wrong = !std::exchange(lessons.catches_every_throw, true);
+      }
     } while (compilation_.lessons.graph_is_wrong);
     return graph;
   }
@@ -231,7 +237,10 @@ class Pipeline {
     SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
                            lir::Lower(graph, lowering, compilation_.prologue));
     FinishedStage("lower", &kernel.function);
-    if (target_.architecture == Architecture::kPtx) ptx::UnrollLoops(kernel.function);
+    if (target_.architecture == Architecture::kPtx &&
+        ptx::UnrollLoops(kernel.function, compilation_.program.HasUncheckedLoads())) {
+      FinishedStage("unroll", &kernel.function);
+    }
     result_.code = target_.architecture == Architecture::kPtx
                        ? ptx::Emit(kernel.function, target_.sm, marks())
                        : hsail::Emit(kernel.function, marks());

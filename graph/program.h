@@ -57,6 +57,10 @@ class Program {
 
   // Whether a Store throws for a reference that is no instance of the array's element class.
   virtual bool ChecksArrayStores() { return false; }
+
+  // Whether some Load may be in bounds for another reason than the Checks on its own index, such as
+  // that an earlier trip would have left the loop. If none is, a GPU may start more loads early.
+  virtual bool HasUncheckedLoads() { return true; }
 };
 
 }  // namespace sunda

@@ -50,6 +50,7 @@ class TextProgram final : public Program {
   bool IsSubtype(const Class& type, const Class& of) override;
   const Method* Dispatch(const Method& method, const Class& receiver) override;
   const Class* ExceptionClass(Trap trap) override;
+  bool HasUncheckedLoads() override;
 
  private:
   struct File;

@@ -62,7 +62,8 @@ struct Compilation {
   std::vector<CallSite> calls;
   std::vector<const Assumption*> assumptions;
   uint32_t forced_exit_count = 0;
-  uint64_t inlined_nodes = 0;  // Over all attempts.
+  bool leaves_to_be_caught = false;  // An exit stands for a Throw that a caller may catch.
+  uint64_t inlined_nodes = 0;        // Over all attempts.
 
   // Set by a phase that finds that the kernel cannot be offloaded.
   struct Refusal {

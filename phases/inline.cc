@@ -125,12 +125,9 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
   std::vector<NodeId> arguments = KernelArguments(b, compilation);
   BranchToFunctions(inlining);
   const NodeId result = Frame(**body, inlining, std::move(arguments), nullptr).Run();
-  if (b.is_open()) {
-    b.Return(compilation.dimensions == 0 ? result : kNoNode);
-  } else if (inlining.leaves_to_be_caught && !compilation.lessons.catches_every_throw) {
-    compilation.lessons.catches_every_throw = compilation.lessons.graph_is_wrong = true;
-  }
+  if (b.is_open()) b.Return(compilation.dimensions == 0 ? result : kNoNode);
   CopyFunctions(inlining);
+  compilation.leaves_to_be_caught = inlining.leaves_to_be_caught;
   compilation.inlined_nodes += b.graph().node_count();
   if (inlining.is_past_limits()) {
     return Refuse(absl::StatusCode::kResourceExhausted, method, ExcessOf(inlining));

@@ -264,7 +264,7 @@ typedef struct sunda_range {
   int64_t x, y, z;
 } sunda_range;
 
-// How a launch went.
+// How a launch went. A call that fails does not write it.
 typedef struct sunda_result {
   sunda_datum value;    // Of a plain call or a reduction that is not empty; void otherwise.
   uint64_t host_items;  // How many work items the interpreter finished.

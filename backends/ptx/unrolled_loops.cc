@@ -96,8 +96,11 @@ std::vector<Loop> FindLoops(const Function& item) {
 
 class Unroller {
  public:
-  Unroller(const Function& item, Function& result)
-      : item_(item), out_(result), names_(out_, item.blocks.size()) {}
+  Unroller(const Function& item, Function& result, bool has_unchecked_loads)
+      : item_(item),
+        out_(result),
+        names_(out_, item.blocks.size()),
+        has_unchecked_loads_(has_unchecked_loads) {}
 
   // A header's name goes to the unrolled loop, and the header gets a new one.
   void Write(std::span<const Loop> loops) {
@@ -170,7 +173,9 @@ class Unroller {
         copy.in[1] = kNoReg;
         copy.immediate += trip * loop.advances[i] * SizeOf(copy.kind);
       }
-      const bool relies_on_no_check = is_steady && block == loop.header + 1;
+      // Its own check has been proved for all trips.
+      const bool relies_on_no_check =
+          !has_unchecked_loads_ && is_steady && block == loop.header + 1;
       if (copy.opcode == Opcode::kLoad && passed_ != kNoReg && !relies_on_no_check) {
         // To a new register, or it would have to wait for the last trip's value.
         copy.in[3] = passed_;
@@ -201,6 +206,7 @@ class Unroller {
   const Function& item_;
   lir::FunctionWriter out_;
   lir::BlockNames names_;
+  const bool has_unchecked_loads_;
   uint32_t depth_ = 0;
   Reg passed_ = kNoReg;  // Whether all the checks so far have, if they are predicates.
   std::map<std::tuple<Reg, Reg, int>, Reg> first_addresses_;
@@ -208,12 +214,13 @@ class Unroller {
 
 }  // namespace
 
-void UnrollLoops(Function& item) {
+bool UnrollLoops(Function& item, bool has_unchecked_loads) {
   const std::vector<Loop> loops = FindLoops(item);
-  if (loops.empty()) return;
+  if (loops.empty()) return false;
   Function result = {item.name, item.origins, item.parameters, item.registers};
-  Unroller(item, result).Write(loops);
+  Unroller(item, result, has_unchecked_loads).Write(loops);
   item = std::move(result);
+  return true;
 }
 
 }  // namespace sunda::ptx

@@ -16,7 +16,8 @@
 namespace sunda::ptx {
 
 // `item` is as lir/lower.h makes it. Afterwards a load may have a condition in in[3].
-void UnrollLoops(lir::Function& item);
+// Returns whether it changed anything. See Program::HasUncheckedLoads.
+bool UnrollLoops(lir::Function& item, bool has_unchecked_loads);
 
 }  // namespace sunda::ptx
 

@@ -35,6 +35,7 @@ class JavaProgram final : public Program {
   const Method* Dispatch(const Method& method, const Class& receiver) override;
   const Class* ExceptionClass(Trap trap) override;
   bool ChecksArrayStores() override { return true; }
+  bool HasUncheckedLoads() override { return false; }
 
   // The graph that Body has given for the present code, or null.
   const StructuredGraph* BodyIfTranslated(const Method& method);

@@ -23,6 +23,12 @@ std::vector<const Symbol*> SymbolsOf(const std::vector<Syntax>& all, Symbol Synt
   return symbols;
 }
 
+bool HasUncheckedLoad(const text::BlockSyntax& block) {
+  return std::ranges::any_of(block.statements, [](const text::Statement& statement) {
+    return statement.op == Op::kLoad && !statement.is_subscript;
+  });
+}
+
 }  // namespace
 
 struct TextProgram::File {
@@ -36,6 +42,7 @@ struct TextProgram::File {
   text::Symbols symbols{name};
   absl::flat_hash_map<const Method*, Definition> definitions;
   absl::flat_hash_set<const Class*> classes;
+  bool has_unchecked_loads = false;
   Class exception = {"exception"};  // Of a failed Check: an instance of no class of the file.
 };
 
@@ -49,6 +56,7 @@ absl::StatusOr<std::unique_ptr<TextProgram>> TextProgram::Parse(std::string_view
   SUNDA_RETURN_IF_ERROR(file->symbols.Link(file->syntax));
   for (const text::ClassSyntax& c : file->syntax.classes) file->classes.insert(&c.type);
   for (text::FunctionSyntax& function : file->syntax.functions) {
+    file->has_unchecked_loads |= std::ranges::any_of(function.blocks, HasUncheckedLoad);
     if (function.blocks.empty()) continue;
     File::Definition& definition = file->definitions[&function.method];
     definition.is_compiled = function.is_compiled;
@@ -106,5 +114,7 @@ const Method* TextProgram::Dispatch(const Method& method, const Class& receiver)
 }
 
 const Class* TextProgram::ExceptionClass(Trap /*trap*/) { return &file_->exception; }
+
+bool TextProgram::HasUncheckedLoads() { return file_->has_unchecked_loads; }
 
 }  // namespace sunda

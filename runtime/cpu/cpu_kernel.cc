@@ -22,7 +22,7 @@ constexpr float kMinCyclesPerChunk = 2048;    // Pays for claiming it.
 constexpr uint64_t kMinFirstCyclesPerItem = 256;
 constexpr uint64_t kChunksPerThread = 16;
 constexpr uint64_t kMaxSaveAreaBytes = uint64_t{4} << 20;
-constexpr uint64_t kManyExits = 256;
+constexpr uint64_t kExitsThatStopASlice = 256;
 constexpr uint64_t kScratchBytesPerCall = 128 << 10;  // Unless one vector needs more.
 constexpr uint64_t kMaxScratchBytes = 1 << 30;        // Of all threads.
 // Bounds what the items of one chunk can save, if they all leave.
@@ -242,7 +242,7 @@ class CpuKernel::Slice final : public ThreadPool::Task {
   // Even an impatient job does not stop at once for a few exits, so that rare ones share a round.
   void RunChunk(Runner& runner, Chunk chunk) {
     if (runner.Run(chunk)) {
-      const bool are_many = job_.exits.count() >= kManyExits || job_.exits.is_urgent();
+      const bool are_many = job_.exits.count() >= kExitsThatStopASlice || job_.exits.is_urgent();
       const uint64_t horizon = chunk.end + 2 * chunk.size() * thread_count_.load(kRelaxed);
       StopAt(std::max(job_.stop_item(), are_many ? 0 : horizon));
     }

@@ -85,7 +85,8 @@ END
   for kind in "${kinds[@]}"; do
     maker "$kind"
     walk sum "$kind" Lt "x = Load $kind, a, at"
-    walk copy "$kind" Le "x = Load $kind, a, at; Store $kind, b, at, p"
+    walk copy "$kind" Lt "x = Load $kind, a, at; Store $kind, b, at, x"
+    walk delay "$kind" Le "x = Load $kind, a, at; Store $kind, b, at, p"
     walk backwards "$kind" Lt "k = Sub start, j; back = Add k, 13; x = Load $kind, a, back; Store $kind, b, at, x"
   done
 } | check_on_cpu

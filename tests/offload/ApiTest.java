@@ -25,6 +25,10 @@ final class ApiTest {
 
   interface Mix {
     double of(boolean z, byte b, char c, short s, long l, float f);
+
+    /** It is still a functional interface. */
+    @Override
+    String toString();
   }
 
   private static void saxpy(float a, float[] x, float[] y, int i) {

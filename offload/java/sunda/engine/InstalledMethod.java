@@ -47,13 +47,20 @@ public final class InstalledMethod implements InvocationHandler {
   private static Method functionalMethodOf(Class<?> type) {
     List<Method> found = new ArrayList<>();
     for (Method each : type.getMethods()) {
-      if (Modifier.isAbstract(each.getModifiers()) && !each.getName().equals("equals")) {
-        found.add(each);
-      }
+      if (Modifier.isAbstract(each.getModifiers()) && !isOfObject(each)) found.add(each);
     }
     if (type.isInterface() && found.size() == 1) return found.get(0);
     throw new IllegalArgumentException(
         type.getName() + " is not an interface with exactly one abstract method");
+  }
+
+  private static boolean isOfObject(Method method) {
+    for (Method each : Object.class.getMethods()) {
+      if (each.getName().equals(method.getName()) && typeOf(each).equals(typeOf(method))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static Method matching(Method wanted, Class<?> holder, String name) {
