@@ -16,6 +16,7 @@ double ScalarCost(const lir::Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kMove:
     case Opcode::kJump: return 0;
+    case Opcode::kMulHigh: return 2;
     case Opcode::kDiv:
     case Opcode::kRem:
     case Opcode::kSqrt: return 5;
@@ -67,7 +68,7 @@ double VectorCost(const lir::LaneAnalysis& analysis, const lir::Instruction& ins
       opcode == Opcode::kDiv || opcode == Opcode::kRem || opcode == Opcode::kTruncate;
   if (type == Type::kI64 && is_lane_by_lane) return kLanesPerVector * (ScalarCost(instruction) + 1);
   if (opcode == Opcode::kPopCount) return type == Type::kI64 ? 7 : 4;
-  if (type == Type::kI64 && opcode == Opcode::kMulHigh) return 12;
+  if (opcode == Opcode::kMulHigh) return type == Type::kI64 ? 12 : 2;
   if (type == Type::kI64 && opcode == Opcode::kMul) {
     return (instruction.flags & lir::kHasNarrowFactors) != 0 ? 1 : 5;
   }

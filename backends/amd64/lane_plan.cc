@@ -46,7 +46,7 @@ int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analys
   uint32_t in_loops = 0;
   bool has_64_bit_lanes = false;
   bool is_all_narrow = true;
-  bool walks_rows = false;
+  int most_vectors = 4;
   for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
     const lir::Block& bounds = item.blocks[block];
     deepest = std::max(deepest, bounds.loop_depth);
@@ -54,7 +54,10 @@ int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analys
     for (const lir::Instruction& instruction : item.instructions(bounds)) {
       const bool is_row_walk =
           std::ranges::binary_search(row_walks, &instruction - item.code.data());
-      walks_rows |= bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block, is_row_walk);
+      // Each lane that walks a row of its own is one more stream for the caches to follow.
+      if (bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block, is_row_walk)) {
+        most_vectors = std::min(most_vectors, SizeOf(instruction.kind) < 4 ? 2 : 1);
+      }
       is_all_narrow &= instruction.kind == Kind::kVoid || SizeOf(instruction.kind) < 4;
       has_64_bit_lanes |= instruction.result != lir::kNoReg &&
                           Is64Bit(item.type(instruction.result)) &&
@@ -62,8 +65,7 @@ int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analys
     }
   }
   if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : is_all_narrow ? 4 : 2);
-  // Each lane that walks a row of its own is one more stream for the caches to follow.
-  const int vectors = walks_rows ? 1 : VectorsInFlight(item, analysis, deepest);
+  const int vectors = std::min(most_vectors, VectorsInFlight(item, analysis, deepest));
   if (!has_64_bit_lanes) return kLanesPerVector * vectors;
   return kLanesPerVector * (in_loops <= kShortLoop ? std::min(vectors, 2) : 1);
 }
