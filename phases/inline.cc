@@ -105,7 +105,9 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
                                         SampleObjects& samples, bool learns_classes) {
   compilation.prologue.Reset();
   compilation.assumptions.clear();
+  compilation.row_length.reset();
   compilation.heap = {};
+  compilation.calls.clear();
   compilation.refusal.reset();
   compilation.lessons.graph_is_wrong = false;
   const auto body = BodyToCompile(method, compilation);
