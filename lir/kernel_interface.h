@@ -41,8 +41,7 @@ struct KernelInterface {
 
   std::vector<ExitSite> exits;  // By ExitRecordHeader::site.
   uint32_t record_bytes = 0;    // 0 if no item can leave.
-  // The items that run side by side on the CPU; 1 on a GPU. Ranges of x run best in multiples of
-  // it.
+  // How many items run side by side; 1 on a GPU. Ranges of x run best in multiples of it.
   int lanes = 1;
 
   // CPU only. If set, the step is a positive row length, and the range of x given to one call of

@@ -73,7 +73,7 @@ class RawHeap::Table final : public ObjectTable {
     return HandleOf(env_, ObjectAt(object));
   }
 
-  // Local references, which cost a fifth of what global ones do. Their frames nest, as launches do.
+  // Local references, since a global one takes a lock. Their frames nest, as launches do.
   absl::Status LendHandles(std::span<const ObjectId> objects, std::span<Value> handles) override {
     jobjectArray all = nullptr;
     for (size_t i = 0; i < objects.size(); ++i) {

@@ -59,6 +59,16 @@ final class StreamTest {
         site.matches("StreamTest.lambda\\$testForEach\\$\\d+ \\(StreamTest.java:\\d+\\)"), site);
   }
 
+  // The rows are too long to be copied, and too many for one JNI frame.
+  static void testPinsThousandsOfRows() {
+    Mode.offloaded(
+        m -> {
+          long[][] rows = new long[4200][130];
+          m.range(rows.length).forEach(i -> rows[i][i % 130] += i + 1);
+          return Arrays.deepHashCode(rows);
+        });
+  }
+
   static void testRangesWithAnyBounds() {
     int max = Integer.MAX_VALUE;
     for (int[] r : new int[][] {{-5, 70}, {max - 99, max}, {~max, ~max + 40}, {7, 8}}) {
