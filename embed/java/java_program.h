@@ -20,6 +20,7 @@
 #include "embed/java/symbol_table.h"
 #include "graph/graph.h"
 #include "graph/program.h"
+#include "runtime/forwarding_program.h"
 
 namespace sunda::java {
 
@@ -71,9 +72,10 @@ class JavaProgram final : public Program {
 
 // A view of a JavaProgram that has translated nothing yet, so that compiling through it takes the
 // whole time from bytecode to code. It is for one thread, and must outlive what is compiled.
-class UntranslatedProgram final : public Program {
+class UntranslatedProgram final : public ForwardingProgram {
  public:
-  explicit UntranslatedProgram(JavaProgram& program) : program_(program) {}
+  explicit UntranslatedProgram(JavaProgram& program)
+      : ForwardingProgram(program), program_(program) {}
 
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
   bool IsInitialized(const Class& type) override;
@@ -82,7 +84,6 @@ class UntranslatedProgram final : public Program {
   bool IsSubtype(const Class& type, const Class& of) override;
   const Method* Dispatch(const Method& method, const Class& receiver) override;
   const Class* ExceptionClass(Trap trap) override;
-  bool ChecksArrayStores() override { return true; }
 
   // The time spent in the calls above so far, in two parts.
   std::chrono::nanoseconds translation_time() const { return translation_time_; }

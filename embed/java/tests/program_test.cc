@@ -85,6 +85,12 @@ TEST_F(ProgramTest, BodyIsKeptButAnUntranslatedViewMakesItsOwn) {
   EXPECT_GT(view.translation_time().count(), 0);
 }
 
+TEST_F(ProgramTest, UntranslatedViewHasTheRulesOfJava) {
+  UntranslatedProgram view(program());
+  EXPECT_TRUE(view.ChecksArrayStores());
+  EXPECT_FALSE(view.HasUncheckedLoads());
+}
+
 TEST_F(ProgramTest, FindsMethodsByName) {
   EXPECT_EQ(Entry("Subjects.overloaded(J)I").parameters.at(0).kind, Kind::kI64);
   EXPECT_EQ(Entry("Subjects.overloaded(I)").parameters.at(0).kind, Kind::kI32);
