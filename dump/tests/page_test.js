@@ -53,7 +53,9 @@ const cases = {
     assert.deepEqual(
         (await opsOf('.node.removed')).filter(op => /Phi|If|Load/.test(op)), ['If', 'Phi', 'Phi']);
     await browser.press('ArrowUp');
-    assert.deepEqual(await browser.texts('#changes-title'), ['remove-proved-guards: no change']);
+    assert.deepEqual(await browser.texts('#changes-title'), ['remove-proved-guards: 12 removed']);
+    await showPhase('link-calls');
+    assert.deepEqual(await browser.texts('#changes-title'), ['link-calls: no change']);
   },
 
   async 'control and data edges differ, and frame states wait to be asked for'() {

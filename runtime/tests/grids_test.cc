@@ -80,10 +80,11 @@ class GridsTest : public testing::Test {
     return gpu_.grids.size();
   }
 
-  void AddArray(std::span<int32_t> elements, KernelParameter use) {
-    use.role = KernelParameter::kElements;
-    use.step = steps_.size();
-    compiled_.kernel.parameters.push_back(use);
+  void AddArray(std::span<int32_t> elements, HeapUse use, bool writes_every_item = false) {
+    compiled_.kernel.parameters.push_back({.role = KernelParameter::kElements,
+                                           .step = static_cast<uint32_t>(steps_.size()),
+                                           .use = use,
+                                           .writes_every_item = writes_every_item});
     compiled_.prologue.steps.push_back({Op::kSelect});
     steps_.push_back(host_.Wrap(elements));
   }
@@ -137,7 +138,7 @@ TEST_F(GridsTest, TilesEveryShape) {
 
 TEST_F(GridsTest, CopiesOnlyWhatIsNeeded) {
   Ints out(1000), in(500), unused(100);
-  AddArray(out, {.writes = true, .writes_every_item = true});
+  AddArray(out, {.writes = true}, /*writes_every_item=*/true);
   AddArray(in, {.reads = true});
   AddArray(unused, {});
   Copy(1000, [](int32_t* copy, Job&) { std::fill_n(copy, 1000, 7); });
@@ -184,7 +185,7 @@ TEST_F(GridsTest, AddsWhatTheKernelAdded) {
 
 TEST_F(GridsTest, KeepsWhatTheHostWroteBesideTheKernel) {
   Ints out(1000);
-  AddArray(out, {.writes = true, .writes_every_item = true});
+  AddArray(out, {.writes = true}, /*writes_every_item=*/true);
   // The range is shorter than the array.
   Copy(999, [&](int32_t* copy, Job&) {
     std::fill_n(copy, 999, 1);

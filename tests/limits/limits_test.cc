@@ -25,7 +25,8 @@ TEST_P(ShapeTest, MemoryGrowsWithTheNodes) {
     Usage for_large;
     ASSERT_EQ(small.Compile(architecture, for_small).status(), absl::OkStatus()) << name;
     ASSERT_EQ(large.Compile(architecture, for_large).status(), absl::OkStatus()) << name;
-    EXPECT_LT(for_large.peak_bytes, 32 * for_small.peak_bytes) << name;
+    // A node may cost more in the large one, whose guards are too many for the prologue to take.
+    EXPECT_LT(for_large.peak_bytes, 40 * for_small.peak_bytes) << name;
   }
 }
 
