@@ -1,12 +1,42 @@
 #include "runtime/heap_image.h"
 
 #include <algorithm>
-#include <tuple>
+#include <array>
+#include <cstdlib>
+#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
 namespace sunda {
+
+// The largest that have been given: a launch has its image, and a copy of that to compare with.
+class HeapImage::Spares {
+ public:
+  static Memory Take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(*std::ranges::max_element(kept_, {}, &Memory::capacity), {});
+  }
+
+  static void Give(Memory memory) {
+    constexpr size_t kMaxCapacity = size_t{64} << 20;
+    if (memory.bytes != nullptr && memory.capacity <= kMaxCapacity) {
+      const std::lock_guard lock(mutex_);
+      Memory& smallest = *std::ranges::min_element(kept_, {}, &Memory::capacity);
+      if (smallest.capacity < memory.capacity) std::swap(smallest, memory);
+    }
+    std::free(memory.bytes);
+  }
+
+ private:
+  static std::mutex mutex_;
+  static std::array<Memory, 2> kept_;
+};
+
+constinit std::mutex HeapImage::Spares::mutex_;
+constinit std::array<HeapImage::Memory, 2> HeapImage::Spares::kept_;
+
+HeapImage::~HeapImage() { Spares::Give(memory_); }
 
 absl::StatusOr<uint32_t> HeapImage::Append(uint64_t bytes) {
   constexpr size_t kMinCapacity = 4096;
@@ -14,16 +44,15 @@ absl::StatusOr<uint32_t> HeapImage::Append(uint64_t bytes) {
     return absl::ResourceExhaustedError("the objects that it can reach take 2 GiB or more");
   }
   const auto size = static_cast<uint32_t>((size_ + bytes + 15) / 16 * 16);
-  if (size > capacity_) {
-    const size_t capacity = std::max({size_t{size}, capacity_ + capacity_ / 2, kMinCapacity});
-    void* const grown = std::realloc(bytes_.get(), capacity);
+  if (memory_.bytes == nullptr) memory_ = Spares::Take();
+  if (size > memory_.capacity) {
+    const size_t capacity = std::max({size_t{size}, memory_.capacity * 3 / 2, kMinCapacity});
+    void* const grown = std::realloc(memory_.bytes, capacity);
     if (grown == nullptr) {
       return absl::ResourceExhaustedError(
           absl::StrCat("there is no memory for a launch heap of ", size, " bytes"));
     }
-    std::ignore = bytes_.release();
-    bytes_.reset(static_cast<std::byte*>(grown));
-    capacity_ = capacity;
+    memory_ = {static_cast<std::byte*>(grown), capacity};
   }
   return std::exchange(size_, size);
 }

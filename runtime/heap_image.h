@@ -1,13 +1,13 @@
 // The bytes of a launch heap, in the host's memory. They move when the image grows.
+//
+// Fresh pages can cost more than filling them does, so the process keeps the memory of two images.
 
 #ifndef SUNDA_RUNTIME_HEAP_IMAGE_H_
 #define SUNDA_RUNTIME_HEAP_IMAGE_H_
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 
 #include "absl/status/statusor.h"
 #include "graph/types.h"
@@ -33,22 +33,28 @@ class HeapImage {
  public:
   static constexpr uint32_t kMaxBytes = (uint32_t{1} << 31) - 64;
 
+  HeapImage() = default;
+  ~HeapImage();
+  HeapImage(const HeapImage&) = delete;
+  HeapImage& operator=(const HeapImage&) = delete;
+
   uint32_t size() const { return size_; }
   uint32_t room() const { return kMaxBytes - size_; }
-  std::byte* at(uint32_t offset) const { return bytes_.get() + offset; }
+  std::byte* at(uint32_t offset) const { return memory_.bytes + offset; }
 
   // Returns the offset, a multiple of 16, of that many new bytes. They are not initialized, and
   // cost nothing until they are touched.
   absl::StatusOr<uint32_t> Append(uint64_t bytes);
 
  private:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+  struct Memory {
+    std::byte* bytes = nullptr;
+    size_t capacity = 0;
   };
+  class Spares;
 
-  std::unique_ptr<std::byte, Free> bytes_;
+  Memory memory_;
   uint32_t size_ = 0;
-  size_t capacity_ = 0;
 };
 
 }  // namespace sunda
