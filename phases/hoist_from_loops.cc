@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "graph/fold.h"
@@ -126,8 +127,13 @@ class Planner {
 
 class Hoister final : public Copier {
  public:
-  Hoister(const StructuredGraph& source, Builder& builder, const std::vector<Plan>& plans)
-      : Copier(source, builder), plans_(plans), hoisted_(source.node_count()) {}
+  Hoister(const StructuredGraph& source, Builder& builder, const std::vector<Plan>& plans,
+          PrologueBuilder& prologue)
+      : Copier(source, builder),
+        plans_(plans),
+        prologue_(prologue),
+        invariants_(builder.graph(), prologue),
+        hoisted_(source.node_count()) {}
 
  private:
   NodeId CopyFixed(NodeId id) override {
@@ -164,7 +170,13 @@ class Hoister final : public Copier {
     const std::optional<int> stay = StayingSuccessor(source_, header);
     if (!stay) return b_.Bool(true);
     const NodeId condition = Map(source_.terminator(header).in[0]);
-    return *stay == 0 ? condition : b_.Unary(Op::kNot, condition);
+    const NodeId is_entered = *stay == 0 ? condition : b_.Unary(Op::kNot, condition);
+    // Under a branch, what is hoisted could not leave the loop outside too.
+    const bool is_assumed =
+        source_.block(header).loop_depth > 1 && prologue_.may_assume() &&
+        !IsConstant(b_.graph(), is_entered) && invariants_.contains(is_entered) &&
+        prologue_.AssumeValue(invariants_.StepOf(is_entered), Value::Bool(true));
+    return is_assumed ? b_.Bool(true) : is_entered;
   }
 
   void HoistFromBody(const Plan& plan, BlockId header) {
@@ -203,13 +215,13 @@ class Hoister final : public Copier {
   }
 
   const std::vector<Plan>& plans_;
+  PrologueBuilder& prologue_;
+  LaunchInvariants invariants_;  // Of the new graph.
   std::vector<std::optional<NodeId>> hoisted_;
 };
 
-}  // namespace
-
-std::optional<StructuredGraph> HoistFromLoops(const StructuredGraph& graph,
-                                              Compilation& /*compilation*/) {
+std::optional<StructuredGraph> HoistOneLevel(const StructuredGraph& graph,
+                                             PrologueBuilder& prologue) {
   std::vector<Plan> plans;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     if (!graph.block(block).is_loop_header()) continue;
@@ -219,7 +231,18 @@ std::optional<StructuredGraph> HoistFromLoops(const StructuredGraph& graph,
     plans[block] = std::move(plan);
   }
   if (plans.empty()) return std::nullopt;
-  return CopyWith<Hoister>(graph, plans);
+  return CopyWith<Hoister>(graph, plans, prologue);
+}
+
+}  // namespace
+
+// Twice, for the row of a matrix that two nested loops use.
+std::optional<StructuredGraph> HoistFromLoops(const StructuredGraph& graph,
+                                              Compilation& compilation) {
+  std::optional<StructuredGraph> once = HoistOneLevel(graph, compilation.prologue);
+  std::optional<StructuredGraph> twice =
+      once ? HoistOneLevel(*once, compilation.prologue) : std::nullopt;
+  return twice ? std::move(twice) : std::move(once);
 }
 
 }  // namespace sunda
