@@ -121,6 +121,7 @@ class Pipeline {
                      .capabilities = CapabilitiesOf(target),
                      .takes_spans = target.architecture == Architecture::kAmd64,
                      .speculate = options.speculate,
+                     .separate_regions = options.separate_regions,
                      .constant_arguments = options.constant_arguments,
                      .is_constant_field = options.is_constant_field,
                      .prologue = PrologueBuilder(method, options.dimensions, options.sample,

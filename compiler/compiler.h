@@ -41,6 +41,8 @@ struct CompileOptions {
 
   // If false the prologue checks nothing, and the kernel accepts every launch.
   bool assume = true;
+  // If false, arrays that the kernel reaches through the heap may be any of those that it writes.
+  bool separate_regions = true;
   // If false, snippets handle every input on the device: no exit has the cause kSpeculation.
   bool speculate = true;
 

@@ -50,6 +50,7 @@ struct Compilation {
   // Whether a thread takes a span of consecutive items, as on the CPU, and not just one.
   bool takes_spans = false;
   bool speculate = true;
+  bool separate_regions = true;
   std::span<const uint32_t> constant_arguments;
   std::function<bool(const Field&)> is_constant_field;
 

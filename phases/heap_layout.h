@@ -97,6 +97,10 @@ struct HeapLayout {
   std::vector<Part> statics;
   std::vector<Region> regions;
 
+  // The kernel assumes that the arrays of primitives that it only reads, as a parameter or in a
+  // region, share no memory with those that it changes. Gathering finds out whether they do.
+  bool reads_apart_from_writes = false;
+
   bool uses_scratch = false;  // See LaunchHeader.
   // A guess at how much of the arena an item takes; 0 if it takes none.
   uint32_t arena_bytes_per_item = 0;

@@ -1,8 +1,9 @@
 // Turns fields, classes and allocation into accesses of the launch heap, which
 // phases/heap_layout.h describes. Later phases and the back ends see only memory.
 //
-// Each field gets an alias class of its own, and so do the elements of each private region. The top
-// of the item's scratch memory is a value that every edge carries.
+// Each field gets an alias class of its own, and so do the elements of each private region, and
+// those that are only read. The top of the item's scratch memory is a value that every edge
+// carries.
 
 #include <algorithm>
 #include <bit>
@@ -58,9 +59,37 @@ class ObjectLowerer final : public Copier {
       if (HeapAccess::Is(source[id])) synchronizes_ |= ReadsWhatOthersSynchronizeOn(id);
     }
     layout_.uses_scratch = has_scratch_objects_;
+    layout_.reads_apart_from_writes =
+        compilation.separate_regions && compilation.prologue.may_assume() && GainsBySeparation();
   }
 
  private:
+  // Whether it is to the elements of an array of primitives that need not follow its record.
+  bool IsToOutsideElements(const HeapAccess& access) {
+    return access.field == nullptr && access.kind != Kind::kRef && !IsPrivate(access) &&
+           source_[access.object].op != Op::kAllocate;
+  }
+
+  bool OnlyReads(NodeId id) {
+    return source_[id].op == Op::kLoad && !IsVolatile(id) && regions_.IsOnlyRead(id);
+  }
+
+  // Arrays that the prologue knows have their classes, if it knows them all.
+  bool GainsBySeparation() {
+    bool has_unknown_array = false;
+    bool only_reads_some = false;
+    bool writes_some = false;
+    for (NodeId id = 0; id < source_.node_count(); ++id) {
+      if (!is_live(id) || !HeapAccess::Is(source_[id])) continue;
+      const HeapAccess access(source_, id);
+      if (!IsToOutsideElements(access)) continue;
+      has_unknown_array |= !invariants_.contains(access.object);
+      only_reads_some |= OnlyReads(id);
+      writes_some |= access.value != kNoNode;
+    }
+    return has_unknown_array && only_reads_some && writes_some;
+  }
+
   bool IsPrivate(const HeapAccess& access) {
     return access.object != kNoNode && regions_.IsPrivate(access.object) &&
            !invariants_.contains(access.object);
@@ -180,13 +209,14 @@ class ObjectLowerer final : public Copier {
       lowered.alias_class = ClassOfSlot(*slot);
       const NodeId record = access.object == kNoNode ? b_.I32(0) : OffsetOf(access.object);
       inputs = {heap_.Base(), heap_.Index(access.kind, record, slot->offset)};
-    } else if (access.kind == Kind::kRef || IsPrivate(access) ||
-               source_[access.object].op == Op::kAllocate) {
+    } else if (!IsToOutsideElements(access)) {
       lowered.alias_class = ClassOfElements(access.object, access.kind);
       const NodeId first = heap_.Index(access.kind, OffsetOf(access.object), sizeof(ArrayRecord));
       inputs = {heap_.Base(), b_.Binary(Op::kAdd, first, Map(access.index))};
     } else {
-      lowered.alias_class = node.access().alias_class;
+      lowered.alias_class = layout_.reads_apart_from_writes && OnlyReads(id)
+                                ? kOnlyReadElementsClass
+                                : node.access().alias_class;
       const NodeId array = Map(access.object);
       inputs = {invariants_.contains(access.object) ? array
                                                     : b_.Floating(Op::kElements, Type::kI64, array),

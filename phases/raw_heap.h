@@ -18,6 +18,7 @@ enum HeapAliasClass : uint32_t {
   kScratchTopClass,
   kStackClass,
   kReferenceElementsClass,
+  kOnlyReadElementsClass,  // See HeapLayout::reads_apart_from_writes.
   kFirstFieldClass,
 };
 

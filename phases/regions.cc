@@ -78,7 +78,7 @@ void Regions::VisitAccess(NodeId id) {
   const Op op = graph_[id].op;
   // The elements of these are parameters of the kernel.
   if (access.field == nullptr && access.kind != Kind::kRef && invariants_.contains(access.object)) {
-    if (access.value != kNoNode) written_arrays_.insert(access.object);
+    if (access.value != kNoNode) written_arrays_.insert(invariants_.StepOf(access.object));
     return;
   }
   const uint32_t cell = access.object == kNoNode ? statics_ : Hold(access.object);
@@ -184,10 +184,15 @@ bool Regions::JoinWhatIsStored(const std::vector<uint32_t>& shared) {
 bool Regions::MayChange(NodeId load) {
   const HeapAccess access(graph_, load);
   const uint32_t cell = access.object == kNoNode ? statics_ : RegionOf(access.object);
-  return written_arrays_.contains(access.object) ||
+  const bool is_parameter = access.field == nullptr && invariants_.contains(access.object);
+  return (is_parameter && written_arrays_.contains(invariants_.StepOf(access.object))) ||
          std::ranges::any_of(cells_[cell].parts, [&](const Part& part) {
            return part.field == access.field && part.is_stored;
          });
+}
+
+bool Regions::IsOnlyRead(NodeId load) {
+  return !MayChange(load) && !cells_[RegionOf(HeapAccess(graph_, load).object)].has_new_object;
 }
 
 bool Regions::Publishes(NodeId id) {

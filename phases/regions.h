@@ -36,6 +36,8 @@ class Regions {
   bool Publishes(NodeId id);
   // Whether the kernel writes that field, or the elements, of objects in the same region.
   bool MayChange(NodeId load);
+  // Whether it neither writes nor allocates any of them.
+  bool IsOnlyRead(NodeId load);
 
   // Sets the roots, the statics and the regions.
   void Describe(HeapLayout& layout);
@@ -72,8 +74,8 @@ class Regions {
   LaunchInvariants& invariants_;
   const std::vector<uint8_t> is_used_;
   const std::vector<bool> fills_;
-  std::set<NodeId> written_arrays_;  // Of those that are parameters.
-  DisjointSets sets_;                // A cell for each node, then others.
+  std::set<uint32_t> written_arrays_;  // The steps of those that are parameters.
+  DisjointSets sets_;                  // A cell for each node, then others.
   std::map<uint32_t, Cell> cells_;
   const uint32_t statics_;
   const uint32_t result_;

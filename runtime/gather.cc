@@ -17,6 +17,8 @@ namespace {
 using Object = GatheredHeap::Object;
 using Part = HeapLayout::Part;
 
+constexpr size_t kMaxComparedPairs = 4096;
+
 bool HasReferenceElements(const HeapLayout::Region& region) {
   return std::ranges::any_of(region.parts, [](const Part& part) {
     return part.field == nullptr && part.kind == Kind::kRef;
@@ -49,7 +51,9 @@ class Gatherer {
         SUNDA_RETURN_IF_ERROR(GatherPart(part, batch));
       }
     }
-    return BorrowHandlesOfPinned();
+    SUNDA_RETURN_IF_ERROR(BorrowHandlesOfPinned());
+    heap_.suits_kernel = !layout_.reads_apart_from_writes || AreReadsApartFromWrites();
+    return absl::OkStatus();
   }
 
  private:
@@ -80,6 +84,7 @@ class Gatherer {
       const ObjectId id = object_of[parameter.step];
       const Object& array = heap_.objects[id];
       if (Touches(parameter.use) && array.length > 0 && array.element() != Kind::kRef) {
+        NoteUse(id, parameter.use);
         Pin(id, parameter.use, parameter.writes_every_item);
       }
     }
@@ -186,6 +191,7 @@ class Gatherer {
   absl::Status GatherPrimitives(const Part& part) {
     const size_t max_copied = heap_.table().max_copied_bytes() / SizeOf(part.kind);
     std::erase_if(holders_, [&](ObjectId id) {
+      NoteUse(id, part.use);
       const Object& array = heap_.objects[id];
       if (array.pin == ArrayList::kNone && std::cmp_less_equal(array.length, max_copied))
         return false;
@@ -235,6 +241,28 @@ class Gatherer {
     SUNDA_RETURN_IF_ERROR(heap_.table().LendHandles(heap_.pinned, handles));
     for (size_t i = 0; i < handles.size(); ++i) arrays_.arrays[i].array = handles[i];
     return absl::OkStatus();
+  }
+
+  void NoteUse(ObjectId id, HeapUse use) {
+    Object& array = heap_.objects[id];
+    (use.changes() ? array.is_changed : array.is_only_read) = true;
+    has_array_used_both_ways_ |= array.is_changed && array.is_only_read;
+  }
+
+  bool AreReadsApartFromWrites() {
+    if (has_array_used_both_ways_) return false;
+    if (heap_.pinned.empty() || heap_.table().max_copied_bytes() != 0) return true;
+    // Different arrays of this host may overlap, and all are pinned.
+    std::vector<Value> changed;
+    std::vector<Value> read;
+    for (const PinnedArray& pinned : arrays_.arrays) {
+      (pinned.writes ? changed : read).push_back(pinned.array);
+    }
+    const auto overlaps_read = [&](Value a) {
+      return std::ranges::any_of(read, [&](Value b) { return heap_.host.Overlap(a, b); });
+    };
+    return changed.size() * read.size() <= kMaxComparedPairs &&
+           std::ranges::none_of(changed, overlaps_read);
   }
 
   void Watch(const Part& part) {
@@ -316,6 +344,7 @@ class Gatherer {
   HeapImage& image_;
   ArrayList& arrays_;
   const bool holds_references_;
+  bool has_array_used_both_ways_ = false;
 
   std::vector<Region> regions_;
   std::queue<uint32_t> ready_;  // The regions at which objects are waiting.

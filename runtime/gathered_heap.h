@@ -30,6 +30,9 @@ class GatheredHeap {
     int32_t length = 0;
     uint32_t elements = 0;            // Their offset, if they are in the image.
     uint32_t pin = ArrayList::kNone;  // Or else their index in the ArrayList.
+    // Of an array of primitives: whether some parameter or region that it is in uses it so.
+    bool is_only_read = false;
+    bool is_changed = false;
 
     Kind element() const { return row->type->element; }
   };
@@ -66,6 +69,9 @@ class GatheredHeap {
   std::vector<ObjectId> parameters;  // For each parameter that is not a scalar.
   std::vector<ObjectId> pinned;      // In the order of the ArrayList.
   std::vector<ObjectId> copied;      // The arrays of primitives whose elements are in the image.
+
+  // False if the layout has `reads_apart_from_writes`, and that could not be shown.
+  bool suits_kernel = true;
 
   std::vector<Watch> watches;
   std::vector<ObjectId> watched;

@@ -134,6 +134,10 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
         host_);
   }
   if (!status.ok()) return CannotOffload(status);
+  if (!heap.suits_kernel()) {
+    variants.StopSeparatingRegions();
+    return absl::OkStatus();
+  }
 
   const uint64_t patient_items =
       std::min(next_ - last_lesson_, (end_ - next_) / kPatienceGrowth + 1);

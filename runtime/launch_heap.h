@@ -34,6 +34,8 @@ class LaunchHeap {
   // The arena gets `arena_bytes`, or what there is room for.
   absl::Status Gather(const CompilationResult& compiled, ClassTable* classes, const Method& method,
                       std::span<const Value> steps, uint64_t arena_bytes, Host& host);
+  // If not, the kernel must not run: see HeapLayout::reads_apart_from_writes.
+  bool suits_kernel() const { return !has_records_ || gathered_->suits_kernel; }
   // Whether the class table grew.
   bool met_new_class() const { return met_new_class_; }
 

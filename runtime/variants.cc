@@ -127,7 +127,7 @@ absl::Status Variants::AddVariant(const Request& request, uint64_t generation) {
 Variants::Plan Variants::PlanFor(const Request& request) {
   const auto* const free_slot = std::ranges::find(slots_, nullptr);
   SUNDA_CHECK(free_slot != slots_.end());  // The last variant accepts every launch.
-  Plan plan = {static_cast<size_t>(free_slot - slots_.begin()), speculate_};
+  Plan plan = {static_cast<size_t>(free_slot - slots_.begin()), speculate_, separate_regions_};
   if (options_.dimensions == 0 || plan.slot >= kSlotsWithConstants) return plan;
 
   plan.may_have_constants = true;
@@ -172,6 +172,7 @@ absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& 
   }
   options.assume = plan.slot < kMaxSpecialized;
   options.speculate = plan.speculate;
+  options.separate_regions = plan.separate_regions;
   WatchedProgram program(program_);
   const size_t first_load = request.view.loads().size();
   const Stopwatch stopwatch(&request.compile_time);
@@ -247,6 +248,13 @@ bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
   ++count;
   DropIf(is_it);
   return true;
+}
+
+void Variants::StopSeparatingRegions() {
+  const std::lock_guard lock(mutex_);
+  separate_regions_ = false;
+  DropIf(
+      [](const Variant& variant) { return variant.compiled.kernel.heap.reads_apart_from_writes; });
 }
 
 int Variants::compilation_count() const {

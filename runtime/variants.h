@@ -100,6 +100,9 @@ class Variants {
   // Learns from `items` items that the variant has started. Returns whether that has dropped it.
   bool Report(Variant& variant, uint64_t items, const Feedback& feedback);
 
+  // Drops the variants that have HeapLayout::reads_apart_from_writes, and makes no more of them.
+  void StopSeparatingRegions();
+
   int compilation_count() const;
   std::shared_ptr<const CompilationResult> latest_compilation() const;
 
@@ -107,6 +110,7 @@ class Variants {
   struct Plan {
     size_t slot = 0;
     bool speculate = true;
+    bool separate_regions = true;
     bool is_for_small_launches = false;
     std::vector<uint32_t> constant_arguments;
     bool may_have_constants = false;
@@ -144,6 +148,7 @@ class Variants {
   std::vector<Argument> arguments_;
   std::set<const Field*> changed_fields_;  // Integers that a variant once took for constants.
   bool speculate_ = true;
+  bool separate_regions_ = true;
   int lessons_ = 0;  // How many variants have been dropped for their exits.
   int resamples_ = 0;
   uint64_t work_ = 0;             // Of all its compilations.
