@@ -13,6 +13,8 @@
 #include "lir/lane_body.h"
 #include "lir/loops.h"
 #include "lir/overlap.h"
+#include "lir/row_walks.h"
+#include "lir/unroll.h"
 
 namespace sunda::lir {
 namespace {
@@ -32,6 +34,13 @@ bool CarriesOnlyCounterAndStores(const Function& item, const CountedLoop& loop) 
          std::ranges::count(body, Opcode::kStore, &Instruction::opcode) != 0;
 }
 
+// A later iteration must not hang, where an earlier one would have left the kernel.
+bool IsSureToEnd(const Function& item, LoopBounds bounds) {
+  const std::optional<CountedLoop> loop = MatchCounter(item, bounds);
+  if (!loop || !loop->is_inclusive) return loop.has_value();
+  return item.is_constant(loop->bound) && item.registers[loop->bound].value.i32() != INT32_MAX;
+}
+
 // Fails if the body leaves the loop, other than by leaving the kernel.
 bool ExtractIteration(const Function& item, InnerLoop& loop) {
   constexpr BlockId kFirst = 2;  // Of the body.
@@ -43,7 +52,8 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
 
   FunctionWriter out(loop.iteration);
   out.BeginBlock();
-  const std::span<const Instruction> body = CodeOf(item, loop.header + 1, loop.latch);
+  const std::span<const Instruction> body =
+      CodeOf(item, loop.header + (loop.body_reads_test ? 0 : 1), loop.latch);
   std::vector<bool> is_defined(item.registers.size());
   for (const Instruction& instruction : body) {
     if (instruction.result != kNoReg) is_defined[instruction.result] = true;
@@ -58,11 +68,12 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
   out.Jump(1);
   out.BeginBlock();
   out.Append({.opcode = Opcode::kItemIndex, .result = loop.counter});
+  if (loop.body_reads_test) loop.iteration.code.push_back(body.front());
   out.Jump(kFirst);
 
   BlockId end = renumbered(loop.latch) + 1;
   for (BlockId block = loop.header + 1; block <= loop.latch; ++block) {
-    out.BeginBlock();
+    out.BeginBlock(item.blocks[block].loop_depth - item.blocks[loop.header].loop_depth);
     const std::span<const Instruction> code = CodeOf(item, block, block);
     for (const Instruction& instruction : code.first(code.size() - 1)) {
       if (instruction.result != loop.counter) loop.iteration.code.push_back(instruction);
@@ -93,8 +104,8 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
 
 class LoopWriter {
  public:
-  LoopWriter(const Function& item, Function& result, int lanes)
-      : item_(item), out_(result), names_(out_, item.blocks.size()), lanes_(lanes) {
+  LoopWriter(const Function& item, Function& result)
+      : item_(item), out_(result), names_(out_, item.blocks.size()) {
     result = {item.name, item.origins, item.parameters, item.registers};
   }
 
@@ -124,6 +135,17 @@ class LoopWriter {
   }
 
  private:
+  // A body is written into a function that starts with its own registers.
+  Function UnrollRowWalks(Function iteration, const RowWalks& walks) {
+    std::vector<Register>& shared = out_.function().registers;
+    iteration.registers.resize(shared.size(), {Type::kI32});
+    iteration = Unroll(iteration, walks.loops, RowWalks::kTrips);
+    for (size_t reg = shared.size(); reg < iteration.registers.size(); ++reg) {
+      shared.emplace_back(iteration.registers[reg]).phi_of = kNoBlock;
+    }
+    return iteration;
+  }
+
   void WriteInLanes(const InnerLoop& loop, BlockId entry, BlockId test) {
     const uint32_t depth = item_.blocks[loop.header].loop_depth;
     const BlockId enter = names_.New();
@@ -131,11 +153,17 @@ class LoopWriter {
     const auto i32 = [&](int64_t value) { return out_.Constant(Type::kI32, value); };
 
     names_.Begin(entry, depth - 1);
-    const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
-    const Reg overlap = Overlap(loop.iteration, analysis).Test(out_, loop.bound, lanes_);
+    const LaneAnalysis plain(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
+    const Reg overlap = Overlap(loop.iteration, plain).Test(out_, loop.bound, loop.lanes);
     const Reg limit = out_.Compute(Opcode::kSelect, Type::kI32, overlap, i32(INT32_MIN),
-                                   EmitLimit(out_, loop.bound, lanes_ - 1));
-    LaneBody body(analysis, lanes_, out_, names_);
+                                   EmitLimit(out_, loop.bound, loop.lanes - 1));
+    Function unrolled;
+    std::optional<LaneAnalysis> faster;
+    if (const RowWalks walks(loop.iteration, plain); !walks.loops.empty()) {
+      unrolled = UnrollRowWalks(loop.iteration, walks);
+      faster.emplace(unrolled, /*has_lanes=*/true, /*speculate=*/true);
+    }
+    LaneBody body(faster && faster->has_fast_body() ? *faster : plain, loop.lanes, out_, names_);
     body.EmitSetup();
     out_.Jump(test);
 
@@ -145,14 +173,13 @@ class LoopWriter {
     names_.Begin(enter, depth + 1);
     body.Emit({.x = loop.counter, .done = done, .give_up = loop.header, .loop_depth = depth + 1});
     names_.Begin(done, depth + 1);
-    out_.Move(loop.counter, out_.Compute(Opcode::kAdd, Type::kI32, loop.counter, i32(lanes_)));
+    out_.Move(loop.counter, out_.Compute(Opcode::kAdd, Type::kI32, loop.counter, i32(loop.lanes)));
     out_.Jump(test);
   }
 
   const Function& item_;
   FunctionWriter out_;
   BlockNames names_;
-  const int lanes_;
 };
 
 }  // namespace
@@ -160,25 +187,29 @@ class LoopWriter {
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item) {
   std::vector<InnerLoop> loops;
   size_t examined = 0;
-  for (const LoopBounds bounds : InnermostLoops(item)) {
+  BlockId last_obstacle = 0;  // The latch of a loop that no other in lanes may contain.
+  for (const LoopBounds bounds : AllLoops(item)) {
     if (examined == kMaxLoopsExamined) break;
     if (CodeOf(item, bounds.header, bounds.latch).size() > kMaxInstructions) continue;
+    const bool has_obstacle = last_obstacle >= bounds.header;
+    if (!IsSureToEnd(item, bounds)) last_obstacle = bounds.latch;
     const std::optional<CountedLoop> counted = MatchCounter(item, bounds);
-    if (!counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
+    if (has_obstacle || !counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
     ++examined;
     InnerLoop loop{*counted};
     if (!ExtractIteration(item, loop)) continue;
     const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
     if (analysis.has_fast_body() && Overlap(loop.iteration, analysis).can_be_tested()) {
       loops.push_back(std::move(loop));
+      last_obstacle = bounds.latch;
     }
   }
   return loops;
 }
 
-Function RunLoopsInLanes(const Function& item, const std::vector<InnerLoop>& loops, int lanes) {
+Function RunLoopsInLanes(const Function& item, const std::vector<InnerLoop>& loops) {
   Function result;
-  LoopWriter(item, result, lanes).Write(loops);
+  LoopWriter(item, result).Write(loops);
   return result;
 }
 

@@ -1,8 +1,8 @@
-// Runs the iterations of an item's innermost loops in lanes, for an item that runs alone.
+// Runs the iterations of an item's loops in lanes, for an item that runs alone.
 //
-// A loop qualifies if it counts up by one, carries nothing else, and stores only to consecutive
-// elements. Its body is taken for a work item of its own, with the counter as its index, and is put
-// in front of the loop as the fast body of lir/lanes.h:
+// A loop qualifies if it counts up by one, carries nothing else, stores only to consecutive
+// elements, and contains no loop that might not end. Its body is taken for a work item of its own,
+// with the counter as its index, and is put in front of the loop as the fast body of lir/lanes.h:
 //
 //   limit = accesses overlap ? none : bound - (lanes - 1)
 //   loop:  while (j < limit) { the body in lanes, unless it gives up; j += lanes }
@@ -21,13 +21,14 @@ namespace sunda::lir {
 struct InnerLoop : CountedLoop {
   // An iteration, over the item's registers. Its block 0 defines those that come from outside.
   Function iteration;
+  int lanes = 0;  // The back end's to choose.
 };
 
-// `item` is as lir/lower.h makes it for the CPU.
+// In order, and none within another. `item` is as lir/lower.h makes it for the CPU.
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item);
 
 // The result is again one item, though some of its registers have lanes.
-Function RunLoopsInLanes(const Function& item, const std::vector<InnerLoop>& loops, int lanes);
+Function RunLoopsInLanes(const Function& item, const std::vector<InnerLoop>& loops);
 
 }  // namespace sunda::lir
 

@@ -76,6 +76,7 @@ struct Register {
   bool is_constant = false;
   int32_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
   BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
+  int32_t likely_value = 0;   // Of an i32 parameter, if there is a sample launch. Only for tuning.
   Value value;
 };
 

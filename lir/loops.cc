@@ -21,14 +21,20 @@ bool CountsByOne(const Function& item, std::span<const Instruction> body, Reg co
 
 }  // namespace
 
+std::vector<LoopBounds> AllLoops(const Function& item) {
+  std::vector<LoopBounds> loops;
+  for (BlockId latch = 1; latch < item.blocks.size(); ++latch) {
+    const BlockId header = item.blocks[latch].successors[0];
+    if (header <= latch) loops.push_back({header, latch});
+  }
+  return loops;
+}
+
 std::vector<LoopBounds> InnermostLoops(const Function& item) {
   std::vector<LoopBounds> loops;
   BlockId last_latch = 0;
-  for (BlockId latch = 1; latch < item.blocks.size(); ++latch) {
-    const BlockId header = item.blocks[latch].successors[0];
-    if (header <= latch && std::exchange(last_latch, latch) < header) {
-      loops.push_back({header, latch});
-    }
+  for (const LoopBounds loop : AllLoops(item)) {
+    if (std::exchange(last_latch, loop.latch) < loop.header) loops.push_back(loop);
   }
   return loops;
 }
@@ -49,14 +55,15 @@ std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop) {
     return std::nullopt;
   }
 
-  const CountedLoop counted{loop, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1]};
   const std::span<const Instruction> body = CodeOf(item, header + 1, latch);
   const auto reads_test = [&](const Instruction& instruction) {
     return std::ranges::count(instruction.in, test.result) != 0;
   };
+  const CountedLoop counted{loop, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1],
+                            is_inclusive, std::ranges::any_of(body, reads_test)};
   if (item.type(counted.counter) != Type::kI32 || !CountsByOne(item, body, counted.counter) ||
       item.registers[counted.counter].phi_of != header ||
-      DefinitionIn(body, counted.bound) != nullptr || std::ranges::any_of(body, reads_test)) {
+      DefinitionIn(body, counted.bound) != nullptr) {
     return std::nullopt;
   }
   return counted;

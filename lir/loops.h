@@ -23,9 +23,12 @@ struct CountedLoop : LoopBounds {
   // The header does not end the loop while the counter is below it. It is from outside, or is a
   // Phi that the loop does not change.
   Reg bound;
+  bool is_inclusive;  // It makes a trip at the bound too.
+  bool body_reads_test;
 };
 
-// In order.
+// Each in the order of their latches.
+std::vector<LoopBounds> AllLoops(const Function& item);
 std::vector<LoopBounds> InnermostLoops(const Function& item);
 
 std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop);

@@ -289,6 +289,19 @@ class Lowering {
   std::vector<std::pair<Reg, Reg>> moves_;
 };
 
+void NoteLikelyValues(LoweredKernel& kernel, PrologueBuilder& prologue) {
+  Function& function = kernel.function;
+  const std::vector<KernelParameter>& own = kernel.interface.parameters;
+  const auto first_own = static_cast<int32_t>(function.parameters.size() - own.size());
+  for (const Instruction& read : function.instructions(function.blocks[0])) {
+    if (read.opcode != Opcode::kParameter || read.immediate < first_own) continue;
+    const KernelParameter& parameter = own[read.immediate - first_own];
+    if (parameter.role == KernelParameter::kScalar && parameter.type == Type::kI32) {
+      function.registers[read.result].likely_value = prologue.SampleValue(parameter.step).i32();
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const LoweringOptions& options,
@@ -299,6 +312,7 @@ absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const Lowering
   kernel.interface.lanes = options.lanes;
   Lowering(graph, options, prologue, kernel).Run();
   MakeUnsignedLoads(kernel.function);
+  if (!options.is_gpu && prologue.sample_heap() != nullptr) NoteLikelyValues(kernel, prologue);
   if (options.is_gpu) StepPointers(kernel.function);
   if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
     return absl::ResourceExhaustedError(

@@ -15,12 +15,27 @@ bool IsStore(const Instruction& access) { return access.opcode == Opcode::kStore
 }  // namespace
 
 Overlap::Overlap(const Function& iteration, const LaneAnalysis& analysis)
-    : iteration_(iteration), analysis_(analysis), definitions_(iteration.registers.size()) {
-  for (const Instruction& instruction : iteration.code) {
-    if (instruction.result != kNoReg) definitions_[instruction.result] = &instruction;
-    if (instruction.opcode == Opcode::kItemIndex) counter_ = instruction.result;
-    if (instruction.kind == Kind::kVoid || (instruction.flags & kReadOnly) != 0) continue;
-    accesses_.push_back(&instruction);
+    : iteration_(iteration),
+      analysis_(analysis),
+      definitions_(iteration.registers.size()),
+      is_set_in_loop_(iteration.registers.size()) {
+  bool has_access_in_loop = false;
+  for (const Block& block : iteration.blocks) {
+    for (const Instruction& instruction : iteration.instructions(block)) {
+      if (instruction.result != kNoReg) {
+        definitions_[instruction.result] = &instruction;
+        if (block.loop_depth > 0) is_set_in_loop_[instruction.result] = true;
+      }
+      if (instruction.opcode == Opcode::kItemIndex) counter_ = instruction.result;
+      if (instruction.kind == Kind::kVoid || (instruction.flags & kReadOnly) != 0) continue;
+      accesses_.push_back(&instruction);
+      has_access_in_loop |= block.loop_depth > 0;
+    }
+  }
+  if (KeepsToOneElement()) {
+    accesses_.clear();
+    can_be_tested_ = true;
+    return;
   }
   const auto is_simple = [&](const Instruction* access) {
     const Reg index = access->in[1];
@@ -29,7 +44,20 @@ Overlap::Overlap(const Function& iteration, const LaneAnalysis& analysis)
     if (Advances(*access)) return IsStore(*access) || access->opcode == Opcode::kLoad;
     return access->opcode == Opcode::kLoad && (index == kNoReg || analysis.stride(index) == 0);
   };
-  can_be_tested_ = accesses_.size() <= kMaxAccesses && std::ranges::all_of(accesses_, is_simple);
+  can_be_tested_ = !has_access_in_loop && accesses_.size() <= kMaxAccesses &&
+                   std::ranges::all_of(accesses_, is_simple);
+}
+
+// The lanes of a vector then have one each, whatever the array.
+bool Overlap::KeepsToOneElement() const {
+  const Instruction& first = *accesses_.front();
+  const auto [base, index, value, mask] = first.in;
+  const auto is_the_same = [&](const Instruction* access) {
+    return access->is_plain_access() && access->in[0] == base && access->in[1] == index &&
+           access->immediate == first.immediate && SizeOf(access->kind) == SizeOf(first.kind);
+  };
+  return Advances(first) && analysis_.stride(base) == 0 && !is_set_in_loop_[base] &&
+         !is_set_in_loop_[index] && std::ranges::all_of(accesses_, is_the_same);
 }
 
 bool Overlap::IsFromOutside(Reg reg) const {
@@ -76,7 +104,7 @@ Reg Overlap::Test(FunctionWriter& out, Reg bound, int lanes) const {
     return out.Compute(opcode, Type::kBool, a, b);
   };
   const auto constant = [&](int64_t value) { return out.Constant(Type::kI64, value); };
-  if (accesses_.size() < 2) return out.Constant(Type::kBool, 0);
+  if (accesses_.empty()) return out.Constant(Type::kBool, 0);
 
   // An inclusive loop would wrap there, and go on beyond what is tested.
   Reg overlaps = test(Opcode::kEq, bound, out.Constant(Type::kI32, INT32_MAX));
@@ -96,7 +124,8 @@ Reg Overlap::Test(FunctionWriter& out, Reg bound, int lanes) const {
       const Instruction& one = *accesses_[i];
       const Instruction& other = *accesses_[k];
       if (!IsStore(one) && !IsStore(other)) continue;
-      // Two that keep their distance need only be apart within a vector, or in the same lane.
+      // Of two that keep their distance, all lanes make the earlier first. That changes the order
+      // only if the later one is ahead in memory, by less than a vector.
       const bool in_step =
           Advances(one) && Advances(other) && SizeOf(one.kind) == SizeOf(other.kind);
       const auto end_of = [&](size_t which) {
@@ -106,12 +135,8 @@ Reg Overlap::Test(FunctionWriter& out, Reg bound, int lanes) const {
                     wide(Opcode::kMul, count, constant(SizeOf(access.kind))));
       };
       const Reg starts_before = test(Opcode::kLt, addresses[i], end_of(k));
-      Reg meet = test(Opcode::kAnd, starts_before, test(Opcode::kLt, addresses[k], end_of(i)));
-      if (in_step) {
-        meet = test(Opcode::kAnd, meet,
-                    test(Opcode::kNot, test(Opcode::kEq, addresses[i], addresses[k])));
-      }
-      overlaps = test(Opcode::kOr, overlaps, meet);
+      const Reg ends_after = test(Opcode::kLt, addresses[k], in_step ? addresses[i] : end_of(i));
+      overlaps = test(Opcode::kOr, overlaps, test(Opcode::kAnd, starts_before, ends_after));
     }
   }
   return overlaps;

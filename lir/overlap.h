@@ -18,6 +18,7 @@ class Overlap {
   Overlap(const Function& iteration, const LaneAnalysis& analysis);
 
   // Stores must be to consecutive elements. A load that may see one may also stay at one element.
+  // Their addresses must be known before the loop, unless each iteration keeps to one element.
   bool can_be_tested() const { return can_be_tested_; }
 
   // Gives a condition that holds if the iterations from the counter's present value up to `bound`
@@ -25,6 +26,7 @@ class Overlap {
   Reg Test(FunctionWriter& out, Reg bound, int lanes) const;
 
  private:
+  bool KeepsToOneElement() const;
   bool IsFromOutside(Reg reg) const;
   bool IsComputable(Reg reg, int depth) const;
   Reg FirstValue(FunctionWriter& out, Reg reg) const;
@@ -34,6 +36,7 @@ class Overlap {
   const Function& iteration_;
   const LaneAnalysis& analysis_;
   std::vector<const Instruction*> definitions_;  // By register.
+  std::vector<bool> is_set_in_loop_;             // Likewise: in one that the iteration contains.
   std::vector<const Instruction*> accesses_;     // But for loads of what nothing writes.
   Reg counter_ = kNoReg;
   bool can_be_tested_;

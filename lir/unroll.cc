@@ -158,7 +158,7 @@ std::vector<StraightLoop> FindStraightLoops(const Function& item, size_t max_ins
       continue;
     }
     const std::optional<CountedLoop> loop = MatchCounter(item, bounds);
-    if (!loop) continue;
+    if (!loop || loop->body_reads_test) continue;
     strides.resize(item.registers.size());
     loops.push_back({*loop, FindAdvances(item, *loop, strides)});
   }

@@ -22,8 +22,8 @@ void ImproveLoops(lir::Function& item) {
   // In a longer body, counting the trips is not where the time goes.
   constexpr size_t kShortBody = 12;
   constexpr int kTrips = 4;
-  if (const auto loops = lir::FindLoopsForLanes(item); !loops.empty()) {
-    item = lir::RunLoopsInLanes(item, loops, kLanesPerVector);
+  if (const auto loops = PlanInnerLoops(item); !loops.empty()) {
+    item = lir::RunLoopsInLanes(item, loops);
   }
   if (const auto loops = lir::FindStraightLoops(item, kShortBody); !loops.empty()) {
     item = lir::Unroll(item, loops, kTrips);

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <vector>
-
-#include "lir/inner_lanes.h"
 
 namespace sunda::amd64 {
 namespace {
@@ -94,13 +91,9 @@ double CostInLanes(const lir::LaneAnalysis& analysis, lir::BlockId first, lir::B
   return cost;
 }
 
-double CostAlone(const lir::LaneAnalysis& side_by_side) {
+double CostAlone(const lir::LaneAnalysis& side_by_side, std::span<const double> shares) {
   const lir::Function& item = side_by_side.item();
   constexpr double kMisprediction = 4;
-  std::vector<double> shares(item.blocks.size(), 1);
-  for (const lir::InnerLoop& loop : lir::FindLoopsForLanes(item)) {
-    std::fill(&shares[loop.header], &shares[loop.latch] + 1, 2.0 / kLanesPerVector);
-  }
   double cost = 0;
   for (lir::BlockId block = 1; block < side_by_side.first_exit(); ++block) {
     const lir::Block& bounds = item.blocks[block];
@@ -116,7 +109,8 @@ double CostAlone(const lir::LaneAnalysis& side_by_side) {
       own += kMisprediction;
     }
     const double share_of_lanes = side_by_side.waiting(block).empty() ? 1 : 0.6;
-    cost += FrequencyOf(bounds) * shares[block] * share_of_lanes * kLanesPerVector * own;
+    if (!shares.empty()) own *= shares[block];
+    cost += FrequencyOf(bounds) * share_of_lanes * kLanesPerVector * own;
   }
   return cost;
 }

@@ -18,7 +18,8 @@ double CostInLanes(const lir::LaneAnalysis& analysis, lir::BlockId first, lir::B
                    bool is_fast_body, std::span<const uint32_t> row_walks = {});
 
 // `side_by_side` tells where the items would part ways, and so where a branch is hard to predict.
-double CostAlone(const lir::LaneAnalysis& side_by_side);
+// `shares`, by block, scale the costs.
+double CostAlone(const lir::LaneAnalysis& side_by_side, std::span<const double> shares = {});
 
 }  // namespace sunda::amd64
 

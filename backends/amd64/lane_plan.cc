@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "backends/amd64/lane_costs.h"
@@ -84,7 +85,50 @@ lir::Refill ChooseRefill(const lir::LaneAnalysis& fast, double fast_cost, int la
   return sparse_lanes > lanes / 4 ? lir::Refill{header, sparse_lanes} : lir::Refill{};
 }
 
+int FitToRow(int lanes, int32_t row_length) {
+  while (lanes > kLanesPerVector && row_length % lanes > row_length / 4) lanes /= 2;
+  return lanes;
+}
+
+// Most loops start near 0. Not positive if there is no telling.
+int32_t LikelyTrips(const lir::Function& item, const lir::InnerLoop& loop) {
+  const lir::Register& bound = item.registers[loop.bound];
+  return bound.is_constant ? bound.value.i32() : bound.likely_value;
+}
+
+// Sets the loop's lanes, and returns the cost of a trip in them, as a share of its cost without.
+double PlanInnerLoop(const lir::Function& item, lir::InnerLoop& loop) {
+  const lir::LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
+  const std::vector<uint32_t> row_walks = lir::RowWalks(loop.iteration, analysis).accesses;
+  const int32_t trips = LikelyTrips(item, loop);
+  loop.lanes = trips > 0 ? FitToRow(CountWorthRunning(loop.iteration, analysis, row_walks), trips)
+                         : kLanesPerVector;
+  return CostInLanes(analysis, 1, analysis.first_exit() - 1, /*is_fast_body=*/true, row_walks) /
+         CostAlone(analysis);
+}
+
+double CostWithInnerLanes(const lir::LaneAnalysis& side_by_side) {
+  constexpr double kTypicalRest = 0.125;  // The share of trips that fill no vector.
+  const lir::Function& item = side_by_side.item();
+  std::vector<double> shares(item.blocks.size(), 1);
+  for (lir::InnerLoop& loop : lir::FindLoopsForLanes(item)) {
+    const double in_lanes = std::min(PlanInnerLoop(item, loop), 1.0);
+    const int32_t trips = LikelyTrips(item, loop);
+    const double rest = trips > 0 ? static_cast<double>(trips % loop.lanes) / trips : kTypicalRest;
+    std::fill(&shares[loop.header], &shares[loop.latch] + 1, rest + (1 - rest) * in_lanes);
+  }
+  return CostAlone(side_by_side, shares);
+}
+
 }  // namespace
+
+std::vector<lir::InnerLoop> PlanInnerLoops(const lir::Function& item) {
+  std::vector<lir::InnerLoop> loops;
+  for (lir::InnerLoop& loop : lir::FindLoopsForLanes(item)) {
+    if (PlanInnerLoop(item, loop) < 1) loops.push_back(std::move(loop));
+  }
+  return loops;
+}
 
 lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length) {
   const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
@@ -93,10 +137,9 @@ lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length) {
   const std::vector<uint32_t> row_walks =
       has_fast_body ? lir::RowWalks(item, analysis).accesses : std::vector<uint32_t>();
   const double cost = CostInLanes(analysis, 1, analysis.first_exit() - 1, has_fast_body, row_walks);
-  const double cost_alone = CostAlone(analysis);
+  const double cost_alone = CostWithInnerLanes(analysis);
   if (cost >= cost_alone) return {};
-  int lanes = CountWorthRunning(item, analysis, row_walks);
-  while (lanes > kLanesPerVector && row_length % lanes > row_length / 4) lanes /= 2;
+  const int lanes = FitToRow(CountWorthRunning(item, analysis, row_walks), row_length);
   if (!has_fast_body) return {lanes};
 
   // The general body's vectors are seldom full.

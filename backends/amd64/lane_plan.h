@@ -4,7 +4,9 @@
 #define SUNDA_BACKENDS_AMD64_LANE_PLAN_H_
 
 #include <cstdint>
+#include <vector>
 
+#include "lir/inner_lanes.h"
 #include "lir/lanes.h"
 #include "lir/lir.h"
 
@@ -14,6 +16,9 @@ namespace sunda::amd64 {
 // as the registers can hold through the hottest loop, since their chains of dependent operations
 // overlap, and as most of a row fills. `item` must have been lowered for several lanes.
 lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length);
+
+// For an item that runs alone: the loops that gain by lanes, each with its count of them.
+std::vector<lir::InnerLoop> PlanInnerLoops(const lir::Function& item);
 
 }  // namespace sunda::amd64
 

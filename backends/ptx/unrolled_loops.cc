@@ -86,7 +86,7 @@ std::vector<Loop> FindLoops(const Function& item) {
     const size_t trips = std::bit_floor(std::min(kMaxTrips, kMaxUnrolledInstructions / size));
     if (trips < 2 || AssemblerUnrolls(item, bounds) || !IsChain(item, bounds)) continue;
     const std::optional<lir::CountedLoop> counted = MatchCounter(item, bounds);
-    if (!counted) continue;
+    if (!counted || counted->body_reads_test) continue;
     strides.resize(item.registers.size());
     loops.push_back({*counted, static_cast<int>(trips), FindAdvances(item, *counted, strides)});
     loops.back().late_exit = FindLateExit(item, loops.back());
