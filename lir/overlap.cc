@@ -32,7 +32,7 @@ Overlap::Overlap(const Function& iteration, const LaneAnalysis& analysis)
       has_access_in_loop |= block.loop_depth > 0;
     }
   }
-  if (KeepsToOneElement()) {
+  if (KeepsToOwnElements()) {
     accesses_.clear();
     can_be_tested_ = true;
     return;
@@ -48,16 +48,20 @@ Overlap::Overlap(const Function& iteration, const LaneAnalysis& analysis)
                    std::ranges::all_of(accesses_, is_simple);
 }
 
-// The lanes of a vector then have one each, whatever the array.
-bool Overlap::KeepsToOneElement() const {
+// The lanes of a vector then never meet, whatever the array.
+bool Overlap::KeepsToOwnElements() const {
   const Instruction& first = *accesses_.front();
   const auto [base, index, value, mask] = first.in;
-  const auto is_the_same = [&](const Instruction* access) {
+  const auto is_alike = [&](const Instruction* access) {
     return access->is_plain_access() && access->in[0] == base && access->in[1] == index &&
-           access->immediate == first.immediate && SizeOf(access->kind) == SizeOf(first.kind);
+           SizeOf(access->kind) == SizeOf(first.kind);
   };
-  return Advances(first) && analysis_.stride(base) == 0 && !is_set_in_loop_[base] &&
-         !is_set_in_loop_[index] && std::ranges::all_of(accesses_, is_the_same);
+  if (index == kNoReg || analysis_.stride(base) != 0 || is_set_in_loop_[base] ||
+      is_set_in_loop_[index] || !std::ranges::all_of(accesses_, is_alike)) {
+    return false;
+  }
+  const auto [lowest, highest] = std::ranges::minmax(accesses_, {}, &Instruction::immediate);
+  return (highest->immediate - lowest->immediate) / SizeOf(first.kind) < analysis_.stride(index);
 }
 
 bool Overlap::IsFromOutside(Reg reg) const {

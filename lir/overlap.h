@@ -18,7 +18,8 @@ class Overlap {
   Overlap(const Function& iteration, const LaneAnalysis& analysis);
 
   // Stores must be to consecutive elements. A load that may see one may also stay at one element.
-  // Their addresses must be known before the loop, unless each iteration keeps to one element.
+  // Their addresses must be known before the loop, unless each iteration keeps to elements of
+  // its own, such as the channels of a pixel.
   bool can_be_tested() const { return can_be_tested_; }
 
   // Gives a condition that holds if the iterations from the counter's present value up to `bound`
@@ -26,7 +27,7 @@ class Overlap {
   Reg Test(FunctionWriter& out, Reg bound, int lanes) const;
 
  private:
-  bool KeepsToOneElement() const;
+  bool KeepsToOwnElements() const;
   bool IsFromOutside(Reg reg) const;
   bool IsComputable(Reg reg, int depth) const;
   Reg FirstValue(FunctionWriter& out, Reg reg) const;

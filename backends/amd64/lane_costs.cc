@@ -32,9 +32,12 @@ double AccessCost(const lir::Instruction& access, lir::Stride base, lir::Stride 
   const bool is_narrow = SizeOf(access.kind) < 4;
   if (base != 0) return is_masked || (is_load && is_narrow) ? 40 : 14;
   if (index == 0 || (index == 1 && !(is_masked && is_narrow))) return 1;
-  if (!is_load) return is_masked ? 32 : index == lir::kVarying ? 20 : 10;
-  if (is_masked || index == lir::kVarying) return is_narrow ? 20 : 16;
-  return is_narrow && std::abs(index) * SizeOf(access.kind) <= 4 ? 3 : 8;
+  if (is_masked || index == lir::kVarying) {
+    return is_load ? (is_narrow ? 20 : 16) : is_masked ? 32 : 20;
+  }
+  // The other channels of a pixel are likely to be accessed too.
+  if (is_narrow && std::abs(index) * SizeOf(access.kind) <= 4) return 3;
+  return is_load ? 8 : 10;
 }
 
 // For one vector of items.

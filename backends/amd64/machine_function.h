@@ -27,6 +27,7 @@ using lir::Reg;
 inline constexpr Type kGeneral = Type::kI64;
 inline constexpr Type kVector = Type::kF64;
 inline constexpr int kVectorBytes = 32;
+inline constexpr int kHalfBytes = kVectorBytes / 2;
 inline constexpr int kMaxLanes = 32;
 
 using VectorBits = std::array<int32_t, 8>;

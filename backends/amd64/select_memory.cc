@@ -106,7 +106,7 @@ Parts Selection::VectorLoad(const Instruction& load) {
   if (load.in[3] == kNoReg && !IsConsecutive(load)) {
     const bool is_strided = has_one_base && StepOf(load) != 0;
     if (SizeOf(load.kind) >= 4 && (is_strided || !has_one_base)) return LoadScattered(load);
-    if (is_strided) return LoadNarrowStrided(load);
+    if (is_strided) return LoadChannels(load);
   }
   if (!has_one_base) {
     AccessEachLane(X86::kLoadEachLane, load, lanes(load.result));
@@ -178,26 +178,18 @@ void Selection::VectorStore(const Instruction& store) {
   }
 
   const int size = SizeOf(store.kind);
+  if (size < 4) {
+    StoreChannels({&index_, 1});
+    return;
+  }
   const Address first = AddressOf(store);
   for (int part = 0; part < values.count; ++part) {
     const Address address = first + part * BytesPerPart(store.kind);
     if (store.in[3] != kNoReg) {
       out_.Store({X86::kVStoreMasked, size == 8}, address, values[part],
                  Mask(store.in[3], size == 8)[part]);
-    } else if (size >= 4) {
-      out_.Store({X86::kVStore}, address, values[part]);
     } else {
-      // Packs the low bytes of each half's lanes, then brings the two halves' together.
-      const int32_t first_four = size == 1 ? 0x0C080400 : 0x05040100;
-      const Reg packed =
-          Vector(X86::kVShuffleBytes, false,
-                 {values[part],
-                  out_.Pooled({first_four, 0x0D0C0908, 0, 0, first_four, 0x0D0C0908, 0, 0})});
-      const Reg joined =
-          Vector(X86::kVPermuteInts, false,
-                 {out_.Pooled(size == 1 ? VectorBits{0, 4} : VectorBits{0, 1, 4, 5}), packed});
-      out_.Store(size == 1 ? MachineOp{X86::kFStore, true} : MachineOp{X86::kVStoreHalf}, address,
-                 joined);
+      out_.Store({X86::kVStore}, address, values[part]);
     }
   }
 }

@@ -15,7 +15,6 @@ namespace sunda::amd64 {
 namespace {
 
 constexpr uint32_t kMaxDistance = 256;  // In instructions, which keeps selection linear.
-constexpr int kHalfBytes = kVectorBytes / 2;
 
 // What VSHUFPS takes from each half of both its inputs.
 constexpr int32_t kLowerPairs = 0b01'00'01'00;
@@ -31,17 +30,14 @@ bool AreAlike(const lir::Instruction& a, const lir::Instruction& b) {
 
 }  // namespace
 
-// The present access and some that follow it, in the order of their addresses; or none.
-std::vector<uint32_t> Selection::FindNeighbours() const {
+// The present access and those that can be made with it and adjoin it, in the order of their
+// addresses; or none.
+std::vector<uint32_t> Selection::FindRun() const {
   const Instruction& first = source_.code[index_];
   const int size = SizeOf(first.kind);
   const auto [base, index, value, mask] = first.in;
   const bool is_load = first.opcode == Opcode::kLoad;
-  const bool is_varying = lanes(base) > 1 || (index != kNoReg && lanes(index) > 1);
-  // Narrow elements that are close to the next lane's have a better way.
-  if (mask != kNoReg || !first.is_plain_access() || IsConsecutive(first) ||
-      (!is_varying && std::abs(StepOf(first)) < 8) ||
-      (!is_load && (size < 4 || values_[value].is_variable))) {
+  if (mask != kNoReg || !first.is_plain_access() || (!is_load && values_[value].is_variable)) {
     return {};
   }
 
@@ -66,10 +62,31 @@ std::vector<uint32_t> Selection::FindNeighbours() const {
   int high = kHalfBytes + 1;
   while (found[low - 1] != 0) --low;
   while (found[high] != 0) ++high;
+  return {found.begin() + low, found.begin() + high};
+}
+
+// The part of the run that makes one piece; or none.
+std::vector<uint32_t> Selection::FindNeighbours() const {
+  const Instruction& first = source_.code[index_];
+  const int size = SizeOf(first.kind);
+  const bool is_load = first.opcode == Opcode::kLoad;
+  const bool is_varying =
+      lanes(first.in[0]) > 1 || (first.in[1] != kNoReg && lanes(first.in[1]) > 1);
+  if (IsConsecutive(first)) return {};
+  if (!is_load && size < 4) {
+    if (is_varying || StepOf(first) > 4) return {};
+    const std::vector<uint32_t> channels = FindRun();
+    return std::ssize(channels) * size == StepOf(first) ? channels : std::vector<uint32_t>();
+  }
+  // Narrow elements that are close to the next lane's are loaded as channels.
+  if (!is_varying && std::abs(StepOf(first)) < 8) return {};
+
+  const std::vector<uint32_t> run = FindRun();
+  const auto place = std::ranges::find(run, index_) - run.begin();
   for (int bytes = kHalfBytes; bytes > size && bytes >= (is_load ? 4 : kHalfBytes); bytes /= 2) {
     const int count = bytes / size;
-    const int begin = low + (kHalfBytes - low) / count * count;
-    if (begin + count <= high) return {found.begin() + begin, found.begin() + begin + count};
+    const auto begin = place / count * count;
+    if (begin + count <= std::ssize(run)) return {run.begin() + begin, run.begin() + begin + count};
   }
   return {};
 }
@@ -135,6 +152,7 @@ std::optional<Parts> Selection::LoadWithNeighbours(const Instruction& load) {
     }
   }
   const Joined& loaded = joined_[index_];
+  if (loaded.values.count > 0) return loaded.values;
   if (size >= 4) return loaded.words;
   return EachPart(loaded.words.count, [&](int part) {
     const Reg word = loaded.words[part];
@@ -156,6 +174,10 @@ bool Selection::StoreWithNeighbours() {
   if (stores.empty()) return true;
 
   const Instruction& lowest = source_.code[stores.front()];
+  if (SizeOf(lowest.kind) < 4) {
+    StoreChannels(stores);
+    return true;
+  }
   const int count = static_cast<int>(stores.size());
   StageAddresses(lowest);
   for (int part = 0; part < PartsOf(lowest.in[2]).count; ++part) {

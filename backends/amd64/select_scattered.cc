@@ -1,9 +1,7 @@
 // Selection for accesses that every lane makes, to elements that are not side by side. A plain
 // access for each lane beats a gather, and a loop over the lanes.
 
-#include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 
 #include "backends/amd64/selection.h"
 
@@ -58,37 +56,6 @@ Parts Selection::LoadScattered(const Instruction& load) {
   return EachPart(PartCount(lanes(load.result), size == 8), [&](int part) {
     return LoadPieces(
         size, [&](int lane) { return AddressOfLane(load, part * kVectorBytes / size + lane); });
-  });
-}
-
-// Loads pieces that hold one element or four, and picks their bytes. No piece reaches beyond the
-// first or the last element, since either may be at an end of the array. Eight lanes
-// always span a word.
-Parts Selection::LoadNarrowStrided(const Instruction& load) {
-  const int size = SizeOf(load.kind);
-  const int32_t step = StepOf(load);
-  const int32_t reach = (lanes(load.result) - 1) * step;
-  const int32_t end = std::max(reach, 0) + size;
-  const bool has_fours = 3 * std::abs(step) + size <= 16 && std::abs(reach) + size >= 16;
-  const bool is_signed = IsSigned(load.kind);
-  const int together = has_fours ? 4 : 1;
-  const Address first = AddressOf(load);
-  return EachPart(lanes(load.result) / 8, [&](int part) {
-    VectorBits picks;
-    const Reg pieces = LoadPieces(4 * together, [&](int piece) {
-      const int lane = piece * together;
-      const auto offset_of = [&](int k) { return (8 * part + lane + k) * step; };
-      const int32_t start = std::min({offset_of(0), offset_of(together - 1), end - 4 * together});
-      for (int k = 0; k < together; ++k) {
-        const int byte = 4 * (lane % 4) + offset_of(k) - start;
-        const int32_t element = size == 1 ? byte : (byte + 1) << 8 | byte;
-        // A pick with its top bit set gives zero.
-        picks[lane + k] = is_signed ? element << (32 - 8 * size) : element | -1 << (8 * size);
-      }
-      return first + start;
-    });
-    const Reg picked = Vector(X86::kVShuffleBytes, false, {pieces, out_.Pooled(picks)});
-    return is_signed ? FromTopOfWord(picked, load.kind) : picked;
   });
 }
 

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -61,7 +62,8 @@ class Selection {
 
   // An access that is made together with its neighbours.
   struct Joined {
-    Parts words;  // Of a load: what holds its elements, with this many bits above them.
+    Parts values;  // Of a load, if they are ready.
+    Parts words;   // Or else what holds its elements, with this many bits above them.
     int32_t bits_above = 0;
     std::vector<uint32_t> stores;  // Of the last store: all of them.
   };
@@ -171,7 +173,6 @@ class Selection {
 
   // select_scattered.cc
   Parts LoadScattered(const Instruction& load);
-  Parts LoadNarrowStrided(const Instruction& load);
   void StoreScattered(const Instruction& store);
   void StageAddresses(const Instruction& access);
   Address AddressOfLane(const Instruction& access, int lane);  // Once they are staged.
@@ -181,9 +182,15 @@ class Selection {
   // select_neighbours.cc. The first two decline an access that has none.
   std::optional<Parts> LoadWithNeighbours(const Instruction& load);
   bool StoreWithNeighbours();
+  std::vector<uint32_t> FindRun() const;
   std::vector<uint32_t> FindNeighbours() const;
   Parts LoadColumns(const Instruction& load, int bytes, int part);
   Parts Transpose(const Parts& rows);
+
+  // select_channels.cc. The stores are in the order of their addresses, and fill up to four bytes
+  // for each lane, with no gap between lanes.
+  Parts LoadChannels(const Instruction& load);
+  void StoreChannels(std::span<const uint32_t> stores);
 
   const lir::Function& source_;
   MachineWriter out_;

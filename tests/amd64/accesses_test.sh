@@ -95,6 +95,8 @@ random_row() {
     row sometimes "$kind" "$kind" Lt \
       'x = a[at]; low = And j, 3; is = Ne low, 0; If is, store, latch; store:; b[j] = x'
   done
+  row channels u8 u8 Lt 'k = Add j, j; x = a[k]; k1 = Add k, 1; y = a[k1]; b[k] = y; b[k1] = x' ''
+  row spilling_channels u8 u8 Lt 'k = Add j, j; x = b[k]; k2 = Add k, 2; y = Add x, 1; b[k2] = y' ''
   row clamped i8 i32 Lt 'low = Max at, 12; k = Min low, 40; x = a[k]; b[j] = x'
   row looked_up u8 i16 Lt 'k = a[j]; m = And k, 31; x = a[m]; b[at] = x'
   row masked i8 i32 Lt 'x = a[at]; y = And x, 255; b[j] = y'

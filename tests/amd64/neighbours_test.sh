@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds `cpu` to the interpreter where each item accesses neighbouring elements, in a record or along
 # a row. The back end joins such accesses, which moves them past others.
-# The argument, if any, is how many random records to add.
+# The argument, if any, is how many random records and pixels to add.
 set -euo pipefail
 source tests/amd64/programs.sh
 
@@ -47,6 +47,46 @@ ${roots//; /$'\n'}
 END
 }
 
+# pixel NAME KIND STRIDE 'LOADS' 'STORES': those channels, in that order. The arrays end with the last
+# pixel.
+pixel() {
+  local name=$1 kind=$2 stride=$3 body='v0: i32 = 77' n=0 k
+  for k in $4; do
+    body+="; k$n = Add start, $k; x$n = Load $kind, a, k$n; v$((n + 1)) = Sub x$n, v$n"
+    ((++n))
+  done
+  for k in $5; do
+    body+="; k$n = Add start, $k; Store $kind, b, k$n, v$n; v$((n + 1)) = Mul v$n, 37"
+    ((++n))
+  done
+  local data="make_$kind($((${stride#-} * items)))"
+  cat <<END
+; run: $name<$items>($data, $data, [0*$items], [0*$items]) exits 0
+; run: $name<$items>($data, \$0, [0*$items], [0*$items]) exits 0
+func $name(a: ${kind}[], b: ${kind}[], out: i32[], roots: f32[], i: i32) {
+  scaled = Mul i, $stride
+  start = Add scaled, $((stride < 0 ? -stride * (items - 1) : 0))
+${body//; /$'\n'}
+${roots//; /$'\n'}
+  out[i] = v$n
+  Return
+}
+END
+}
+
+random_pixel() {
+  local kind stride list k lists=('' '')
+  pick i8 u8 i16 u16 && kind=$picked
+  pick 2 2 3 3 4 4 5 -2 -3 && stride=$picked
+  for list in 0 1; do
+    local first=$RANDOM
+    for ((k = 0; k < ${stride#-} + (RANDOM % 4 == 0 ? RANDOM % 3 - 1 : 0); k++)); do
+      lists[list]+=" $(((first + k) % ${stride#-}))"
+    done
+  done
+  pixel "pixel$1" "$kind" "$stride" "${lists[@]}"
+}
+
 # walk NAME KIND TEST BODY: BODY sees `at`, which goes along the item's row, and gives `x`. The loop
 # carries two values that change places.
 walk() {
@@ -81,7 +121,8 @@ END
 
 {
   RANDOM=1
-  for ((n = 0; n < ${1-60}; n++)); do random_record "$n"; done
+  for ((n = 0; n < ${1-60}; n++)); do random_record "$n" && random_pixel "$n"; done
+  pixel rgb u8 3 '0 1 2' '2 1 0'
   for kind in "${kinds[@]}"; do
     maker "$kind"
     walk sum "$kind" Lt "x = Load $kind, a, at"
@@ -92,3 +133,4 @@ END
 } | check_on_cpu
 expect_instruction vshufps 6 record{0..14}
 expect_instruction vextracti128 1 copy_f32
+expect_instruction 'vpor.*ymm' 1 rgb
