@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "lir/block_names.h"
+#include "lir/dry_run.h"
 #include "lir/function_writer.h"
 #include "lir/lane_analysis.h"
 #include "lir/lane_body.h"
 #include "lir/loops.h"
 #include "lir/overlap.h"
+#include "lir/parameters.h"
 #include "lir/row_walks.h"
 #include "lir/unroll.h"
 
@@ -102,6 +104,28 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
   return true;
 }
 
+LaneAnalysis Analyse(const Function& iteration) {
+  return {iteration, /*has_lanes=*/true, /*speculate=*/true};
+}
+
+Reg HeapOf(const Function& item) {
+  for (const Instruction& read : CodeOf(item, 0, 0)) {
+    if (read.opcode == Opcode::kParameter && read.immediate == kHeapParameter) return read.result;
+  }
+  return kNoReg;
+}
+
+bool PrepareForLanes(const Function& item, InnerLoop& loop) {
+  const auto can_run = [&](const LaneAnalysis& analysis) {
+    return analysis.has_fast_body() && Overlap(loop.iteration, analysis).can_be_tested();
+  };
+  if (const LaneAnalysis whole = Analyse(loop.iteration); whole.has_fast_body()) {
+    return can_run(whole);
+  }
+  loop.dry_run = SplitOffDryRun(loop.iteration, HeapOf(item));
+  return loop.dry_run && Analyse(*loop.dry_run).has_fast_body() && can_run(Analyse(loop.iteration));
+}
+
 class LoopWriter {
  public:
   LoopWriter(const Function& item, Function& result)
@@ -149,11 +173,10 @@ class LoopWriter {
   void WriteInLanes(const InnerLoop& loop, BlockId entry, BlockId test) {
     const uint32_t depth = item_.blocks[loop.header].loop_depth;
     const BlockId enter = names_.New();
-    const BlockId done = names_.New();
     const auto i32 = [&](int64_t value) { return out_.Constant(Type::kI32, value); };
 
     names_.Begin(entry, depth - 1);
-    const LaneAnalysis plain(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
+    const LaneAnalysis plain = Analyse(loop.iteration);
     const Reg overlap = Overlap(loop.iteration, plain).Test(out_, loop.bound, loop.lanes);
     const Reg limit = out_.Compute(Opcode::kSelect, Type::kI32, overlap, i32(INT32_MIN),
                                    EmitLimit(out_, loop.bound, loop.lanes - 1));
@@ -161,18 +184,29 @@ class LoopWriter {
     std::optional<LaneAnalysis> faster;
     if (const RowWalks walks(loop.iteration, plain); !walks.loops.empty()) {
       unrolled = UnrollRowWalks(loop.iteration, walks);
-      faster.emplace(unrolled, /*has_lanes=*/true, /*speculate=*/true);
+      faster.emplace(Analyse(unrolled));
     }
     LaneBody body(faster && faster->has_fast_body() ? *faster : plain, loop.lanes, out_, names_);
     body.EmitSetup();
+    std::optional<LaneAnalysis> dry;
+    std::optional<LaneBody> dry_body;
+    if (loop.dry_run) {
+      dry.emplace(Analyse(*loop.dry_run));
+      dry_body.emplace(*dry, loop.lanes, out_, names_).EmitSetup();
+    }
     out_.Jump(test);
 
     // The allocator weighs by depth, and is to favour these.
     names_.Begin(test, depth + 1);
     out_.Branch(out_.Compute(Opcode::kLt, Type::kBool, loop.counter, limit), enter, loop.header);
     names_.Begin(enter, depth + 1);
-    body.Emit({.x = loop.counter, .done = done, .give_up = loop.header, .loop_depth = depth + 1});
-    names_.Begin(done, depth + 1);
+    const auto emit = [&](LaneBody& part) {
+      const BlockId done = names_.New();
+      part.Emit({.x = loop.counter, .done = done, .give_up = loop.header, .loop_depth = depth + 1});
+      names_.Begin(done, depth + 1);
+    };
+    if (dry_body) emit(*dry_body);
+    emit(body);
     out_.Move(loop.counter, out_.Compute(Opcode::kAdd, Type::kI32, loop.counter, i32(loop.lanes)));
     out_.Jump(test);
   }
@@ -197,9 +231,7 @@ std::vector<InnerLoop> FindLoopsForLanes(const Function& item) {
     if (has_obstacle || !counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
     ++examined;
     InnerLoop loop{*counted};
-    if (!ExtractIteration(item, loop)) continue;
-    const LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
-    if (analysis.has_fast_body() && Overlap(loop.iteration, analysis).can_be_tested()) {
+    if (ExtractIteration(item, loop) && PrepareForLanes(item, loop)) {
       loops.push_back(std::move(loop));
       last_obstacle = bounds.latch;
     }

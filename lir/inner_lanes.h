@@ -11,6 +11,7 @@
 #ifndef SUNDA_LIR_INNER_LANES_H_
 #define SUNDA_LIR_INNER_LANES_H_
 
+#include <optional>
 #include <vector>
 
 #include "lir/lir.h"
@@ -21,7 +22,8 @@ namespace sunda::lir {
 struct InnerLoop : CountedLoop {
   // An iteration, over the item's registers. Its block 0 defines those that come from outside.
   Function iteration;
-  int lanes = 0;  // The back end's to choose.
+  std::optional<Function> dry_run;  // If its exits had to be split off: see lir/dry_run.h.
+  int lanes = 0;                    // The back end's to choose.
 };
 
 // In order, and none within another. `item` is as lir/lower.h makes it for the CPU.

@@ -103,8 +103,10 @@ double PlanInnerLoop(const lir::Function& item, lir::InnerLoop& loop) {
   const int32_t trips = LikelyTrips(item, loop);
   loop.lanes = trips > 0 ? FitToRow(CountWorthRunning(loop.iteration, analysis, row_walks), trips)
                          : kLanesPerVector;
-  return CostInLanes(analysis, 1, analysis.first_exit() - 1, /*is_fast_body=*/true, row_walks) /
-         CostAlone(analysis);
+  const double cost =
+      CostInLanes(analysis, 1, analysis.first_exit() - 1, /*is_fast_body=*/true, row_walks);
+  // A dry run does no more than the rest.
+  return (loop.dry_run ? 2 : 1) * cost / CostAlone(analysis);
 }
 
 double CostWithInnerLanes(const lir::LaneAnalysis& side_by_side) {
