@@ -31,15 +31,15 @@ END
 nest() {
   local name=$1 kind=$2 last range
   for range in '4, 47, 10' '0, 8, 5' '4, 47, 0' '4, 47, 11' '20, 70, 3'; do
-    echo "; run: $name<1>([0..70], [9..79], make_$kind(60), rows_$kind(\$2), $range)"
+    echo "; run: $name([0..70], [9..79], make_$kind(60), rows_$kind(\$2), $range)"
   done
   # After one launch whose arrays overlap, no later one is assumed to be without.
   pick \$0 \$0+1 \$1 \$1+3
   for last in "make_$kind(29)" null "$picked" \$0+1; do
-    echo "; run: $name<1>([0..70], [9..79], $last, rows_$kind(\$2), 4, 47, 10)"
+    echo "; run: $name([0..70], [9..79], $last, rows_$kind(\$2), 4, 47, 10)"
   done
   cat <<END
-func $name(out: ${kind}[], a: ${kind}[], ninth: ${kind}[], rows: ref[], first: i32, n: i32, trips: i32, i: i32) {
+func $name(out: ${kind}[], a: ${kind}[], ninth: ${kind}[], rows: ref[], first: i32, n: i32, trips: i32) {
   Goto outer(first)
 outer(j):
   more = Lt j, n
@@ -93,4 +93,4 @@ random_nest() {
     'x = row[j]; old = out[j]; v = Add old, x; out[j] = v' 'out[j] = s'
   nest walks f32 'start: f32 = 0; own = Mul j, 4' 'at = Add own, k; x = a[at]; v = Add s, x' 'out[j] = s'
 } | check_on_cpu
-expect_instruction 'vaddpd.*ymm' 2 columns in_place
+are_calls=1 expect_instruction 'vaddp[sd].*ymm' 3 columns in_place walks

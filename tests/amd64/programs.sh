@@ -30,11 +30,12 @@ END
 pick() { shift $((RANDOM % $#)) && picked=$1; }
 
 # For a test that would pass on any right code: at least `least` of the functions that follow have
-# an instruction that matches the pattern.
+# an instruction that matches the pattern. They are launched, unless `are_calls` is set.
 expect_instruction() {
-  local pattern=$1 least=$2 name found=0
+  local pattern=$1 least=$2 name found=0 dims=(--dims 1)
+  [[ ! ${are_calls-} ]] || dims=()
   for name in "${@:3}"; do
-    tools/sunda compile "$TEST_TMPDIR/program.sir" "$name" --target amd64 --dims 1 -o "$TEST_TMPDIR/code"
+    tools/sunda compile "$TEST_TMPDIR/program.sir" "$name" --target amd64 "${dims[@]}" -o "$TEST_TMPDIR/code"
     if grep -Eq "$pattern" "$TEST_TMPDIR/code"; then found=$((found + 1)); fi
   done
   ((found >= least)) || { echo "only $found of ${*:3} have $pattern" >&2 && return 1; }

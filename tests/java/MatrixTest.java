@@ -87,17 +87,17 @@ final class MatrixTest extends Suite {
     }
   }
 
-  static void throwsBeforeItWouldHang(int[] steps, int[] out, int i) {
+  static void throwsBeforeItWouldHang(int[] steps, int[] out) {
     for (int j = 0; j < steps.length; j++) {
       int x = 0;
       while (x != 8) x += steps[j];
-      out[j] = x / (steps[j] - 1) + i;
+      out[j] = x / (steps[j] - 1);
     }
   }
 
   void testNoIterationRunsAfterOneThatThrows() {
     int[] steps = new int[40];
     steps[0] = 1;
-    launch("throwsBeforeItWouldHang", 1).with(steps, new int[40]).throwing();
+    call("throwsBeforeItWouldHang", steps, new int[40]).throwing();
   }
 }
