@@ -92,5 +92,10 @@ random_nest() {
   nest in_place f64 'start: f64 = 0; out[j] = start' \
     'x = row[j]; old = out[j]; v = Add old, x; out[j] = v' 'out[j] = s'
   nest walks f32 'start: f32 = 0; own = Mul j, 4' 'at = Add own, k; x = a[at]; v = Add s, x' 'out[j] = s'
+  # Lanes would get these wrong.
+  nest slides i32 'start: i32 = 1' 'x = a[j]; v = Sub x, s; at = Add j, k; out[at] = v' ''
+  nest looks_ahead i32 'start: i32 = 1; ahead = Add j, 1' 'x = out[ahead]; v = Add x, s; out[j] = v' ''
+  nest checks_what_it_stored i32 'start: i32 = 1' \
+    'old = out[j]; v = Add old, 9; out[j] = v; is = Lt v, 100; Check DivisionByZero, is' ''
 } | check_on_cpu
 are_calls=1 expect_instruction 'vaddp[sd].*ymm' 3 columns in_place walks
