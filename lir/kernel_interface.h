@@ -43,6 +43,9 @@ struct KernelInterface {
   uint32_t record_bytes = 0;    // 0 if no item can leave.
   // How many items run side by side; 1 on a GPU. Ranges of x run best in multiples of it.
   int lanes = 1;
+  // The most trips that do, of a loop with branches or loops inside. A host's own compiler is
+  // likely to give a straight loop lanes too.
+  int branching_lanes = 1;
 
   // CPU only. If set, the step is a positive row length, and the range of x given to one call of
   // the kernel must lie within one row: begin / length == (end - 1) / length.

@@ -91,7 +91,8 @@ struct Outcome {
   uint64_t started_items = 0;
   std::array<uint64_t, kExitCauseCount> exits = {};  // How many items left the kernel, by cause.
   Costs costs;
-  int lanes = 1;  // The most items that a kernel ran side by side on the CPU.
+  // The most items, or trips of a loop that branches, that a kernel ran side by side on the CPU.
+  int lanes = 1;
   // The refusal or failure, if any, that ended the device's part after some items had completed.
   // The others have run in the interpreter, unless the launch stopped early.
   absl::Status interruption;

@@ -156,7 +156,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
       .max_threads = options_.max_threads,
       .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
   SUNDA_RETURN_IF_ERROR(RunPinned(*variant.kernel, job));
-  outcome_.lanes = std::max(outcome_.lanes, kernel.lanes);
+  outcome_.lanes = std::max({outcome_.lanes, kernel.lanes, kernel.branching_lanes});
   outcome_.costs.bytes_to_device += job.array_bytes_to_device;
   outcome_.costs.bytes_from_device += job.array_bytes_from_device;
 

@@ -1,5 +1,6 @@
 #include "backends/amd64/amd64.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,12 +19,16 @@ namespace sunda::amd64 {
 namespace {
 
 // Of an item that runs alone.
-void ImproveLoops(lir::Function& item) {
+void ImproveLoops(lir::Function& item, KernelInterface& interface) {
   // In a longer body, counting the trips is not where the time goes.
   constexpr size_t kShortBody = 12;
   constexpr int kTrips = 4;
   if (const auto loops = PlanInnerLoops(item); !loops.empty()) {
     item = lir::RunLoopsInLanes(item, loops);
+    for (const lir::InnerLoop& loop : loops) {
+      if (loop.latch == loop.header + 1) continue;
+      interface.branching_lanes = std::max(interface.branching_lanes, loop.lanes);
+    }
   }
   if (const auto loops = lir::FindStraightLoops(item, kShortBody); !loops.empty()) {
     item = lir::Unroll(item, loops, kTrips);
@@ -49,7 +54,7 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, in
     }
     item.interface.lanes = lanes;
     finished("lower", &item.function);
-    if (lanes == 1) ImproveLoops(item.function);
+    if (lanes == 1) ImproveLoops(item.function, item.interface);
     const std::optional<lir::Function> loop =
         lir::RunInLanes(item.function, dimensions, lanes == 1 ? lir::LanePlan() : best);
     finished("lanes", loop ? &*loop : nullptr);
