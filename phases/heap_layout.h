@@ -15,6 +15,7 @@
 #define SUNDA_PHASES_HEAP_LAYOUT_H_
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "graph/symbols.h"
@@ -100,6 +101,8 @@ struct HeapLayout {
   // The kernel assumes that the arrays of primitives that it only reads, as a parameter or in a
   // region, share no memory with those that it changes. Gathering finds out whether they do.
   bool reads_apart_from_writes = false;
+  // The steps of those parameters. Thanks to the assumption, the kernel may not even load from one.
+  std::set<uint32_t> only_read_steps;
 
   bool uses_scratch = false;  // See LaunchHeader.
   // A guess at how much of the arena an item takes; 0 if it takes none.

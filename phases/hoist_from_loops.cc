@@ -171,7 +171,7 @@ class Hoister final : public Copier {
     if (!stay) return b_.Bool(true);
     const NodeId condition = Map(source_.terminator(header).in[0]);
     const NodeId is_entered = *stay == 0 ? condition : b_.Unary(Op::kNot, condition);
-    // Under a branch, what is hoisted could not leave the loop outside too.
+    // What stands under a branch cannot be hoisted again, from the outer loop.
     const bool is_assumed =
         source_.block(header).loop_depth > 1 && prologue_.may_assume() &&
         !IsConstant(b_.graph(), is_entered) && invariants_.contains(is_entered) &&

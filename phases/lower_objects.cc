@@ -214,9 +214,7 @@ class ObjectLowerer final : public Copier {
       const NodeId first = heap_.Index(access.kind, OffsetOf(access.object), sizeof(ArrayRecord));
       inputs = {heap_.Base(), b_.Binary(Op::kAdd, first, Map(access.index))};
     } else {
-      lowered.alias_class = layout_.reads_apart_from_writes && OnlyReads(id)
-                                ? kOnlyReadElementsClass
-                                : node.access().alias_class;
+      lowered.alias_class = ClassOfOutsideElements(id, access.object);
       const NodeId array = Map(access.object);
       inputs = {invariants_.contains(access.object) ? array
                                                     : b_.Floating(Op::kElements, Type::kI64, array),
@@ -241,6 +239,12 @@ class ObjectLowerer final : public Copier {
     const auto next =
         static_cast<uint32_t>(kFirstFieldClass + layout_.slots.size() + private_classes_.size());
     return private_classes_.try_emplace(regions_.RegionOf(array), next).first->second;
+  }
+
+  uint32_t ClassOfOutsideElements(NodeId id, NodeId array) {
+    if (!layout_.reads_apart_from_writes || !OnlyReads(id)) return source_[id].access().alias_class;
+    if (invariants_.contains(array)) layout_.only_read_steps.insert(invariants_.StepOf(array));
+    return kOnlyReadElementsClass;
   }
 
   NodeId Allocate(NodeId id) {

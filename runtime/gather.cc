@@ -52,7 +52,7 @@ class Gatherer {
       }
     }
     SUNDA_RETURN_IF_ERROR(BorrowHandlesOfPinned());
-    heap_.suits_kernel = !layout_.reads_apart_from_writes || AreReadsApartFromWrites();
+    heap_.suits_kernel = !layout_.reads_apart_from_writes || AreReadsApartFromWrites(steps);
     return absl::OkStatus();
   }
 
@@ -76,10 +76,12 @@ class Gatherer {
       heap_.parameters.push_back(object_of[parameter.step]);
     }
     for (const auto [step, region] : layout_.roots) SUNDA_RETURN_IF_ERROR(intern(step));
+    for (const uint32_t step : layout_.only_read_steps) SUNDA_RETURN_IF_ERROR(intern(step));
     if (std::ranges::none_of(object_of, std::identity())) return absl::OkStatus();
 
     SUNDA_RETURN_IF_ERROR(AddRecords());
     for (const auto [step, region] : layout_.roots) Reach(object_of[step], region);
+    for (const uint32_t step : layout_.only_read_steps) NoteUse(object_of[step], {.reads = true});
     for (const KernelParameter& parameter : kernel.parameters) {
       const ObjectId id = object_of[parameter.step];
       const Object& array = heap_.objects[id];
@@ -245,18 +247,21 @@ class Gatherer {
 
   void NoteUse(ObjectId id, HeapUse use) {
     Object& array = heap_.objects[id];
-    (use.changes() ? array.is_changed : array.is_only_read) = true;
-    has_array_used_both_ways_ |= array.is_changed && array.is_only_read;
+    (use.changes() ? array.has_writer : array.has_mere_reader) = true;
+    has_array_used_both_ways_ |= array.has_writer && array.has_mere_reader;
   }
 
-  bool AreReadsApartFromWrites() {
+  bool AreReadsApartFromWrites(std::span<const Value> steps) {
     if (has_array_used_both_ways_) return false;
     if (heap_.pinned.empty() || heap_.table().max_copied_bytes() != 0) return true;
-    // Different arrays of this host may overlap, and all are pinned.
+    // Different arrays of this host may overlap, and all that the kernel touches are pinned.
     std::vector<Value> changed;
     std::vector<Value> read;
     for (const PinnedArray& pinned : arrays_.arrays) {
       (pinned.writes ? changed : read).push_back(pinned.array);
+    }
+    for (const uint32_t step : layout_.only_read_steps) {
+      if (steps[step].bits != 0) read.push_back(steps[step]);
     }
     const auto overlaps_read = [&](Value a) {
       return std::ranges::any_of(read, [&](Value b) { return heap_.host.Overlap(a, b); });

@@ -30,9 +30,9 @@ class GatheredHeap {
     int32_t length = 0;
     uint32_t elements = 0;            // Their offset, if they are in the image.
     uint32_t pin = ArrayList::kNone;  // Or else their index in the ArrayList.
-    // Of an array of primitives: whether some parameter or region that it is in uses it so.
-    bool is_only_read = false;
-    bool is_changed = false;
+    // Of an array of primitives, among the parameters and regions that lead to it.
+    bool has_mere_reader = false;
+    bool has_writer = false;
 
     Kind element() const { return row->type->element; }
   };

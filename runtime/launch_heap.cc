@@ -17,7 +17,7 @@ bool NeedsRecords(const KernelInterface& kernel) {
   return std::ranges::count(kernel.parameters, KernelParameter::kReference,
                             &KernelParameter::role) != 0 ||
          !layout.slots.empty() || !layout.classes.empty() || !layout.tests.empty() ||
-         layout.uses_scratch || layout.arena_bytes_per_item != 0;
+         layout.uses_scratch || layout.reads_apart_from_writes || layout.arena_bytes_per_item != 0;
 }
 
 absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* classes,
