@@ -7,8 +7,8 @@
 namespace sunda::lir {
 namespace {
 
-// Only the launch heap is out of other threads' reach, so any other load may give something else
-// the second time.
+// A load may give something else the second time: the dry run lacks the stores, and other threads
+// can reach any memory but the launch heap.
 bool BranchesRepeat(const Function& iteration, Reg heap) {
   std::vector<bool> may_differ(iteration.registers.size());
   const auto differs = [&](Reg reg) { return reg != kNoReg && may_differ[reg]; };

@@ -23,7 +23,7 @@ namespace {
 
 // Each costs time in proportion to the whole item.
 constexpr size_t kMaxLoopsExamined = 16;
-// Vectors spill far more bytes, and a kernel with one lane has nothing to fall back on.
+// Vectors spill far more bytes.
 constexpr size_t kMaxInstructions = 400;
 
 bool CarriesOnlyCounterAndStores(const Function& item, const CountedLoop& loop) {
@@ -34,13 +34,6 @@ bool CarriesOnlyCounterAndStores(const Function& item, const CountedLoop& loop) 
   };
   return std::ranges::none_of(body, carries_more) &&
          std::ranges::count(body, Opcode::kStore, &Instruction::opcode) != 0;
-}
-
-// A later iteration must not hang, where an earlier one would have left the kernel.
-bool IsSureToEnd(const Function& item, LoopBounds bounds) {
-  const std::optional<CountedLoop> loop = MatchCounter(item, bounds);
-  if (!loop || !loop->is_inclusive) return loop.has_value();
-  return item.is_constant(loop->bound) && item.registers[loop->bound].value.i32() != INT32_MAX;
 }
 
 // Fails if the body leaves the loop, other than by leaving the kernel.
@@ -115,15 +108,26 @@ Reg HeapOf(const Function& item) {
   return kNoReg;
 }
 
+// If an iteration may leave the kernel, the later ones must not first make trips that it does not:
+// they were never meant to run, and might not end.
+bool CanGiveUpInTime(const LaneAnalysis& analysis) {
+  const auto is_uneven = [&](LoopBounds loop) { return !analysis.waiting(loop.header).empty(); };
+  return analysis.first_exit() == analysis.item().blocks.size() ||
+         std::ranges::none_of(AllLoops(analysis.item()), is_uneven);
+}
+
 bool PrepareForLanes(const Function& item, InnerLoop& loop) {
-  const auto can_run = [&](const LaneAnalysis& analysis) {
-    return analysis.has_fast_body() && Overlap(loop.iteration, analysis).can_be_tested();
+  const auto fits = [](const LaneAnalysis& part) {
+    return part.has_fast_body() && CanGiveUpInTime(part);
+  };
+  const auto can_run = [&](const LaneAnalysis& part) {
+    return fits(part) && Overlap(loop.iteration, part).can_be_tested();
   };
   if (const LaneAnalysis whole = Analyse(loop.iteration); whole.has_fast_body()) {
     return can_run(whole);
   }
   loop.dry_run = SplitOffDryRun(loop.iteration, HeapOf(item));
-  return loop.dry_run && Analyse(*loop.dry_run).has_fast_body() && can_run(Analyse(loop.iteration));
+  return loop.dry_run && fits(Analyse(*loop.dry_run)) && can_run(Analyse(loop.iteration));
 }
 
 class LoopWriter {
@@ -221,19 +225,16 @@ class LoopWriter {
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item) {
   std::vector<InnerLoop> loops;
   size_t examined = 0;
-  BlockId last_obstacle = 0;  // The latch of a loop that no other in lanes may contain.
   for (const LoopBounds bounds : AllLoops(item)) {
     if (examined == kMaxLoopsExamined) break;
     if (CodeOf(item, bounds.header, bounds.latch).size() > kMaxInstructions) continue;
-    const bool has_obstacle = last_obstacle >= bounds.header;
-    if (!IsSureToEnd(item, bounds)) last_obstacle = bounds.latch;
+    if (!loops.empty() && loops.back().latch > bounds.header) continue;
     const std::optional<CountedLoop> counted = MatchCounter(item, bounds);
-    if (has_obstacle || !counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
+    if (!counted || !CarriesOnlyCounterAndStores(item, *counted)) continue;
     ++examined;
     InnerLoop loop{*counted};
     if (ExtractIteration(item, loop) && PrepareForLanes(item, loop)) {
       loops.push_back(std::move(loop));
-      last_obstacle = bounds.latch;
     }
   }
   return loops;

@@ -1,7 +1,7 @@
 // Runs the iterations of an item's loops in lanes, for an item that runs alone.
 //
-// A loop qualifies if it counts up by one, carries nothing else, stores only to consecutive
-// elements, and contains no loop that might not end. Its body is taken for a work item of its own,
+// A loop qualifies if it counts up by one, carries nothing else, and stores only to consecutive
+// elements. It may contain other loops. Its body is taken for a work item of its own,
 // with the counter as its index, and is put in front of the loop as the fast body of lir/lanes.h:
 //
 //   limit = accesses overlap ? none : bound - (lanes - 1)

@@ -60,7 +60,7 @@ std::optional<CountedLoop> MatchCounter(const Function& item, LoopBounds loop) {
     return std::ranges::count(instruction.in, test.result) != 0;
   };
   const CountedLoop counted{loop, test.in[is_inclusive ? 1 : 0], test.in[is_inclusive ? 0 : 1],
-                            is_inclusive, std::ranges::any_of(body, reads_test)};
+                            std::ranges::any_of(body, reads_test)};
   if (item.type(counted.counter) != Type::kI32 || !CountsByOne(item, body, counted.counter) ||
       item.registers[counted.counter].phi_of != header ||
       DefinitionIn(body, counted.bound) != nullptr) {

@@ -23,7 +23,6 @@ struct CountedLoop : LoopBounds {
   // The header does not end the loop while the counter is below it. It is from outside, or is a
   // Phi that the loop does not change.
   Reg bound;
-  bool is_inclusive;  // It makes a trip at the bound too.
   bool body_reads_test;
 };
 

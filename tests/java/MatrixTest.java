@@ -95,9 +95,44 @@ final class MatrixTest extends Suite {
     }
   }
 
+  static void throwsBeforeItWouldTakeYears(int[] trips, int[] out) {
+    for (int j = 0; j < trips.length; j++) {
+      int x = 0, n = trips[j];
+      for (int k = 0; k < n; k++) {
+        for (int m = 0; m < n; m++) x = x * 31 + k + m;
+      }
+      out[j] = 100 / x;
+    }
+  }
+
+  static void readsTwice(int[] direct, int[][] rows, int[] out, int i) {
+    int before = direct[i];
+    rows[i][i] = 7;
+    out[i] = direct[i] - before;
+  }
+
+  static void choosesInDeadCode(int[] read, int[] written, int[] other, int[] out, int i) {
+    int before = read[i];
+    written[i] = 7;
+    if (written[i] != 7) before += (i % 2 == 0 ? read : other)[i];
+    out[i] = read[i] + before;
+  }
+
+  /** Once the arrays are taken to be apart, the kernel has nothing left that says so. */
+  void testAssumptionThatRemovesItsOwnLoads() {
+    int[] shared = new int[N];
+    int[][] rows = new int[N][];
+    Arrays.fill(rows, shared);
+    launch("readsTwice", N).with(shared, rows, new int[N]);
+    launch("choosesInDeadCode", N).with(shared, shared, new int[N], new int[N]);
+  }
+
   void testNoIterationRunsAfterOneThatThrows() {
     int[] steps = new int[40];
     steps[0] = 1;
     call("throwsBeforeItWouldHang", steps, new int[40]).throwing();
+    int[] trips = new int[40];
+    Arrays.fill(trips, 1, 40, Integer.MAX_VALUE);
+    call("throwsBeforeItWouldTakeYears", trips, new int[40]).throwing();
   }
 }
