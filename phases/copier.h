@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "graph/builder.h"
@@ -112,6 +113,14 @@ StructuredGraph CopyWith(const StructuredGraph& source, Arguments&&... arguments
                   source.node_count() + source.node_count() / 2);
   SomeCopier(source, builder, std::forward<Arguments>(arguments)...).CopyGraph();
   return builder.Finish();
+}
+
+// Runs a phase again on its result, if it has changed anything.
+template <typename Step>
+std::optional<StructuredGraph> ApplyTwice(const StructuredGraph& graph, Step step) {
+  std::optional<StructuredGraph> once = step(graph);
+  std::optional<StructuredGraph> twice = once ? step(*once) : std::nullopt;
+  return twice ? std::move(twice) : std::move(once);
 }
 
 }  // namespace sunda

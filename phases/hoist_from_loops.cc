@@ -239,10 +239,9 @@ std::optional<StructuredGraph> HoistOneLevel(const StructuredGraph& graph,
 // Twice, for the row of a matrix that two nested loops use.
 std::optional<StructuredGraph> HoistFromLoops(const StructuredGraph& graph,
                                               Compilation& compilation) {
-  std::optional<StructuredGraph> once = HoistOneLevel(graph, compilation.prologue);
-  std::optional<StructuredGraph> twice =
-      once ? HoistOneLevel(*once, compilation.prologue) : std::nullopt;
-  return twice ? std::move(twice) : std::move(once);
+  return ApplyTwice(graph, [&](const StructuredGraph& source) {
+    return HoistOneLevel(source, compilation.prologue);
+  });
 }
 
 }  // namespace sunda

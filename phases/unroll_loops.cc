@@ -2,7 +2,6 @@
 // The counter then folds into addresses, and what depended only on it can leave the loop outside.
 
 #include <optional>
-#include <utility>
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
@@ -72,9 +71,7 @@ std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph) {
 // Twice, for the rows and columns of a window.
 std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
                                            Compilation& /*compilation*/) {
-  std::optional<StructuredGraph> once = UnrollInnermost(graph);
-  std::optional<StructuredGraph> twice = once ? UnrollInnermost(*once) : std::nullopt;
-  return twice ? std::move(twice) : std::move(once);
+  return ApplyTwice(graph, UnrollInnermost);
 }
 
 }  // namespace sunda
