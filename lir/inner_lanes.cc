@@ -97,10 +97,6 @@ bool ExtractIteration(const Function& item, InnerLoop& loop) {
   return true;
 }
 
-LaneAnalysis Analyse(const Function& iteration) {
-  return {iteration, /*has_lanes=*/true, /*speculate=*/true};
-}
-
 Reg HeapOf(const Function& item) {
   for (const Instruction& read : CodeOf(item, 0, 0)) {
     if (read.opcode == Opcode::kParameter && read.immediate == kHeapParameter) return read.result;
@@ -123,11 +119,12 @@ bool PrepareForLanes(const Function& item, InnerLoop& loop) {
   const auto can_run = [&](const LaneAnalysis& part) {
     return fits(part) && Overlap(loop.iteration, part).can_be_tested();
   };
-  if (const LaneAnalysis whole = Analyse(loop.iteration); whole.has_fast_body()) {
+  if (const LaneAnalysis whole = LaneAnalysis::OfFastBody(loop.iteration); whole.has_fast_body()) {
     return can_run(whole);
   }
   loop.dry_run = SplitOffDryRun(loop.iteration, HeapOf(item));
-  return loop.dry_run && fits(Analyse(*loop.dry_run)) && can_run(Analyse(loop.iteration));
+  return loop.dry_run && fits(LaneAnalysis::OfFastBody(*loop.dry_run)) &&
+         can_run(LaneAnalysis::OfFastBody(loop.iteration));
 }
 
 class LoopWriter {
@@ -180,7 +177,7 @@ class LoopWriter {
     const auto i32 = [&](int64_t value) { return out_.Constant(Type::kI32, value); };
 
     names_.Begin(entry, depth - 1);
-    const LaneAnalysis plain = Analyse(loop.iteration);
+    const LaneAnalysis plain = LaneAnalysis::OfFastBody(loop.iteration);
     const Reg overlap = Overlap(loop.iteration, plain).Test(out_, loop.bound, loop.lanes);
     const Reg limit = out_.Compute(Opcode::kSelect, Type::kI32, overlap, i32(INT32_MIN),
                                    EmitLimit(out_, loop.bound, loop.lanes - 1));
@@ -188,14 +185,14 @@ class LoopWriter {
     std::optional<LaneAnalysis> faster;
     if (const RowWalks walks(loop.iteration, plain); !walks.loops.empty()) {
       unrolled = UnrollRowWalks(loop.iteration, walks);
-      faster.emplace(Analyse(unrolled));
+      faster.emplace(LaneAnalysis::OfFastBody(unrolled));
     }
     LaneBody body(faster && faster->has_fast_body() ? *faster : plain, loop.lanes, out_, names_);
     body.EmitSetup();
     std::optional<LaneAnalysis> dry;
     std::optional<LaneBody> dry_body;
     if (loop.dry_run) {
-      dry.emplace(Analyse(*loop.dry_run));
+      dry.emplace(LaneAnalysis::OfFastBody(*loop.dry_run));
       dry_body.emplace(*dry, loop.lanes, out_, names_).EmitSetup();
     }
     out_.Jump(test);

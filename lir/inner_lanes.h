@@ -1,8 +1,8 @@
 // Runs the iterations of an item's loops in lanes, for an item that runs alone.
 //
-// A loop qualifies if it counts up by one, carries nothing else, and stores only to consecutive
-// elements. It may contain other loops. Its body is taken for a work item of its own,
-// with the counter as its index, and is put in front of the loop as the fast body of lir/lanes.h:
+// A loop qualifies if it counts up by one, carries nothing else, and stores as lir/overlap.h
+// allows. It may contain other loops. Its body is taken for a work item of its own, with the
+// counter as its index, and is put in front of the loop as the fast body of lir/lanes.h:
 //
 //   limit = accesses overlap ? none : bound - (lanes - 1)
 //   loop:  while (j < limit) { the body in lanes, unless it gives up; j += lanes }

@@ -29,6 +29,9 @@ class LaneAnalysis {
   // `item` is as lir/lower.h makes it for the CPU. If a header is given as `refilled`, the lanes
   // have any items, and some wait there from the start, part of the way through that loop.
   LaneAnalysis(const Function& item, bool has_lanes, bool speculate, BlockId refilled = kNoBlock);
+  static LaneAnalysis OfFastBody(const Function& item) {
+    return {item, /*has_lanes=*/true, /*speculate=*/true};
+  }
 
   const Function& item() const { return item_; }
   // False if the control flow is too tangled to be worth running in lanes, or if an item may wait

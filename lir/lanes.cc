@@ -174,7 +174,7 @@ std::optional<Function> RunInLanes(const Function& item, int dimensions, const L
     return result;
   }
 
-  const LaneAnalysis fast(item, /*has_lanes=*/true, /*speculate=*/true);
+  const auto fast = LaneAnalysis::OfFastBody(item);
   const LaneAnalysis general = fast.has_fast_body() && plan.narrowest == 1 ? alone() : masked();
   if (!general.succeeded()) return std::nullopt;
   if (!fast.has_fast_body()) {
@@ -183,7 +183,7 @@ std::optional<Function> RunInLanes(const Function& item, int dimensions, const L
   }
   if (const RowWalks walks(item, fast); !walks.loops.empty()) {
     const Function unrolled = Unroll(item, walks.loops, RowWalks::kTrips);
-    const LaneAnalysis faster(unrolled, /*has_lanes=*/true, /*speculate=*/true);
+    const auto faster = LaneAnalysis::OfFastBody(unrolled);
     if (faster.has_fast_body()) {
       // Without refilling, whose loop is named by its place among the blocks as they were.
       SpanLoop(unrolled, result).EmitBodies(faster, general, {plan.widest, plan.narrowest});

@@ -98,7 +98,7 @@ int32_t LikelyTrips(const lir::Function& item, const lir::InnerLoop& loop) {
 
 // Sets the loop's lanes, and returns the cost of a trip in them, as a share of its cost without.
 double PlanInnerLoop(const lir::Function& item, lir::InnerLoop& loop) {
-  const lir::LaneAnalysis analysis(loop.iteration, /*has_lanes=*/true, /*speculate=*/true);
+  const auto analysis = lir::LaneAnalysis::OfFastBody(loop.iteration);
   const std::vector<uint32_t> row_walks = lir::RowWalks(loop.iteration, analysis).accesses;
   const int32_t trips = LikelyTrips(item, loop);
   loop.lanes = trips > 0 ? FitToRow(CountWorthRunning(loop.iteration, analysis, row_walks), trips)
@@ -133,7 +133,7 @@ std::vector<lir::InnerLoop> PlanInnerLoops(const lir::Function& item) {
 }
 
 lir::LanePlan PlanLanes(const lir::Function& item, int32_t row_length) {
-  const lir::LaneAnalysis analysis(item, /*has_lanes=*/true, /*speculate=*/true);
+  const auto analysis = lir::LaneAnalysis::OfFastBody(item);
   if (!analysis.succeeded()) return {};
   const bool has_fast_body = analysis.has_fast_body();
   const std::vector<uint32_t> row_walks =
