@@ -248,11 +248,13 @@ class Gatherer {
   void NoteUse(ObjectId id, HeapUse use) {
     Object& array = heap_.objects[id];
     (use.changes() ? array.has_writer : array.has_mere_reader) = true;
-    has_array_used_both_ways_ |= array.has_writer && array.has_mere_reader;
   }
 
   bool AreReadsApartFromWrites(std::span<const Value> steps) {
-    if (has_array_used_both_ways_) return false;
+    const auto has_both = [](const Object& array) {
+      return array.has_writer && array.has_mere_reader;
+    };
+    if (std::ranges::any_of(heap_.objects, has_both)) return false;
     if (heap_.pinned.empty() || heap_.table().max_copied_bytes() != 0) return true;
     // Different arrays of this host may overlap, and all that the kernel touches are pinned.
     std::vector<Value> changed;
@@ -349,7 +351,6 @@ class Gatherer {
   HeapImage& image_;
   ArrayList& arrays_;
   const bool holds_references_;
-  bool has_array_used_both_ways_ = false;
 
   std::vector<Region> regions_;
   std::queue<uint32_t> ready_;  // The regions at which objects are waiting.
