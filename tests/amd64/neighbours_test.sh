@@ -10,6 +10,21 @@ items=43
 # The roots make lanes worth having.
 roots='f: f32 = Convert i; r1 = Sqrt f; r2 = Sqrt r1; r3 = Sqrt r2; r4 = Sqrt r3; roots[i] = r4'
 
+# on_two_arrays NAME KIND ELEMENTS-PER-ITEM BODY RESULT: it is run with `b` apart from `a`, and as `a`.
+on_two_arrays() {
+  local name=$1 kind=$2 data="make_$2($(($3 * items)))"
+  cat <<END
+; run: $name<$items>($data, $data, [0*$items], [0*$items]) exits 0
+; run: $name<$items>($data, \$0, [0*$items], [0*$items]) exits 0
+func $name(a: ${kind}[], b: ${kind}[], out: $(type_of "$kind")[], roots: f32[], i: i32) {
+${4//; /$'\n'}
+${roots//; /$'\n'}
+  out[i] = $5
+  Return
+}
+END
+}
+
 # Runs of loads and stores, in any direction, on an item's own 24 elements of two arrays or one.
 random_record() {
   local name=record$1 body='' n=0 run k array what first step length
@@ -34,23 +49,15 @@ random_record() {
       fi
     done
   done
-  local data="make_$kind($((24 * items)))"
-  cat <<END
-; run: $name<$items>($data, $data, [0*$items], [0*$items]) exits 0
-; run: $name<$items>($data, \$0, [0*$items], [0*$items]) exits 0
-func $name(a: ${kind}[], b: ${kind}[], out: $(type_of "$kind")[], roots: f32[], i: i32) {
-${body//; /$'\n'}
-${roots//; /$'\n'}
-  out[i] = v$n
-  Return
-}
-END
+  on_two_arrays "$name" "$kind" 24 "$body" "v$n"
 }
 
 # pixel NAME KIND STRIDE 'LOADS' 'STORES': those channels, in that order. The arrays end with the last
 # pixel.
 pixel() {
-  local name=$1 kind=$2 stride=$3 body='v0: i32 = 77' n=0 k
+  local name=$1 kind=$2 stride=$3 n=0 k
+  local body="scaled = Mul i, $stride; start = Add scaled, $((stride < 0 ? -stride * (items - 1) : 0))"
+  body+='; v0: i32 = 77'
   for k in $4; do
     body+="; k$n = Add start, $k; x$n = Load $kind, a, k$n; v$((n + 1)) = Sub x$n, v$n"
     ((++n))
@@ -59,19 +66,7 @@ pixel() {
     body+="; k$n = Add start, $k; Store $kind, b, k$n, v$n; v$((n + 1)) = Mul v$n, 37"
     ((++n))
   done
-  local data="make_$kind($((${stride#-} * items)))"
-  cat <<END
-; run: $name<$items>($data, $data, [0*$items], [0*$items]) exits 0
-; run: $name<$items>($data, \$0, [0*$items], [0*$items]) exits 0
-func $name(a: ${kind}[], b: ${kind}[], out: i32[], roots: f32[], i: i32) {
-  scaled = Mul i, $stride
-  start = Add scaled, $((stride < 0 ? -stride * (items - 1) : 0))
-${body//; /$'\n'}
-${roots//; /$'\n'}
-  out[i] = v$n
-  Return
-}
-END
+  on_two_arrays "$name" "$kind" "${stride#-}" "$body" "v$n"
 }
 
 random_pixel() {
