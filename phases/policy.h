@@ -21,6 +21,9 @@ struct Policy {
   // copies of those, so it then leaves volatile fields to the host, and a kernel that uses the old
   // value of an atomic update is refused.
   bool shares_heap = false;
+  // Math functions give the bits of the language's own, and not those of Sunda's. A kernel that
+  // cannot have them is refused.
+  bool matches_host_math = false;
 
   // Without one, no branch is taken for never executed and no exception is caught on the device.
   // It must outlive the compilation.

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "base/status.h"
+#include "runtime/pinned_run.h"
 #include "runtime/stopwatch.h"
 
 namespace sunda {
@@ -155,7 +156,11 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
       .scratch_bytes = kernel.heap.uses_scratch ? installed_.sizes.scratch_bytes() : 0,
       .max_threads = options_.max_threads,
       .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
-  SUNDA_RETURN_IF_ERROR(RunPinned(*variant.kernel, job));
+  {
+    const Stopwatch stopwatch(CopyTime());
+    status = RunPinned(*variant.kernel, job, host_, options_.max_pin_time);
+  }
+  if (!status.ok()) return Reassess(std::move(status), job);
   outcome_.lanes = std::max({outcome_.lanes, kernel.lanes, kernel.branching_lanes});
   outcome_.costs.bytes_to_device += job.array_bytes_to_device;
   outcome_.costs.bytes_from_device += job.array_bytes_from_device;
@@ -207,38 +212,6 @@ bool Invocation::WritesCallersArrays(Job& job) {
 absl::Status Invocation::Reassess(absl::Status failure, Job& job) {
   if (!absl::IsDataLoss(failure) || WritesCallersArrays(job)) return failure;
   return absl::InternalError(failure.message());
-}
-
-absl::Status Invocation::RunPinned(Kernel& kernel, Job& job) {
-  const Stopwatch stopwatch(CopyTime());
-  const std::span<PinnedArray> arrays = job.heap.arrays();
-  if (arrays.empty()) {
-    absl::Status status = kernel.Run(job);
-    if (!status.ok()) status = Reassess(std::move(status), job);
-    return status;
-  }
-  do {
-    const bool is_bounded = options_.max_pin_time.count() > 0;
-    std::chrono::nanoseconds pin_time{0};
-    absl::Status status;
-    {
-      const Stopwatch pinning(is_bounded ? &pin_time : nullptr);
-      status = host_.Pin(arrays);
-    }
-    // What has run must still be written back. The next round will meet the error again.
-    if (!status.ok()) return job.next == job.first ? status : absl::OkStatus();
-    // However many arrays there are, pinning does not come to outweigh running.
-    if (is_bounded) {
-      job.max_run_time = std::max<std::chrono::nanoseconds>(options_.max_pin_time, 4 * pin_time);
-    }
-    status = kernel.Run(job);
-    if (!status.ok() && !absl::IsDataLoss(status)) {
-      for (PinnedArray& array : arrays) array.writes = array.only_adds = false;
-    }
-    host_.Unpin(arrays);
-    if (!status.ok()) return Reassess(std::move(status), job);
-  } while (job.should_continue());
-  return absl::OkStatus();
 }
 
 absl::Status Invocation::WriteBackAndResume(Job& job, Feedback& feedback) {

@@ -86,7 +86,6 @@ class Invocation {
   bool WritesCallersArrays(Job& job);
   absl::Status Reassess(absl::Status failure, Job& job);
   uint64_t FirstSlice(const Variant& variant, const LaunchHeap& heap);
-  absl::Status RunPinned(Kernel& kernel, Job& job);
   absl::Status WriteBackAndResume(Job& job, Feedback& feedback);
   void Resume(Job& job, SavedItems& saved, Feedback& feedback);
   Completion ResumeItem(Job& job, const SavedItems& saved, const ExitedItem& exited);
