@@ -7,6 +7,7 @@
 #include "graph/profile.h"
 #include "graph/signature.h"
 #include "runtime/host_operations.h"
+#include "runtime/rehearsal_host.h"
 #include "runtime/snippet_graphs.h"
 
 namespace sunda {
@@ -48,9 +49,43 @@ void Interpreter::FillProfile(Profile& profile, Runs runs) {
 
 Completion Interpreter::Run(const Method& method, std::span<const Value> arguments) {
   const StructuredGraph* body = BodyOf(method);
-  if (body == nullptr) return host_.Call(method, arguments);
+  if (body == nullptr) return host_->Call(method, arguments);
   PushProfiled(*body, arguments);
-  return Execute();
+  return Finish();
+}
+
+bool Interpreter::Rehearse(const Method& method, std::span<const Value> arguments,
+                           uint64_t max_steps) {
+  const StructuredGraph* body = BodyOf(method);
+  if (body == nullptr) return false;
+  RehearsalHost rehearsal(*host_, steps_left_);
+  Host* const real_host = std::exchange(host_, &rehearsal);
+  steps_left_ = static_cast<int64_t>(std::min<uint64_t>(max_steps, kNoStepLimit));
+  is_rehearsing_ = true;
+  PushProfiled(*body, arguments);
+  Execute();
+  const bool has_ended = frames_.empty();
+  if (!has_ended && !rehearsal.has_refused()) DistrustBranches();
+  Clear();
+  host_ = real_host;
+  steps_left_ = kNoStepLimit;
+  is_rehearsing_ = false;
+  return has_ended;
+}
+
+// A run that ran out of steps has not seen its loops end, nor the branch at which it left a kernel.
+// Were those ways to count as never taken, items would leave there for ever.
+void Interpreter::DistrustBranches() {
+  for (const auto& [graph, counts] : branches_) {
+    const bool is_running = std::ranges::count(frames_, graph, &Frame::graph) != 0;
+    if (runs_ == Runs::kTypical && !is_running) continue;
+    for (BlockId block = 0; block < graph->block_count(); ++block) {
+      if (graph->terminator(block).op != Op::kIf) continue;
+      for (const bool outcome : {false, true}) {
+        profile_->CountBranch({graph, graph->block(block).terminator()}, outcome);
+      }
+    }
+  }
 }
 
 Completion Interpreter::Resume(std::span<const ExitFrame* const> frames,
@@ -61,7 +96,7 @@ Completion Interpreter::Resume(std::span<const ExitFrame* const> frames,
     frames_.back().node = frame->node;
     for (const FrameValue& live : frame->values) slots[live.node] = *next_value++;
   }
-  return Execute();
+  return Finish();
 }
 
 const StructuredGraph* Interpreter::BodyOf(const Method& method) {
@@ -121,27 +156,38 @@ void Interpreter::NoteThrow() {
   if (frame.branches != nullptr) profile_->CountThrow({frame.graph, frame.node});
 }
 
-Completion Interpreter::Execute() {
-  const Kind result_kind = frames_.front().graph->method().result.kind;
+// Until the outermost frame has ended, or the steps have run out.
+void Interpreter::Execute() {
   handle_limit_ = kMinHandleLimit;
-  while (!frames_.empty()) {
+  while (!frames_.empty() && steps_left_ > 0) {
     if (handles_.size() >= handle_limit_) ReleaseUnusedHandles();
     Frame& frame = frames_.back();
     frame.node = RunInFrame(frame);
-    Step((*frame.graph)[frame.node]);
+    if (steps_left_-- > 0) Step((*frame.graph)[frame.node]);
   }
+}
 
-  Completion completion = std::exchange(completion_, {});
+Completion Interpreter::Finish() {
+  const Kind result_kind = frames_.front().graph->method().result.kind;
+  Execute();
+  Completion completion = completion_;
   completion.value = Value::Stored(result_kind, completion.value.bits);
   if (completion.threw()) {
-    completion.exception = host_.Duplicate(completion.exception);
+    completion.exception = host_->Duplicate(completion.exception);
   } else if (result_kind == Kind::kRef && completion.value.bits != 0) {
-    completion.value = host_.Duplicate(completion.value);
+    completion.value = host_->Duplicate(completion.value);
   }
-  for (const Value handle : handles_) host_.Release(handle);
+  Clear();
+  return completion;
+}
+
+void Interpreter::Clear() {
+  for (const Value handle : handles_) host_->Release(handle);
   handles_.clear();
   raised_.clear();
-  return completion;
+  frames_.clear();
+  caught_ = {};
+  completion_ = {};
 }
 
 // The hot loop. Returns the first node that may change the stack, throw or make a handle.
@@ -154,7 +200,10 @@ NodeId Interpreter::RunInFrame(const Frame& frame) {
     switch (node.op) {
       case Op::kConstant: values[id] = node.value(); break;
       case Op::kCatch: values[id] = std::exchange(caught_, {}); break;
-      case Op::kGoto: id = Jump(graph, values, node.block, 0); continue;
+      case Op::kGoto:
+        if (steps_left_ <= 0) return id;
+        id = Jump(graph, values, node.block, 0);
+        continue;
       case Op::kIf: {
         const bool outcome = input(0).bits != 0;
         if (frame.branches != nullptr) NoteBranch(frame, id, outcome);
@@ -166,19 +215,19 @@ NodeId Interpreter::RunInFrame(const Frame& frame) {
         if (values[graph.inputs(id)[0]].bits == 0) return id;
         break;
       case Op::kArrayLength:
-        values[id] = Value::I32(input(0).bits == 0 ? 0 : host_.Length(input(0)));
+        values[id] = Value::I32(input(0).bits == 0 ? 0 : host_->Length(input(0)));
         break;
       case Op::kLoad:
         if (!IsPlainPrimitive(node.access()) || FaultOf(node, input(0), input(1))) return id;
-        values[id] = host_.LoadElement(input(0), input(1).i32(), node.access().kind);
+        values[id] = host_->LoadElement(input(0), input(1).i32(), node.access().kind);
         break;
       case Op::kStore:
         if (!IsPlainPrimitive(node.access()) || FaultOf(node, input(0), input(1))) return id;
-        host_.StoreElement(input(0), input(1).i32(), node.access().kind, input(2));
+        host_->StoreElement(input(0), input(1).i32(), node.access().kind, input(2));
         break;
       default:
         if (!Has(node.op, kArithmetic)) return id;
-        values[id] = EvaluateNode(graph, node, values, host_);
+        values[id] = EvaluateNode(graph, node, values, *host_);
     }
     ++id;
   }
@@ -187,6 +236,7 @@ NodeId Interpreter::RunInFrame(const Frame& frame) {
 // Sets the successor's Phis, all at once since one may feed another, and returns the node after.
 NodeId Interpreter::Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor) {
   const Block& block = graph.block(from);
+  steps_left_ -= block.end - block.begin;
   const NodeId first = graph.block(block.successors[successor]).begin;
   NodeId end = first;
   operands_.clear();
@@ -201,11 +251,11 @@ std::optional<Trap> Interpreter::FaultOf(const Node& access, Value array, Value 
   const Kind kind = access.access().kind;
   if (checks_accesses_) {
     if (array.bits == 0) return Trap::kNullPointer;
-    if (!IsAccessibleAs(host_.ElementKind(array), kind)) return Trap::kClassCast;
-    if (index.i32() < 0 || index.i32() >= host_.Length(array)) return Trap::kOutOfBounds;
+    if (!IsAccessibleAs(host_->ElementKind(array), kind)) return Trap::kClassCast;
+    if (index.i32() < 0 || index.i32() >= host_->Length(array)) return Trap::kOutOfBounds;
   }
   // With a made-up value the item could do anything, and might never end.
-  if (kind != Kind::kRef && !host_.Reach(array, index.i32())) return Trap::kOutOfBounds;
+  if (kind != Kind::kRef && !host_->Reach(array, index.i32())) return Trap::kOutOfBounds;
   return std::nullopt;
 }
 
@@ -223,7 +273,8 @@ bool Interpreter::RaiseFault(const Node& node) {
   }
   if (!fault) return false;
   std::vector<Value> details;
-  if (fault == Trap::kOutOfBounds) details = {operands_[1], Value::I32(host_.Length(operands_[0]))};
+  if (fault == Trap::kOutOfBounds)
+    details = {operands_[1], Value::I32(host_->Length(operands_[0]))};
   if (fault == Trap::kClassCast) details = {operands_[0]};
   RaiseTrap({*fault}, details);
   return true;
@@ -249,7 +300,7 @@ void Interpreter::Step(const Node& node) {
       const Value exception = operands_[0];
       // From the back, where one that is being passed up a deep stack stands.
       if (std::ranges::find(raised_.rbegin(), raised_.rend(), exception) == raised_.rend()) {
-        handles_.push_back(host_.Duplicate(exception));
+        handles_.push_back(host_->Duplicate(exception));
         AttachFrames(handles_.back());
         Unwind(handles_.back());
       } else {
@@ -272,16 +323,21 @@ void Interpreter::Call(const Node& node) {
   const bool is_virtual = node.op == Op::kCallVirtual;
   const Method* callee = &node.method();
   if (is_virtual) {
-    const Class& receiver = host_.ClassOf(operands_[0]);
+    const Class& receiver = host_->ClassOf(operands_[0]);
     NoteClass(receiver);
     callee = program_.Dispatch(*callee, receiver);
   }
+  if (is_rehearsing_ && callee != nullptr && callee->records_stack_trace) {
+    Complete(node, {node.type == Type::kRef ? host_->Duplicate(operands_[0]) : Value()});
+    return;
+  }
   const StructuredGraph* body =
-      callee == nullptr || host_.PrefersToRun(*callee) ? nullptr : BodyOf(*callee);
+      callee == nullptr || host_->PrefersToRun(*callee) ? nullptr : BodyOf(*callee);
   if (body == nullptr) {
-    const Completion completion = is_virtual ? host_.CallVirtual(node.method(), operands_)
-                                             : host_.Call(node.method(), operands_);
-    if (callee != nullptr && callee->records_stack_trace) host_.AttachFrames(operands_[0], Trace());
+    const Completion completion = is_virtual ? host_->CallVirtual(node.method(), operands_)
+                                             : host_->Call(node.method(), operands_);
+    if (callee != nullptr && callee->records_stack_trace)
+      host_->AttachFrames(operands_[0], Trace());
     Complete(node, completion);
   } else if (frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues) {
     RaiseTrap({Trap::kStackOverflow}, {});
@@ -293,15 +349,15 @@ void Interpreter::Call(const Node& node) {
 Completion Interpreter::AskHost(const Node& node) {
   if (node.op == Op::kInitialize) return Initialize(node.class_operand());
   if (node.op == Op::kStore && node.access().kind == Kind::kRef && profile_ != nullptr) {
-    NoteClass(host_.ClassOf(operands_[0]));
+    NoteClass(host_->ClassOf(operands_[0]));
   }
-  return PerformOnHost(host_, node, operands_);
+  return PerformOnHost(*host_, node, operands_);
 }
 
 Completion Interpreter::Initialize(const Class& type) {
   if (program_.IsInitialized(type)) return {};
-  const Completion completion = host_.Initialize(type);
-  if (!program_.IsInitialized(type)) ++unfinished_initializations_;
+  const Completion completion = host_->Initialize(type);
+  if (!is_rehearsing_ && !program_.IsInitialized(type)) ++unfinished_initializations_;
   return completion;
 }
 
@@ -326,7 +382,7 @@ void Interpreter::Return(Value value) {
 }
 
 void Interpreter::RaiseTrap(TrapInfo trap, std::span<const Value> details) {
-  Raise(host_.MakeException(frames_.back().graph->method(), trap, details));
+  Raise(host_->MakeException(frames_.back().graph->method(), trap, details));
 }
 
 // The current node has thrown `exception`, a new handle.
@@ -346,7 +402,7 @@ std::vector<StackFrame> Interpreter::Trace() const {
 }
 
 void Interpreter::AttachFrames(Value exception) {
-  host_.AttachFrames(exception, Trace());
+  host_->AttachFrames(exception, Trace());
   raised_.push_back(exception);
 }
 
@@ -383,7 +439,7 @@ void Interpreter::ReleaseUnusedHandles() {
     if (is_held(handle) && (kept == 0 || handles_[kept - 1] != handle)) {
       handles_[kept++] = handle;
     } else {
-      host_.Release(handle);
+      host_->Release(handle);
     }
   }
   handles_.resize(kept);

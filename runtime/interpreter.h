@@ -43,7 +43,7 @@ class Interpreter {
 
   Interpreter(Program& program, Host& host, Substitute substitute = nullptr)
       : program_(program),
-        host_(host),
+        host_(&host),
         substitute_(std::move(substitute)),
         checks_accesses_(!host.ChecksAccesses()) {}
 
@@ -64,11 +64,19 @@ class Interpreter {
   // has one entry for each of their FrameValues, in order.
   Completion Resume(std::span<const ExitFrame* const> frames, std::span<const Value> values);
 
+  // Runs the method only to fill the profile, in the way that FillProfile has set. Its stores and
+  // atomic updates are seen by itself alone, and its result or exception is dropped. It stops
+  // before a monitor, a class initializer or a call that has no body, or after about `max_steps`
+  // nodes. Returns whether it got to the end.
+  bool Rehearse(const Method& method, std::span<const Value> arguments, uint64_t max_steps);
+
   // How often a class was still not initialized after its Initialize: its initializer had failed,
   // or was the one that called Sunda.
   uint64_t unfinished_initializations() const { return unfinished_initializations_; }
 
  private:
+  static constexpr int64_t kNoStepLimit = INT64_MAX;
+
   struct Body {
     const StructuredGraph* graph = nullptr;  // Null if there is none.
     const Assumption* assumption = nullptr;
@@ -94,7 +102,10 @@ class Interpreter {
   void NoteThrow();
   std::optional<Trap> FaultOf(const Node& access, Value array, Value index);
   bool RaiseFault(const Node& node);
-  Completion Execute();
+  void DistrustBranches();
+  void Execute();
+  Completion Finish();
+  void Clear();
   NodeId RunInFrame(const Frame& frame);
   NodeId Jump(const StructuredGraph& graph, Value* values, BlockId from, int successor);
   void Step(const Node& node);
@@ -111,7 +122,7 @@ class Interpreter {
   void ReleaseUnusedHandles();
 
   Program& program_;
-  Host& host_;
+  Host* host_;
   Substitute substitute_;
   const bool checks_accesses_;
   std::unordered_map<const Method*, Body> bodies_;
@@ -119,6 +130,9 @@ class Interpreter {
   Profile* profile_ = nullptr;
   Runs runs_ = Runs::kUntypical;
   std::unordered_map<const StructuredGraph*, std::vector<BranchCounts>> branches_;
+
+  bool is_rehearsing_ = false;
+  int64_t steps_left_ = kNoStepLimit;  // A block is paid for when it is left.
 
   std::vector<Frame> frames_;
   std::vector<Value> stack_;
