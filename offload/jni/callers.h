@@ -1,0 +1,49 @@
+// Finds the kernels whose items must not be finished by the interpreter. Its frames are not the
+// JVM's, so a method that looks at its callers, as reflection and logging do, would see Sunda's.
+
+#ifndef SUNDA_OFFLOAD_JNI_CALLERS_H_
+#define SUNDA_OFFLOAD_JNI_CALLERS_H_
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "embed/java/java_program.h"
+#include "graph/program.h"
+#include "runtime/forwarding_program.h"
+
+namespace sunda::offload {
+
+// Notes the methods that one kernel's compilations ask about. Several threads may use it at once.
+class RecordingProgram final : public ForwardingProgram {
+ public:
+  // `inner` is `java`, or adds to it.
+  RecordingProgram(Program& inner, java::JavaProgram& java)
+      : ForwardingProgram(inner), inner_(inner), java_(java) {}
+
+  absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
+  const Method* Dispatch(const Method& method, const Class& receiver) override;
+
+  // Searches all of each method noted so far, compiled or not, and the program's own methods and
+  // lambdas that those lead to. Gives "File.java:7: calls ..." for a call that may look at its
+  // callers, or that the search cannot follow. It may load classes, but initializes none.
+  std::optional<std::string> FindCallerSensitiveCall();
+
+ private:
+  void Note(const Method& method);
+
+  Program& inner_;
+  java::JavaProgram& java_;
+
+  std::mutex mutex_;
+  std::vector<const Method*> methods_;  // In the order of their first mention.
+  std::set<const Method*> noted_;       // The same.
+  std::set<const Method*> dispatched_;  // Virtual methods of which a target is among them.
+};
+
+}  // namespace sunda::offload
+
+#endif  // SUNDA_OFFLOAD_JNI_CALLERS_H_
