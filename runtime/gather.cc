@@ -18,11 +18,21 @@ using Object = GatheredHeap::Object;
 using Part = HeapLayout::Part;
 
 constexpr size_t kMaxComparedPairs = 4096;
+// How many references are read at a time. Their objects are charged for before the next are read.
+constexpr size_t kReferencesPerBatch = 2048;
 
 bool HasReferenceElements(const HeapLayout::Region& region) {
   return std::ranges::any_of(region.parts, [](const Part& part) {
     return part.field == nullptr && part.kind == Kind::kRef;
   });
+}
+
+bool ChangesAnyPart(const HeapLayout& layout) {
+  const auto changes = [](const std::vector<Part>& parts) {
+    return std::ranges::any_of(parts, [](const Part& part) { return part.use.changes(); });
+  };
+  return changes(layout.statics) ||
+         std::ranges::any_of(layout.regions, changes, &HeapLayout::Region::parts);
 }
 
 class Gatherer {
@@ -33,13 +43,13 @@ class Gatherer {
         image_(heap.image),
         arrays_(arrays),
         holds_references_(std::ranges::any_of(layout.regions, HasReferenceElements)),
+        copies_(ChangesAnyPart(layout) ? 2 : 1),
         regions_(layout.regions.size()) {}
 
   absl::Status Run(const KernelInterface& kernel, std::span<const Value> steps,
                    uint32_t class_rows) {
     SUNDA_RETURN_IF_ERROR(
-        image_.Append(layout_.class_table + uint64_t{class_rows} * layout_.class_row_bytes())
-            .status());
+        Append(layout_.class_table + uint64_t{class_rows} * layout_.class_row_bytes()).status());
     std::memset(image_.at(0), 0, image_.size());
     SUNDA_RETURN_IF_ERROR(GatherRoots(kernel, steps));
     SUNDA_RETURN_IF_ERROR(GatherStatics());
@@ -61,6 +71,11 @@ class Gatherer {
     std::vector<bool> has_reached;  // By id.
     std::vector<ObjectId> waiting;
   };
+
+  absl::StatusOr<uint32_t> Append(uint64_t bytes) {
+    SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(copies_ * bytes));
+    return image_.Append(bytes);
+  }
 
   // The arrays among the parameters are pinned before any path can lead to them and copy them.
   absl::Status GatherRoots(const KernelInterface& kernel, std::span<const Value> steps) {
@@ -87,7 +102,7 @@ class Gatherer {
       const Object& array = heap_.objects[id];
       if (Touches(parameter.use) && array.length > 0 && array.element() != Kind::kRef) {
         NoteUse(id, parameter.use);
-        Pin(id, parameter.use, parameter.writes_every_item);
+        SUNDA_RETURN_IF_ERROR(Pin(id, parameter.use, parameter.writes_every_item));
       }
     }
     return absl::OkStatus();
@@ -108,7 +123,9 @@ class Gatherer {
       if (HasPart(heap_.objects[id], part)) holders_.push_back(id);
     }
     if (holders_.empty() || !Touches(part.use)) return absl::OkStatus();
+    SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(holders_.size() * Budget::kBytesPerVisit));
     if (part.field != nullptr) return GatherField(part);
+    for (const ObjectId id : holders_) NoteUse(id, part.use);
     return part.kind == Kind::kRef ? GatherReferences(part) : GatherPrimitives(part);
   }
 
@@ -125,24 +142,28 @@ class Gatherer {
     const Kind kind = field.type.kind;
     const uint32_t offset = heap_.classes->OffsetOf(field);
     const auto place = [&](ObjectId id) { return image_.at(heap_.objects[id].record + offset); };
-    Watch(part);
+    Merge(heap_.field_uses[&field], part.use);
+    SUNDA_RETURN_IF_ERROR(Watch(part));
     if (kind == Kind::kRef) {
       if (!part.use.reads) return absl::OkStatus();
       std::erase_if(holders_, [&](ObjectId id) { return ReachAgain(place(id), part.target); });
-      if (holders_.empty()) return absl::OkStatus();
     }
-    SUNDA_RETURN_IF_ERROR(ReadField(field));
-    if (kind == Kind::kRef) {
-      SUNDA_RETURN_IF_ERROR(AddRecords());
-      for (uint64_t& value : values_) value = Reach(static_cast<ObjectId>(value), part.target);
+    for (std::span<const ObjectId> rest = holders_; !rest.empty();) {
+      const std::span batch = rest.first(std::min(rest.size(), kReferencesPerBatch));
+      rest = rest.subspan(batch.size());
+      SUNDA_RETURN_IF_ERROR(ReadField(field, batch));
+      if (kind == Kind::kRef) {
+        SUNDA_RETURN_IF_ERROR(AddRecords());
+        for (uint64_t& value : values_) value = Reach(static_cast<ObjectId>(value), part.target);
+      }
+      for (size_t i = 0; i < batch.size(); ++i) StoreRaw(place(batch[i]), kind, values_[i]);
     }
-    for (size_t i = 0; i < holders_.size(); ++i) StoreRaw(place(holders_[i]), kind, values_[i]);
     return absl::OkStatus();
   }
 
-  absl::Status ReadField(const Field& field) {
-    values_.resize(holders_.size());
-    if (!field.is_static) return heap_.table().ReadField(field, holders_, values_);
+  absl::Status ReadField(const Field& field, std::span<const ObjectId> holders) {
+    values_.resize(holders.size());
+    if (!field.is_static) return heap_.table().ReadField(field, holders, values_);
     const Value value = heap_.host.LoadStatic(field);
     values_[0] = value.bits;
     if (field.type.kind != Kind::kRef || value.bits == 0) return absl::OkStatus();
@@ -153,9 +174,9 @@ class Gatherer {
   }
 
   absl::Status GatherReferences(const Part& part) {
-    Watch(part);
+    SUNDA_RETURN_IF_ERROR(Watch(part));
     runs_.clear();
-    size_t count = 0;
+    ids_.clear();
     for (const ObjectId id : holders_) {
       Object& array = heap_.objects[id];
       const bool is_new = array.elements == 0;
@@ -163,25 +184,34 @@ class Gatherer {
       const std::span elements = References(array);
       if (is_new) std::ranges::fill(elements, GatheredHeap::kUnread);
       if (!part.use.reads) continue;
-      if (elements[0] == GatheredHeap::kUnread) {
-        runs_.push_back({id, 0, array.length});
-        count += array.length;
-      } else {
+      if (elements[0] != GatheredHeap::kUnread) {
         for (const uint32_t record : elements) Reach(heap_.ObjectAt(record), part.target);
+        continue;
+      }
+      for (size_t first = 0; first < elements.size();) {
+        const size_t count = std::min(elements.size() - first, kReferencesPerBatch - ids_.size());
+        runs_.push_back({id, static_cast<int32_t>(first), static_cast<int32_t>(count)});
+        ids_.resize(ids_.size() + count);
+        first += count;
+        if (ids_.size() == kReferencesPerBatch) SUNDA_RETURN_IF_ERROR(ReadReferences(part.target));
       }
     }
-    if (runs_.empty()) return absl::OkStatus();
+    return runs_.empty() ? absl::OkStatus() : ReadReferences(part.target);
+  }
 
-    ids_.resize(count);
+  // Those of `runs_`, which it empties. `ids_` has room for them.
+  absl::Status ReadReferences(uint32_t region) {
     SUNDA_RETURN_IF_ERROR(
         heap_.table().ReadElements(Kind::kRef, runs_, std::as_writable_bytes(std::span(ids_))));
     SUNDA_RETURN_IF_ERROR(AddRecords());
     const ObjectId* next = ids_.data();
     for (const ElementRun& run : runs_) {
-      for (uint32_t& element : References(heap_.objects[run.array])) {
-        element = Reach(*next++, part.target);
+      for (uint32_t& element : References(heap_.objects[run.array]).subspan(run.first, run.count)) {
+        element = Reach(*next++, region);
       }
     }
+    runs_.clear();
+    ids_.clear();
     return absl::OkStatus();
   }
 
@@ -192,15 +222,15 @@ class Gatherer {
 
   absl::Status GatherPrimitives(const Part& part) {
     const size_t max_copied = heap_.table().max_copied_bytes() / SizeOf(part.kind);
-    std::erase_if(holders_, [&](ObjectId id) {
-      NoteUse(id, part.use);
+    const auto is_pinned = [&](ObjectId id) {
       const Object& array = heap_.objects[id];
-      if (array.pin == ArrayList::kNone && std::cmp_less_equal(array.length, max_copied))
-        return false;
-      Pin(id, part.use, /*writes_every_item=*/false);
-      return true;
-    });
-    Watch(part);
+      return array.pin != ArrayList::kNone || std::cmp_greater(array.length, max_copied);
+    };
+    for (const ObjectId id : holders_) {
+      if (is_pinned(id)) SUNDA_RETURN_IF_ERROR(Pin(id, part.use, /*writes_every_item=*/false));
+    }
+    std::erase_if(holders_, is_pinned);
+    SUNDA_RETURN_IF_ERROR(Watch(part));
     // Up to three kinds have one size, and a batch is of one kind.
     while (true) {
       std::erase_if(holders_, [&](ObjectId id) { return heap_.objects[id].elements != 0; });
@@ -218,7 +248,7 @@ class Gatherer {
       runs_.push_back({id, 0, array.length});
       bytes += uint64_t{1} * array.length * SizeOf(kind);
     }
-    SUNDA_ASSIGN_OR_RETURN(const uint32_t begin, image_.Append(bytes));
+    SUNDA_ASSIGN_OR_RETURN(const uint32_t begin, Append(bytes));
     uint32_t next = begin;
     for (const ElementRun& run : runs_) {
       heap_.objects[run.array].elements = next;
@@ -228,13 +258,15 @@ class Gatherer {
     return heap_.table().ReadElements(kind, runs_, {image_.at(begin), bytes});
   }
 
-  void Pin(ObjectId id, HeapUse use, bool writes_every_item) {
+  absl::Status Pin(ObjectId id, HeapUse use, bool writes_every_item) {
     Object& array = heap_.objects[id];
     if (array.pin == ArrayList::kNone) {
+      SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(Budget::kBytesPerPinnedArray));
       heap_.pinned.push_back(id);
       array.pin = arrays_.Add(Value(), array.element(), array.length);
     }
     arrays_.Use(array.pin, use, writes_every_item);
+    return absl::OkStatus();
   }
 
   absl::Status BorrowHandlesOfPinned() {
@@ -247,15 +279,16 @@ class Gatherer {
 
   void NoteUse(ObjectId id, HeapUse use) {
     Object& array = heap_.objects[id];
-    (use.changes() ? array.has_writer : array.has_mere_reader) = true;
+    Merge(array.use, use);
+    array.has_mere_reader |= !use.changes() && use.reads;
   }
 
   bool AreReadsApartFromWrites(std::span<const Value> steps) {
     const auto has_both = [](const Object& array) {
-      return array.has_writer && array.has_mere_reader;
+      return array.use.changes() && array.has_mere_reader && array.element() != Kind::kRef;
     };
     if (std::ranges::any_of(heap_.objects, has_both)) return false;
-    if (heap_.pinned.empty() || heap_.table().max_copied_bytes() != 0) return true;
+    if (heap_.pinned.empty() || !heap_.arrays_can_overlap()) return true;
     // Different arrays of this host may overlap, and all that the kernel touches are pinned.
     std::vector<Value> changed;
     std::vector<Value> read;
@@ -272,11 +305,20 @@ class Gatherer {
            std::ranges::none_of(changed, overlaps_read);
   }
 
-  void Watch(const Part& part) {
-    if (!part.use.changes() || holders_.empty()) return;
+  absl::Status Watch(const Part& part) {
+    if (!part.use.changes() || holders_.empty()) return absl::OkStatus();
+    uint64_t pending_bytes = holders_.size() * Budget::kBytesPerChangedField;
+    if (part.field == nullptr) {
+      for (const ObjectId id : holders_) {
+        pending_bytes +=
+            heap_.objects[id].length * (SizeOf(part.kind) + Budget::kBytesPerChangedElement);
+      }
+    }
+    SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(pending_bytes));
     std::vector<ObjectId>& watched = heap_.watched;
     heap_.watches.push_back({&part, watched.size(), watched.size() + holders_.size()});
     watched.insert(watched.end(), holders_.begin(), holders_.end());
+    return absl::OkStatus();
   }
 
   // Returns the object's record.
@@ -306,6 +348,7 @@ class Gatherer {
     const auto first = static_cast<ObjectId>(heap_.objects.size());
     shapes_.resize(heap_.table().size() - first);
     if (shapes_.empty()) return absl::OkStatus();
+    SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(shapes_.size() * Budget::kBytesPerObject));
     SUNDA_RETURN_IF_ERROR(heap_.table().Describe(first, shapes_));
     heap_.objects.resize(first + shapes_.size());
     const std::span<Object> added = std::span(heap_.objects).subspan(first);
@@ -317,7 +360,7 @@ class Gatherer {
       // A later region may want the references, which must follow the record.
       if (type->element == Kind::kRef && holds_references_) end += (length + uint64_t{1}) / 2 * 8;
     }
-    SUNDA_RETURN_IF_ERROR(image_.Append(end - image_.size()).status());
+    SUNDA_RETURN_IF_ERROR(Append(end - image_.size()).status());
     for (const Object& object : added) {
       std::byte* const record = image_.at(object.record);
       std::memset(record, 0, object.row->record_bytes);
@@ -351,6 +394,7 @@ class Gatherer {
   HeapImage& image_;
   ArrayList& arrays_;
   const bool holds_references_;
+  const uint64_t copies_;  // Of the image: GatheredHeap::before is one.
 
   std::vector<Region> regions_;
   std::queue<uint32_t> ready_;  // The regions at which objects are waiting.

@@ -8,10 +8,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "base/check.h"
 #include "runtime/array_list.h"
+#include "runtime/budget.h"
 #include "runtime/class_table.h"
 #include "runtime/heap_image.h"
 #include "runtime/host.h"
@@ -30,9 +32,9 @@ class GatheredHeap {
     int32_t length = 0;
     uint32_t elements = 0;            // Their offset, if they are in the image.
     uint32_t pin = ArrayList::kNone;  // Or else their index in the ArrayList.
-    // Of an array of primitives, among the parameters and regions that lead to it.
+    // Of the elements, among the parameters and regions that lead to the array.
+    HeapUse use;
     bool has_mere_reader = false;
-    bool has_writer = false;
 
     Kind element() const { return row->type->element; }
   };
@@ -45,7 +47,8 @@ class GatheredHeap {
   };
 
   // Without `classes` it stays empty, and serves to make the objects of items that left.
-  GatheredHeap(Host& host, ClassTable* classes) : host(host), classes(classes) {}
+  GatheredHeap(Host& host, ClassTable* classes, uint64_t max_bytes = 0)
+      : host(host), classes(classes), budget(max_bytes) {}
   GatheredHeap(const GatheredHeap&) = delete;
   GatheredHeap& operator=(const GatheredHeap&) = delete;
 
@@ -55,6 +58,8 @@ class GatheredHeap {
     return *table_;
   }
 
+  bool arrays_can_overlap() const { return table_ != nullptr && table_->max_copied_bytes() == 0; }
+
   ObjectId ObjectAt(uint32_t record) const {
     const auto found = std::ranges::lower_bound(objects, record, {}, &Object::record);
     SUNDA_CHECK(found != objects.end() && found->record == record);
@@ -63,6 +68,7 @@ class GatheredHeap {
 
   Host& host;
   ClassTable* const classes;
+  Budget budget;
   HeapImage image;
   // By id, which is also the order of their records. The first is null, and has the static fields.
   std::vector<Object> objects = {Object()};
@@ -72,6 +78,8 @@ class GatheredHeap {
 
   // False if the layout has `reads_apart_from_writes`, and that could not be shown.
   bool suits_kernel = true;
+  // What the kernel may do to each field, of any of these objects.
+  std::unordered_map<const Field*, HeapUse> field_uses;
 
   std::vector<Watch> watches;
   std::vector<ObjectId> watched;

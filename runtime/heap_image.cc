@@ -10,31 +10,38 @@
 
 namespace sunda {
 
-// The largest that have been given: a launch has its image, and a copy of that to compare with.
+// A launch has its image and a copy of that to compare with, and several launches may run at once.
 class HeapImage::Spares {
  public:
   static Memory Take() {
     const std::lock_guard lock(mutex_);
-    return std::exchange(*std::ranges::max_element(kept_, {}, &Memory::capacity), {});
+    Memory& largest = *std::ranges::max_element(kept_, {}, &Memory::capacity);
+    kept_bytes_ -= largest.capacity;
+    return std::exchange(largest, {});
   }
 
   static void Give(Memory memory) {
-    constexpr size_t kMaxCapacity = size_t{64} << 20;
-    if (memory.bytes != nullptr && memory.capacity <= kMaxCapacity) {
+    constexpr size_t kMaxKeptBytes = size_t{24} << 20;
+    if (memory.bytes != nullptr) {
       const std::lock_guard lock(mutex_);
       Memory& smallest = *std::ranges::min_element(kept_, {}, &Memory::capacity);
-      if (smallest.capacity < memory.capacity) std::swap(smallest, memory);
+      const size_t bytes = kept_bytes_ - smallest.capacity + memory.capacity;
+      if (kept_bytes_ < bytes && bytes <= kMaxKeptBytes) {
+        std::swap(smallest, memory);
+        kept_bytes_ = bytes;
+      }
     }
     std::free(memory.bytes);
   }
 
  private:
   static std::mutex mutex_;
-  static std::array<Memory, 2> kept_;
+  static std::array<Memory, 16> kept_;
+  static inline size_t kept_bytes_ = 0;
 };
 
 constinit std::mutex HeapImage::Spares::mutex_;
-constinit std::array<HeapImage::Memory, 2> HeapImage::Spares::kept_;
+constinit std::array<HeapImage::Memory, 16> HeapImage::Spares::kept_;
 
 HeapImage::~HeapImage() { Spares::Give(memory_); }
 

@@ -1,6 +1,6 @@
 // The bytes of a launch heap, in the host's memory. They move when the image grows.
 //
-// Fresh pages can cost more than filling them does, so the process keeps the memory of two images.
+// Fresh pages can cost more than filling them does, so the process keeps some for reuse.
 
 #ifndef SUNDA_RUNTIME_HEAP_IMAGE_H_
 #define SUNDA_RUNTIME_HEAP_IMAGE_H_

@@ -11,6 +11,14 @@
 #include "runtime/write_back.h"
 
 namespace sunda {
+namespace {
+
+constexpr size_t kMaxKeptArrays = 64;
+constexpr size_t kMaxComparedPairs = 4096;
+
+bool CanRepeat(HeapUse use) { return !use.adds && !(use.reads && use.writes); }
+
+}  // namespace
 
 bool NeedsRecords(const KernelInterface& kernel) {
   const HeapLayout& layout = kernel.heap;
@@ -22,7 +30,8 @@ bool NeedsRecords(const KernelInterface& kernel) {
 
 absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* classes,
                                 const Method& method, std::span<const Value> steps,
-                                uint64_t arena_bytes, Host& host) {
+                                uint64_t arena_bytes, Host& host, uint64_t max_bytes) {
+  host_ = &host;
   arrays_.arrays.clear();
   arrays_.uses.clear();
   array_of_.clear();
@@ -34,7 +43,7 @@ absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* c
   }
   scratch_ = 0;
   address_ = 0;
-  SUNDA_RETURN_IF_ERROR(GatherRecords(compiled.kernel, *classes, steps, host));
+  SUNDA_RETURN_IF_ERROR(GatherRecords(compiled.kernel, *classes, steps, max_bytes, host));
   return ReserveArena(arena_bytes);
 }
 
@@ -73,7 +82,8 @@ uint32_t LaunchHeap::FindOrAddArray(Value array, Kind declared_element, Host& ho
 // The class table comes before the records, so its size is a guess. One that is too small is found
 // out at most once for each doubling of the table.
 absl::Status LaunchHeap::GatherRecords(const KernelInterface& kernel, ClassTable& classes,
-                                       std::span<const Value> steps, Host& host) {
+                                       std::span<const Value> steps, uint64_t max_bytes,
+                                       Host& host) {
   constexpr uint32_t kSpareRows = 64;
   const HeapLayout& layout = kernel.heap;
   const uint32_t known_rows = classes.size();
@@ -82,7 +92,7 @@ absl::Status LaunchHeap::GatherRecords(const KernelInterface& kernel, ClassTable
     rows = 2 * classes.size() + kSpareRows;
     arrays_ = {};
     SUNDA_RETURN_IF_ERROR(
-        sunda::Gather(kernel, steps, rows, gathered_.emplace(host, &classes), arrays_));
+        sunda::Gather(kernel, steps, rows, gathered_.emplace(host, &classes, max_bytes), arrays_));
   } while (!layout.tests.empty() && classes.size() > rows);
   met_new_class_ = classes.size() > known_rows;
 
@@ -98,12 +108,48 @@ absl::Status LaunchHeap::GatherRecords(const KernelInterface& kernel, ClassTable
 
 absl::Status LaunchHeap::ReserveArena(uint64_t bytes) {
   GatheredHeap& heap = *gathered_;
-  SUNDA_ASSIGN_OR_RETURN(heap.arena_begin,
-                         heap.image.Append(std::min<uint64_t>(bytes, heap.image.room() / 2)));
+  const HeapLayout& layout = heap.classes->layout();
+  const uint64_t share = heap.budget.left() / (layout.uses_scratch ? 2 : 1) / Budget::kArenaFactor;
+  const uint64_t granted = std::min<uint64_t>(
+      {bytes, std::max<uint64_t>(share, layout.arena_bytes_per_item), heap.image.room() / 2});
+  arena_is_capped_ = granted < bytes;
+  SUNDA_RETURN_IF_ERROR(heap.budget.Spend(std::min(granted, share) * Budget::kArenaFactor));
+  SUNDA_ASSIGN_OR_RETURN(heap.arena_begin, heap.image.Append(granted));
   heap.arena_end = heap.image.size();
   const HeapHeader header = {{}, heap.arena_begin, heap.arena_end};
   std::memcpy(heap.image.at(0), &header, sizeof(header));
   return absl::OkStatus();
+}
+
+bool LaunchHeap::items_can_repeat() const {
+  if (has_records_) {
+    for (const auto& [field, use] : gathered_->field_uses) {
+      if (!CanRepeat(use) || (field->is_volatile && use.changes())) return false;
+    }
+    if (!std::ranges::all_of(gathered_->objects, CanRepeat, &GatheredHeap::Object::use)) {
+      return false;
+    }
+    if (arrays_.arrays.empty() || !gathered_->arrays_can_overlap()) return true;
+  }
+  // Different arrays of this host may overlap.
+  size_t pairs = 0;
+  for (size_t written = 0; written < arrays_.arrays.size(); ++written) {
+    if (!arrays_.arrays[written].writes) continue;
+    for (size_t read = 0; read < arrays_.arrays.size(); ++read) {
+      if (++pairs > kMaxComparedPairs) return false;
+      if (arrays_.uses[read].reads &&
+          (read == written ||
+           host_->Overlap(arrays_.arrays[read].array, arrays_.arrays[written].array))) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+void LaunchHeap::Clear() {
+  gathered_.reset();
+  if (arrays_.arrays.capacity() > kMaxKeptArrays) arrays_ = {};
 }
 
 uint64_t LaunchHeap::arena_used() const {
@@ -112,7 +158,8 @@ uint64_t LaunchHeap::arena_used() const {
 }
 
 uint32_t LaunchHeap::scratch_room() const {
-  const uint32_t room = HeapImage::kMaxBytes - gathered_->arena_end;
+  const auto room = static_cast<uint32_t>(
+      std::min<uint64_t>(HeapImage::kMaxBytes - gathered_->arena_end, gathered_->budget.left()));
   return room - std::min(room, gathered_->classes->layout().padding);
 }
 

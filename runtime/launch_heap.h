@@ -32,10 +32,19 @@ class LaunchHeap {
  public:
   // `classes` is the kernel's, or null if it needs no records. `steps` are the prologue's values.
   // The arena gets `arena_bytes`, or what there is room for.
+  //
+  // `max_bytes`, unless it is zero, limits all that the launch takes for objects, up to the end of
+  // WriteBack. The error past it is kResourceExhausted, and comes before the memory or the time is
+  // spent. The arena and scratch memory get what is left, but never less than one item's.
   absl::Status Gather(const CompilationResult& compiled, ClassTable* classes, const Method& method,
-                      std::span<const Value> steps, uint64_t arena_bytes, Host& host);
+                      std::span<const Value> steps, uint64_t arena_bytes, Host& host,
+                      uint64_t max_bytes = 0);
   // If not, the kernel must not run: see HeapLayout::reads_apart_from_writes.
   bool suits_kernel() const { return !has_records_ || gathered_->suits_kernel; }
+  // Whether an item that has run in part can run again from its start, and nothing shows it: the
+  // launch reads nothing that it may write, and makes no atomic or volatile update. The items' own
+  // new objects do not count. It calls the host, so not while arrays are pinned, or after Clear.
+  bool items_can_repeat() const;
   // Whether the class table grew.
   bool met_new_class() const { return met_new_class_; }
 
@@ -49,6 +58,8 @@ class LaunchHeap {
   uint64_t arena_bytes() const {
     return has_records_ ? gathered_->arena_end - gathered_->arena_begin : 0;
   }
+  // Whether the arena is smaller than Gather was asked for, so that asking for more is of no use.
+  bool arena_is_capped() const { return has_records_ && arena_is_capped_; }
   // What the kernel has asked for, which may be more than there is. Only if there is an arena.
   uint64_t arena_used() const;
 
@@ -72,14 +83,14 @@ class LaunchHeap {
   }
 
   // Lets go of the host's objects.
-  void Clear() { gathered_.reset(); }
+  void Clear();
 
  private:
   void ListArrays(const CompilationResult& compiled, const Method& method,
                   std::span<const Value> steps, Host& host);
   uint32_t FindOrAddArray(Value array, Kind declared_element, Host& host);
   absl::Status GatherRecords(const KernelInterface& kernel, ClassTable& classes,
-                             std::span<const Value> steps, Host& host);
+                             std::span<const Value> steps, uint64_t max_bytes, Host& host);
   absl::Status ReserveArena(uint64_t bytes);
   void Relocate(uint64_t address);
 
@@ -87,7 +98,9 @@ class LaunchHeap {
   std::vector<uint32_t> array_of_;  // For each parameter that is not a scalar: in `arrays_`.
   std::vector<std::byte> parameters_;
 
+  Host* host_ = nullptr;  // From Gather on.
   bool has_records_ = false;
+  bool arena_is_capped_ = false;
   bool met_new_class_ = false;
   uint32_t scratch_ = 0;  // Once it is reserved.
   uint64_t address_ = 0;  // Once it is packed.
