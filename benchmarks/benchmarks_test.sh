@@ -25,8 +25,11 @@ benchmarks/benchmarks interfaces --quick >"$out"
 benchmarks/benchmarks cpu spmv --quick >"$out"
 [[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
 
-benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|grayscale|dot|noStream' >"$out"
-[[ $(grep -cE '^\| (saxpy|grayscale|dot|noStream) +(\| +[0-9.]+ ){2}\| +[0-9.]+x \|$' "$out") == 4 ]]
+benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|grayscale|dot|earlyMatch|noStream' >"$out"
+[[ $(grep -cE '^\| (saxpy|grayscale|dot) +(\| +[0-9.]+ ){4}(\| +[0-9.]+x ){2}\|$' "$out") == 3 ]]
+[[ $(grep -cE '^\| (earlyMatch|noStream) +(\| +[0-9.]+ ){2}\| +[0-9.]+x \|$' "$out") == 2 ]]
+# Twelve calls take at least twelve times the best, but for rounding.
+awk -F '|' '/^\| (saxpy|grayscale|dot) / && ($3 < 11 * $5 || $4 < 11 * $6) { exit 1 }' "$out"
 
 # These need NVIDIA's tools, and say so if one is missing.
 if benchmarks/benchmarks nvrtc spmv --quick >"$out" 2>&1; then

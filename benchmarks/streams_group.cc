@@ -25,7 +25,12 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view kPlain = "java";
 constexpr std::string_view kSunda = "sunda java";
+constexpr std::string_view kPlainBest = "Best, java";
+constexpr std::string_view kSundaBest = "Best, sunda java";
 constexpr std::string_view kReductions[] = {"dot", "largest", "countIf", "series", "sharedBins"};
+constexpr std::string_view kLongCall[] = {"oneLongCall"};
+constexpr std::string_view kHardStreams[] = {"earlyMatch", "logLookup", "rareExp", "rowsExp",
+                                             "growing",    "dirty",     "garbage", "blocking"};
 constexpr std::string_view kOverheads[] = {"sequential", "tiny16",  "tiny200", "tiny2000",
                                            "refused",    "records", "strings", "newObjects"};
 
@@ -47,26 +52,59 @@ absl::StatusOr<std::string> RunProgram(std::string_view launcher, const Words& a
   return folder.Run(std::move(words));
 }
 
-// Prints lines of a name, milliseconds and a checksum: each name once for kPlain, then for kSunda.
-using Round = std::function<absl::StatusOr<std::string>()>;
-using Summary = Seconds (*)(std::span<const Seconds>);
+// A line that a program prints.
+struct Timing {
+  std::string row;
+  Seconds time;
+  std::string checksum;
+};
 
-Seconds Best(std::span<const Seconds> times) { return std::ranges::min(times); }
+absl::StatusOr<std::vector<Timing>> TimingsOf(std::string_view launcher, const Words& arguments) {
+  SUNDA_ASSIGN_OR_RETURN(const std::string output, RunProgram(launcher, arguments));
+  std::vector<Timing> timings;
+  for (const auto line : absl::StrSplit(output, '\n', absl::SkipEmpty())) {
+    const Words fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
+    double milliseconds = 0;
+    if (fields.size() != 3 || !absl::SimpleAtod(fields[1], &milliseconds)) {
+      return absl::InternalError(absl::StrCat("the program printed: ", line));
+    }
+    timings.push_back({fields[0], Seconds(milliseconds / 1e3), fields[2]});
+  }
+  if (timings.empty()) return absl::InternalError("the program printed nothing");
+  return timings;
+}
+
+// What one round adds to a table: timings, each with its column.
+using Cells = std::vector<std::pair<std::string_view, Timing>>;
+using Round = std::function<absl::StatusOr<Cells>()>;
+using Summary = Seconds (*)(std::span<Seconds>);
+
+Seconds Median(std::span<Seconds> times) {
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
 
 // The ratio of two of these is the mean of each round's own ratio.
-Seconds GeometricMean(std::span<const Seconds> times) {
+Seconds GeometricMean(std::span<Seconds> times) {
   double sum = 0;
   for (const Seconds time : times) sum += std::log(time.count());
   return Seconds(std::exp(sum / static_cast<double>(times.size())));
 }
 
-Round OneAfterTheOther(const std::string& program, const Words& rows) {
-  return [=]() -> absl::StatusOr<std::string> {
-    Words arguments = {program};
-    Append(arguments, rows);
-    SUNDA_ASSIGN_OR_RETURN(const std::string plain, RunProgram(kPlain, arguments));
-    SUNDA_ASSIGN_OR_RETURN(const std::string ours, RunProgram(kSunda, arguments));
-    return plain + ours;
+// Each launcher gets a process for this stream alone, which thus pays for loading and compiling.
+Round InOwnProcesses(std::string_view row) {
+  return [=]() -> absl::StatusOr<Cells> {
+    Cells cells;
+    for (const std::string_view launcher : {kPlain, kSunda}) {
+      SUNDA_ASSIGN_OR_RETURN(const std::vector<Timing> calls,
+                             TimingsOf(launcher, {"Streams", std::string(row)}));
+      Timing all = calls.front();
+      for (const Timing& call : std::span(calls).subspan(1)) all.time += call.time;
+      cells.emplace_back(launcher, all);
+      cells.emplace_back(launcher == kPlain ? kPlainBest : kSundaBest,
+                         std::ranges::min(calls, {}, &Timing::time));
+    }
+    return cells;
   };
 }
 
@@ -79,7 +117,13 @@ Round TakingTurns(int turns, const Words& rows) {
     // A heap that is still growing is no steady state: its page faults can triple a call's time.
     Append(arguments, {"-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"});
   }
-  return [=] { return RunProgram(kPlain, arguments); };
+  return [=]() -> absl::StatusOr<Cells> {
+    SUNDA_ASSIGN_OR_RETURN(const std::vector<Timing> timings, TimingsOf(kPlain, arguments));
+    Cells cells;
+    for (const Timing& each : timings)
+      cells.emplace_back(cells.size() % 2 == 0 ? kPlain : kSunda, each);
+    return cells;
+  };
 }
 
 // Plays all its rounds when the first time is asked for.
@@ -88,29 +132,24 @@ class Contest {
   Contest(Round round, int rounds, Summary summary)
       : round_(std::move(round)), rounds_(rounds), summary_(summary) {}
 
-  absl::StatusOr<Seconds> TimeOf(std::string_view row, std::string_view launcher) {
+  absl::StatusOr<Seconds> TimeOf(std::string_view row, std::string_view column) {
     for (; rounds_ > 0 && status_.ok(); --rounds_) status_ = Play();
     SUNDA_RETURN_IF_ERROR(status_);
-    const auto found = times_.find({std::string(row), launcher});
+    const auto found = times_.find({std::string(row), column});
     if (found == times_.end()) return absl::InternalError("the program printed no such line");
     return summary_(found->second);
   }
 
  private:
   absl::Status Play() {
-    SUNDA_ASSIGN_OR_RETURN(const std::string output, round_());
+    SUNDA_ASSIGN_OR_RETURN(const Cells cells, round_());
     std::map<std::string, std::string> checksums;
-    for (const auto line : absl::StrSplit(output, '\n', absl::SkipEmpty())) {
-      const Words fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
-      double milliseconds = 0;
-      if (fields.size() != 3 || !absl::SimpleAtod(fields[1], &milliseconds)) {
-        return absl::InternalError(absl::StrCat("the program printed: ", line));
+    for (const auto& [column, timing] : cells) {
+      if (checksums.emplace(timing.row, timing.checksum).first->second != timing.checksum) {
+        return absl::InternalError(
+            absl::StrCat(timing.row, " has another checksum than the JVM's"));
       }
-      const auto [checksum, is_plain] = checksums.emplace(fields[0], fields[2]);
-      if (checksum->second != fields[2]) {
-        return absl::InternalError(absl::StrCat(fields[0], " has another checksum than the JVM's"));
-      }
-      times_[{fields[0], is_plain ? kPlain : kSunda}].emplace_back(milliseconds / 1e3);
+      times_[{timing.row, column}].push_back(timing.time);
     }
     return absl::OkStatus();
   }
@@ -134,20 +173,29 @@ void AddContest(Suite& suite, Table& table, std::span<const std::string_view> ro
                 Contest played) {
   const auto contest = std::make_shared<Contest>(std::move(played));
   for (const std::string_view row : rows) {
-    for (const std::string_view launcher : table.columns) {
-      suite.report().MeasureOnce(table, row, launcher,
-                                 [=] { return contest->TimeOf(row, launcher); });
+    for (const std::string_view column : table.columns) {
+      suite.report().MeasureOnce(table, row, column, [=] { return contest->TimeOf(row, column); });
     }
   }
 }
 
-void AddProgram(Suite& suite, const std::string& title, const std::string& program,
-                std::span<const std::string_view> rows) {
+void AddCalls(Suite& suite, Table& table, std::span<const std::string_view> rows) {
   // These programs have only one size, so a quick run takes one row.
   if (suite.is_quick() && !rows.empty()) rows = rows.first(1);
-  AddContest(
-      suite, AddTable(suite, title + ": the best call of each.", "ms"), rows,
-      {OneAfterTheOther(program, {rows.begin(), rows.end()}), suite.is_quick() ? 1 : 3, Best});
+  for (const std::string_view& row : rows) {
+    AddContest(suite, table, {&row, 1}, {InOwnProcesses(row), suite.is_quick() ? 1 : 3, Median});
+  }
+}
+
+void AddAllAndBestCalls(Suite& suite, const std::string& what,
+                        std::span<const std::string_view> rows) {
+  Table& table = suite.report().Add(
+      {.group = "streams",
+       .title = what + ": all twelve calls of a process together, and the best.",
+       .unit = "ms",
+       .columns = {kSunda, kPlain, kSundaBest, kPlainBest},
+       .ratios = {{"java / sunda java", kSunda, kPlain}, {"Best calls", kSundaBest, kPlainBest}}});
+  AddCalls(suite, table, rows);
 }
 
 }  // namespace
@@ -159,16 +207,19 @@ absl::Status AddStreamsGroup(Suite& suite) {
   for (const std::string_view kernel : suite.kernels()) {
     (std::ranges::count(kCoreKernels, kernel) != 0 ? core : everyday).push_back(kernel);
   }
-  AddProgram(suite, "Streams.java, unmodified", "Streams", core);
-  AddProgram(suite, "The everyday kernels as streams", "EverydayStreams", everyday);
-  AddProgram(suite, "Reductions", "EverydayStreams", kReductions);
+  AddAllAndBestCalls(suite, "The core kernels as streams", core);
+  AddAllAndBestCalls(suite, "The everyday kernels as streams", everyday);
+  AddAllAndBestCalls(suite, "Reductions", kReductions);
+  AddCalls(suite, AddTable(suite, "A program with one long call.", "ms"), kLongCall);
+  AddCalls(suite, AddTable(suite, "Streams that invite a wrong choice: all calls together.", "ms"),
+           kHardStreams);
 
   // HotSpot takes a second to settle on a stream's code, and settles differently in each process.
   std::span<const std::string_view> rows = kOverheads;
   if (is_quick) rows = rows.first(1);
   AddContest(suite, AddTable(suite, "Streams that cannot gain: a call in the steady state.", "us"),
              rows,
-             {TakingTurns(is_quick ? 2 : 200, {rows.begin(), rows.end()}), is_quick ? 1 : 8,
+             {TakingTurns(is_quick ? 2 : 160, {rows.begin(), rows.end()}), is_quick ? 1 : 4,
               GeometricMean});
 
   Table& table = AddTable(suite, "A whole process that does next to nothing.", "ms");
