@@ -40,6 +40,7 @@ enum class Trap : uint8_t {
   kDivisionByZero,
   kClassCast,  // (object)
   kStackOverflow,
+  kNegativeLength,  // (length)
 };
 
 // Why a work item leaves the kernel.

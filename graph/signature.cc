@@ -36,6 +36,7 @@ Typing OfUpdate(Op op, std::vector<Type> place, Kind kind) {
 Typing OfCheck(Trap trap) {
   if (trap == Trap::kOutOfBounds) return {kVoid, {kBool, kI32, kI32}};
   if (trap == Trap::kClassCast) return {kVoid, {kBool, kRef}};
+  if (trap == Trap::kNegativeLength) return {kVoid, {kBool, kI32}};
   return {kVoid, {kBool}};
 }
 

@@ -28,6 +28,7 @@ std::string MessageOf(Trap trap, std::span<const Value> details) {
     case Trap::kDivisionByZero: return "division by zero";
     case Trap::kClassCast: return "the object is not of the expected class";
     case Trap::kStackOverflow: return "stack overflow";
+    case Trap::kNegativeLength: return absl::StrCat("negative array length ", details[0].i32());
   }
   SUNDA_UNREACHABLE();
 }
@@ -305,7 +306,7 @@ Completion PlainHost::New(const Class& type) { return {NewObject(type)}; }
 Completion PlainHost::NewArray(const Class& type, std::span<const Value> lengths) {
   if (lengths.size() != 1) return Throw("this host allocates one dimension of an array at a time");
   const int32_t length = lengths[0].i32();
-  if (length < 0) return Throw(absl::StrCat("negative array length ", length));
+  if (length < 0) return Throw(MessageOf(Trap::kNegativeLength, lengths));
   std::unique_ptr<void, Object::Free> storage(
       std::calloc(std::max(length, 1), StorageSize(type.element)));
   if (storage == nullptr) return Throw(absl::StrCat("out of memory for ", length, " elements"));

@@ -278,6 +278,7 @@ jobject JavaHost::NewException(const JavaMethod& method, TrapInfo trap,
     case Trap::kClassCast:
       return jvm_.Call("Throwables.classCast", ObjectOf(details[0]),
                        linker_.ResolveClass(PlaceOf(method, trap))->ref);
+    case Trap::kNegativeLength: return jvm_.Call("Throwables.negativeLength", details[0].i32());
     case Trap::kStackOverflow: return jvm_.Call("Throwables.stackOverflow");
   }
   SUNDA_UNREACHABLE();

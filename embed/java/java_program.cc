@@ -266,6 +266,7 @@ const Class* JavaProgram::ExceptionClass(Trap trap) {
     case Trap::kOutOfBounds: return &symbols_.JdkClass("java/lang/ArrayIndexOutOfBoundsException");
     case Trap::kDivisionByZero: return &symbols_.JdkClass("java/lang/ArithmeticException");
     case Trap::kClassCast: return &symbols_.JdkClass("java/lang/ClassCastException");
+    case Trap::kNegativeLength: return &symbols_.JdkClass("java/lang/NegativeArraySizeException");
     case Trap::kStackOverflow: return nullptr;  // A device's stack is not the JVM's.
   }
   SUNDA_UNREACHABLE();

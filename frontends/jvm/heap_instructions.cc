@@ -194,6 +194,12 @@ void HeapInstructions::New(PoolIndex index) {
 NodeId HeapInstructions::NewArray(const Class& type, int dimensions) {
   operands_.resize(dimensions);
   for (int i = dimensions; i-- > 0;) operands_[i] = frame_.Pop(Type::kI32);
+  // NewArray would throw too, but only a Check is profiled and can be caught on a device.
+  for (const NodeId length : operands_) {
+    const Node& source = b_.graph()[length];
+    if (source.op == Op::kConstant && source.value().i32() >= 0) continue;
+    flow_.Check({Trap::kNegativeLength, bci_}, {{b_.Compare(Op::kLe, b_.I32(0), length), length}});
+  }
   const NodeId array = flow_.Throwing(Op::kNewArray, Type::kRef, operands_, ToPayload(type));
   frame_.Push(array);
   return array;

@@ -17,8 +17,8 @@ inline constexpr std::string_view kVersion = "1";
 // In the order of Order, ResumePoint::Sort, Trap and ExitCause.
 inline constexpr std::string_view kOrderNames[] = {"Plain", "AcquireRelease", "Sequential"};
 inline constexpr std::string_view kResumeNames[] = {"Start", "Frame", "Object", "Stack"};
-inline constexpr std::string_view kTrapNames[] = {"NullPointer", "OutOfBounds", "DivisionByZero",
-                                                  "ClassCast", "StackOverflow"};
+inline constexpr std::string_view kTrapNames[] = {"NullPointer", "OutOfBounds",   "DivisionByZero",
+                                                  "ClassCast",   "StackOverflow", "NegativeLength"};
 inline constexpr std::string_view kExitNames[] = {"Check",        "Speculation", "Uninitialized",
                                                   "Unsupported",  "Unprofiled",  "NeverExecuted",
                                                   "OutOfScratch", "OutOfArena",  "Forced"};

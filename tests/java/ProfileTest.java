@@ -187,6 +187,18 @@ final class ProfileTest extends Suite {
     launch("alwaysKeeps", 50).with((Object) new Exception[50]).refused("throws an exception");
   }
 
+  static void toleratesLengths(int[] out, int i) {
+    try {
+      out[i] = new int[i % 3 - 1].length + new long[2][1 - i % 5][].length;
+    } catch (NegativeArraySizeException e) {
+      out[i] = 100;
+    }
+  }
+
+  void testNegativeLengthThatIsOftenCaught() {
+    learns("toleratesLengths", (Object) new int[600]);
+  }
+
   static void saturates(int[] values, int i) {
     try {
       values[i] = Math.multiplyExact(values[i], 10_000_000);

@@ -23,6 +23,10 @@ final class Throwables {
     return new ArithmeticException("/ by zero");
   }
 
+  static Throwable negativeLength(int length) {
+    return new NegativeArraySizeException(Integer.toString(length));
+  }
+
   static Throwable stackOverflow() {
     return new StackOverflowError();
   }
