@@ -4,6 +4,7 @@
 #ifndef SUNDA_LIR_ABI_H_
 #define SUNDA_LIR_ABI_H_
 
+#include <cstddef>
 #include <cstdint>
 
 namespace sunda {
@@ -12,8 +13,8 @@ namespace sunda {
 //
 // A kernel runs the items with begin[d] <= index[d] < end[d]. On a GPU each thread takes the item
 // at `begin` plus its global id, and idles if that is out of range. On the CPU, `void kernel(const
-// void* parameters)` takes every x in the range, which is not empty, at y = begin[1] and z =
-// begin[2]. A plain call is a launch of one item.
+// void* parameters, Poller* poller)` takes every x in the range, which is not empty, at y =
+// begin[1] and z = begin[2]. A plain call is a launch of one item.
 struct LaunchHeader {
   uint64_t save_area;  // The device address of a SaveAreaHeader.
   uint64_t heap;       // The device address of the launch heap.
@@ -24,6 +25,16 @@ struct LaunchHeader {
   // of 16.
   uint32_t scratch;
   uint32_t scratch_bytes;
+};
+
+// How a CPU kernel gives the runtime control now and then, wherever it is in an item.
+struct Poller {
+  // Each trip of a loop takes off about as many instructions as the loop has. The kernel keeps it
+  // in a register, and stores it when it returns.
+  int64_t countdown;
+  // Called once the countdown is negative, to set it again. If it stays negative the kernel returns
+  // at once, with its items half done. `site` indexes KernelInterface::safepoints.
+  void (*poll)(Poller* poller, std::byte* frame, uint32_t site);
 };
 
 // Where a kernel leaves what it has to say. Records follow the header, all of one size. The runtime

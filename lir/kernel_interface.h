@@ -52,6 +52,12 @@ struct KernelInterface {
   static constexpr uint32_t kNoStep = UINT32_MAX;
   uint32_t row_length_step = kNoStep;
 
+  // CPU only. For each place that calls Poller::poll, the offsets in its `frame` of the live values
+  // that are the bases of accesses. The address of an array's elements is held nowhere else but in
+  // the parameters and the launch heap, and no address inside an array is live. An idle lane's
+  // value may be anything.
+  std::vector<std::vector<uint32_t>> safepoints;
+
   // A rough count of the operations in one item, for deciding how many threads a launch is worth.
   uint64_t work_per_item = 0;
 };

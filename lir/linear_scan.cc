@@ -106,6 +106,20 @@ class Scan {
     return spilled_.empty();
   }
 
+  // Only the first scan knows the lives of all registers.
+  void FindLiveAddresses(std::span<const uint32_t> safepoints) {
+    allocation_.live_addresses.resize(safepoints.size());
+    for (Reg reg = 0; reg < function_.registers.size() && !safepoints.empty(); ++reg) {
+      if (!function_.registers[reg].is_address) continue;
+      for (const LiveRange range : liveness_.ranges(reg)) {
+        for (auto at = std::ranges::lower_bound(safepoints, (range.from + 1) / 2);
+             at != safepoints.end() && 2 * *at < range.to; ++at) {
+          allocation_.live_addresses[at - safepoints.begin()].push_back(reg);
+        }
+      }
+    }
+  }
+
  private:
   uint32_t start(Reg reg) const { return liveness_.ranges(reg).front().from; }
   uint32_t end(Reg reg) const { return liveness_.ranges(reg).back().to; }
@@ -301,13 +315,16 @@ class SpillCodeInserter {
 
 }  // namespace
 
-Allocation AllocateRegisters(Function& function, const RegisterFile& file) {
+Allocation AllocateRegisters(Function& function, const RegisterFile& file,
+                             std::span<const uint32_t> safepoints) {
   const auto first_spill_register = static_cast<Reg>(function.registers.size());
   Allocation allocation;
-  while (!Scan(function, file, first_spill_register, allocation).Run()) {
+  for (bool is_first = true;; is_first = false) {
+    Scan scan(function, file, first_spill_register, allocation);
+    if (is_first) scan.FindLiveAddresses(safepoints);
+    if (scan.Run()) return allocation;
     SpillCodeInserter(function, file, allocation).Run();
   }
-  return allocation;
 }
 
 }  // namespace sunda::lir

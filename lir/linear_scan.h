@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lir/lir.h"
@@ -47,10 +48,14 @@ struct Allocation {
   std::vector<Location> locations;                            // By Reg.
   std::array<int, RegisterFile::kMaxBanks> registers_used{};  // One more than the highest number.
   uint32_t spill_bytes = 0;
+  // By safepoint: the registers with `is_address` that are live across it.
+  std::vector<std::vector<Reg>> live_addresses;
 };
 
 // Adds Spill and Reload instructions to `function`. Moves whose two sides share a register remain.
-Allocation AllocateRegisters(Function& function, const RegisterFile& file);
+// `safepoints` are the ascending indices of instructions that have no operands.
+Allocation AllocateRegisters(Function& function, const RegisterFile& file,
+                             std::span<const uint32_t> safepoints = {});
 
 }  // namespace sunda::lir
 

@@ -28,10 +28,13 @@ class Kernel {
   virtual ~Kernel() = default;
 
   // Runs items from `job.next` on, and advances it past them: to the end, or less far once the job
-  // says not to continue or its time is up. On return nothing is running, and the host's arrays are
+  // says not to continue. On return nothing is running, and the host's arrays are
   // up to date. An error is kDataLoss if they may have changed. Several threads may call this at
   // once.
   virtual absl::Status Run(Job& job) = 0;
+
+  // Whether Run takes a job whose arrays are not pinned, and pins them only while it copies them.
+  virtual bool can_stage_arrays() const { return false; }
 };
 
 // Memory of a device's own, which outlasts launches: see PinnedArray::resident. It is destroyed

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -38,7 +40,7 @@ struct Patience {
 struct Job {
   const KernelInterface& kernel;
   std::span<const Value> steps;  // The prologue's values.
-  LaunchHeap& heap;              // Gathered and pinned, but not packed.
+  LaunchHeap& heap;              // Gathered, but not packed.
   ExitLog& exits;
   int dimensions;
   Extent extent;
@@ -51,7 +53,16 @@ struct Job {
 
   // For a device that runs on the host's threads; zero is no limit.
   int max_threads = 0;
-  std::chrono::nanoseconds max_run_time{0};  // Of one call of Kernel::Run.
+  // No item starts after it, but for the first. A GPU looks at it between grids.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  // On the CPU: called on the caller's thread in each pause, while no array is pinned and no thread
+  // is running the kernel. If it is set, a job with a `max_pin_time` pauses even with no arrays.
+  std::function<void()> at_pause;
+
+  // RunPinned sets these three. Zero is no limit.
+  Host* host = nullptr;
+  std::chrono::nanoseconds max_pin_time{0};
+  bool is_pinned = true;  // Whether the heap's arrays are.
 
   std::chrono::nanoseconds* kernel_time = nullptr;  // Added to, unless it is null.
   uint64_t array_bytes_to_device = 0;
@@ -68,7 +79,10 @@ struct Job {
 
   // Asked between slices.
   bool should_continue() const {
-    return next < stop_item() && (next == first || heap.arena_bytes() == 0 || ArenaHasRoom());
+    if (next >= stop_item()) return false;
+    if (next == first) return true;
+    return (heap.arena_bytes() == 0 || ArenaHasRoom()) &&
+           (!deadline || std::chrono::steady_clock::now() < *deadline);
   }
 
   // The most items that the next slice may have.

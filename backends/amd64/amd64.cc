@@ -85,6 +85,7 @@ absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, in
     code = emit(item.function, {});
   }
   if (code) {
+    item.interface.safepoints = std::move(code->safepoints);
     return Kernel{std::move(item.function.name), std::move(code->bytes), code->instruction_bytes,
                   std::move(item.interface)};
   }

@@ -23,7 +23,7 @@ uint32_t Assembler::NewLabel() {
   return static_cast<uint32_t>(labels_.size() - 1);
 }
 
-// LLVM would allocate an expression for each jump, for good, so these two opcodes are spelt out.
+// LLVM would allocate an expression for each jump, for good, so these opcodes are spelt out.
 void Assembler::Jump(uint32_t label) {
   code_ += '\xE9';
   AppendDistanceTo(label);
@@ -31,6 +31,11 @@ void Assembler::Jump(uint32_t label) {
 
 void Assembler::JumpIf(Condition condition, uint32_t label) {
   code_ += {'\x0F', static_cast<char>(0x80 | condition)};
+  AppendDistanceTo(label);
+}
+
+void Assembler::Call(uint32_t label) {
+  code_ += '\xE8';
   AppendDistanceTo(label);
 }
 

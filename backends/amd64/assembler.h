@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backends/amd64/encoder.h"
@@ -31,10 +32,15 @@ class Assembler {
     Emit(op, std::span(operands));
   }
 
+  // Code that refers to no label or constant can be encoded once, and copied.
+  void Append(std::string_view code) { code_ += code; }
+  const std::string& code() const { return code_; }
+
   uint32_t NewLabel();
   void Bind(uint32_t label) { labels_[label] = size(); }
   void Jump(uint32_t label);
   void JumpIf(Condition condition, uint32_t label);
+  void Call(uint32_t label);
 
   uint32_t size() const { return static_cast<uint32_t>(code_.size()); }
   std::string Finish(std::span<const VectorBits> pool);

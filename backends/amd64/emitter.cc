@@ -7,10 +7,13 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "backends/amd64/assembler.h"
 #include "backends/amd64/encoder.h"
+#include "backends/amd64/frame.h"
 #include "base/check.h"
+#include "lir/abi.h"
 #include "lir/block_layout.h"
 #include "lir/linear_scan.h"
 
@@ -21,11 +24,11 @@ using lir::Instruction;
 using lir::Opcode;
 
 // These four are never allocated: division needs two of them, and the special ops work in them.
+// kC is also kCountdown, so an op that uses it puts that back.
 constexpr Operand kA = Operand::General(kRax);
 constexpr Operand kC = Operand::General(kRcx);
 constexpr Operand kD = Operand::General(kRdx);
 constexpr Operand kSpareVector = Operand::Vector(15);
-constexpr Operand kStack = Operand::General(kRsp);
 
 // Those that need not be saved come first.
 constexpr GeneralRegister kAllocatable[] = {kRdi, kRsi, kR8,  kR9,  kR10, kR11,
@@ -58,7 +61,6 @@ class X86Registers final : public lir::RegisterFile {
   const lir::Function& function_;
 };
 
-// From the stack pointer up: the scratch area, the spill slots, and the caller's stack pointer.
 class Emitter {
  public:
   Emitter(MachineFunction& machine, const lir::Allocation& allocation, lir::CodeMarks* marks)
@@ -68,7 +70,8 @@ class Emitter {
         marks_(marks),
         saved_stack_(Slot(allocation.spill_bytes)),
         out_(function_.blocks.size(),
-             8 * function_.code.size() + kVectorBytes * machine.pool.size()) {}
+             8 * function_.code.size() + kVectorBytes * machine.pool.size() + kOutOfLineBytes),
+        epilogue_(out_.NewLabel()) {}
 
   Code Run() {
     function_.EraseIf([&](uint32_t i) {
@@ -89,17 +92,26 @@ class Emitter {
         out_.JumpIf(placed.branch_if ? condition : Negate(condition), placed.branch);
       }
       if (placed.jump != lir::kNoBlock) out_.Jump(placed.jump);
-      if (terminator.opcode == Opcode::kReturn) EmitEpilogue();
+      if (terminator.opcode == Opcode::kReturn) EmitReturn();
     }
     Mark(kNoPosition);
+    EmitSlowPolls();
     const size_t instruction_bytes = out_.size();
-    return {out_.Finish(machine_.pool), instruction_bytes};
+    return {out_.Finish(machine_.pool), instruction_bytes, MapSafepoints()};
   }
 
  private:
-  static Operand Slot(int64_t offset) {
-    return Operand::Memory(kStack, ScratchArea::kBytes + offset);
-  }
+  static constexpr size_t kOutOfLineBytes = 1024;
+
+  // Of a Poll whose countdown has run out.
+  struct SlowPoll {
+    uint32_t label;
+    uint32_t resume;
+    int32_t site;
+  };
+
+  static Operand Slot(int64_t offset) { return Operand::Memory(kStack, Frame::kSpills + offset); }
+  bool polls() const { return !machine_.poll_costs.empty(); }
 
   Operand Of(Reg reg) const {
     const lir::Register& info = function_.registers[reg];
@@ -138,15 +150,67 @@ class Emitter {
     out_.Emit({X86::kSub, true}, {kStack, kStack, Operand::Constant(frame_bytes)});
     out_.Emit({X86::kAnd, true}, {kStack, kStack, Operand::Constant(-kVectorBytes)});
     Move(saved_stack_, kA);
+    if (!polls()) return;
+    const Operand poller = Operand::General(kRsi);
+    Move(Operand::Memory(kStack, Frame::kPoller), poller);
+    Move(kCountdown, Operand::Memory(poller, offsetof(Poller, countdown)));
   }
 
-  void EmitEpilogue() {
+  // All returns share the first one's code.
+  void EmitReturn() {
+    if (std::exchange(has_epilogue_, true)) {
+      out_.Jump(epilogue_);
+      return;
+    }
+    out_.Bind(epilogue_);
+    if (polls()) {
+      Move(kA, Operand::Memory(kStack, Frame::kPoller));
+      Move(Operand::Memory(kA, offsetof(Poller, countdown)), kCountdown);
+    }
     Move(kStack, saved_stack_);
     for (int i = allocation_.registers_used[0]; i-- > kFirstCalleeSaved;) {
       out_.Emit({X86::kPop}, {Operand::General(kAllocatable[i])});
     }
     out_.Emit({X86::kZeroUpper}, {});
     out_.Emit({X86::kRet}, {});
+  }
+
+  // A subtraction and a branch, which processors fuse.
+  void EmitPoll(int32_t site) {
+    const SlowPoll slow = {out_.NewLabel(), out_.NewLabel(), site};
+    out_.Emit({X86::kSub, true},
+              {kCountdown, kCountdown, Operand::Constant(machine_.poll_costs[site])});
+    out_.JumpIf(kLess, slow.label);
+    out_.Bind(slow.resume);
+    slow_polls_.push_back(slow);
+  }
+
+  void EmitSlowPolls() {
+    if (slow_polls_.empty()) return;
+    const uint32_t routine = out_.NewLabel();
+    for (const SlowPoll& slow : slow_polls_) {
+      out_.Bind(slow.label);
+      Move(kD, Operand::Constant(slow.site));
+      out_.Call(routine);
+      out_.JumpIf(kGreaterOrEqual, slow.resume);
+      EmitReturn();
+    }
+    out_.Bind(routine);
+    EmitPollRoutine(out_);
+  }
+
+  std::vector<std::vector<uint32_t>> MapSafepoints() const {
+    std::vector<std::vector<uint32_t>> safepoints;
+    safepoints.reserve(allocation_.live_addresses.size());
+    for (const std::vector<Reg>& live : allocation_.live_addresses) {
+      std::vector<uint32_t>& offsets = safepoints.emplace_back();
+      for (const Reg reg : live) {
+        const uint32_t first = OffsetAtPoll(Of(reg));
+        const uint32_t bytes = function_.type(reg) == kVector ? kVectorBytes : 8;
+        for (uint32_t at = 0; at < bytes; at += 8) offsets.push_back(first + at);
+      }
+    }
+    return safepoints;
   }
 
   // Leaves the flags alone, since a move may come between a comparison and its use.
@@ -286,6 +350,7 @@ class Emitter {
         Move(result, kA);
         break;
       case X86::kFence: out_.Emit(op, {}); break;
+      case X86::kPoll: EmitPoll(instruction.immediate); break;
       default: SUNDA_UNREACHABLE();
     }
   }
@@ -311,12 +376,15 @@ class Emitter {
   template <typename EmitBody>
   void EmitLaneLoop(const Operand& lane_bits, EmitBody emit_body) {
     const uint32_t next_lane = out_.NewLabel();
+    const Operand saved = Operand::Memory(kStack, Frame::kSavedCountdown);
+    Move(saved, kCountdown);
     Move(kC, lane_bits);
     out_.Bind(next_lane);
     out_.Emit({X86::kTrailingZeros}, {kA, kC});
     emit_body();
     out_.Emit({X86::kClearLowestBit}, {kC, kC});
     out_.JumpIf(kNotEqual, next_lane);
+    Move(kCountdown, saved);
   }
 
   static Operand OfLane(int32_t array, int entry_size) {
@@ -363,13 +431,21 @@ class Emitter {
   lir::CodeMarks* const marks_;
   const Operand saved_stack_;
   Assembler out_;
+  const uint32_t epilogue_;  // A label.
+  bool has_epilogue_ = false;
+  std::vector<SlowPoll> slow_polls_;
 };
 
 }  // namespace
 
 std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* marks) {
+  const std::vector<Instruction>& code = machine.function.code;
+  std::vector<uint32_t> polls;
+  for (uint32_t i = 0; polls.size() < machine.poll_costs.size(); ++i) {
+    if (code[i].opcode == MachineOp{X86::kPoll}.opcode()) polls.push_back(i);
+  }
   const lir::Allocation allocation =
-      lir::AllocateRegisters(machine.function, X86Registers(machine.function));
+      lir::AllocateRegisters(machine.function, X86Registers(machine.function), polls);
   if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
   return Emitter(machine, allocation, marks).Run();
 }

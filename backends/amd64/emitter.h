@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "backends/amd64/machine_function.h"
 #include "lir/code_mark.h"
@@ -18,7 +19,8 @@ inline constexpr uint32_t kMaxSpillBytes = 128 * 1024;
 
 struct Code {
   std::string bytes;
-  size_t instruction_bytes = 0;  // Constants follow.
+  size_t instruction_bytes = 0;                   // Constants follow.
+  std::vector<std::vector<uint32_t>> safepoints;  // As in KernelInterface.
 };
 
 // Gives nothing if the function spills more than the limit.

@@ -86,6 +86,14 @@ Reg MachineWriter::Update(MachineOp op, const Address& address, Reg value, Reg e
   return function().code.back().result = function().NewRegister(kGeneral);
 }
 
+void MachineWriter::Poll(lir::BlockId header) {
+  // One trip seldom runs all of a long loop.
+  constexpr size_t kMaxCost = 128;
+  const size_t length = function().code.size() - function().blocks[header].begin + 1;
+  Emit(Type::kVoid, {X86::kPoll}, {}, static_cast<int32_t>(poll_costs_.size()));
+  poll_costs_.push_back(static_cast<int32_t>(std::min(length, kMaxCost)));
+}
+
 void MachineWriter::RemoveDeadCode() {
   std::vector<lir::Instruction>& code = function().code;
   std::vector<uint32_t> reads = function().CountReads();

@@ -44,6 +44,7 @@ struct ScratchArea {
 struct MachineFunction {
   lir::Function function;
   std::vector<VectorBits> pool;
+  std::vector<int32_t> poll_costs;  // What each Poll, in order, takes off Poller::countdown.
 };
 
 struct Address {
@@ -58,7 +59,7 @@ struct Address {
 class MachineWriter : public lir::FunctionWriter {
  public:
   explicit MachineWriter(MachineFunction& machine)
-      : FunctionWriter(machine.function), pool_(machine.pool) {}
+      : FunctionWriter(machine.function), pool_(machine.pool), poll_costs_(machine.poll_costs) {}
 
   Reg Immediate(int64_t value) { return Constant(kGeneral, value); }
   Reg Pooled(const VectorBits& bits);
@@ -75,6 +76,9 @@ class MachineWriter : public lir::FunctionWriter {
   // An atomic one, which gives the old value.
   Reg Update(MachineOp op, const Address& address, Reg value, Reg expected = kNoReg);
 
+  // For the back edge to `header`. It changes the flags.
+  void Poll(lir::BlockId header);
+
   Reg InRegister(Reg reg);
   // Drops the instructions whose results nothing reads.
   void RemoveDeadCode();
@@ -83,6 +87,7 @@ class MachineWriter : public lir::FunctionWriter {
   bool TakesConstant(MachineOp op, Reg constant);
 
   std::vector<VectorBits>& pool_;
+  std::vector<int32_t>& poll_costs_;
   std::map<VectorBits, Reg> pooled_;
 };
 

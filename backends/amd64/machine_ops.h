@@ -156,6 +156,7 @@
   OP(Exchange,         "",               "XCHG#rm",        "",          kSpecial | kStores) \
   OP(CompareExchange,  "",               "LCMPXCHG#",      "",          kSpecial | kStores) \
   OP(Fence,            "MFENCE",         "",               "",          kSpecial | kStores) \
+  OP(Poll,             "",               "",               "",          kSpecial | kImmediate) /* Indexes `poll_costs`. */ \
   /* Only the emitter uses these. */ \
   OP(AddInto,          "",               "LEA64_32r",      "",          0) \
   OP(FmaInto,          "VFMADD231@r",    "",               "",          0) \
@@ -167,6 +168,7 @@
   OP(Push,             "PUSH64r",        "",               "",          0) \
   OP(Pop,              "POP64r",         "",               "",          0) \
   OP(ZeroUpper,        "VZEROUPPER",     "",               "",          0) \
+  OP(Call,             "CALL64r",        "CALL64m",        "",          0) \
   OP(Ret,              "RET64",          "",               "",          0)
 // clang-format on
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "backends/amd64/short_lanes.h"
@@ -45,12 +46,49 @@ void Selection::Run() {
     SelectTerminator(block);
   }
   out_.RemoveDeadCode();
+  MarkAddresses();
+}
+
+// An address is what reaches the base of an access by being copied. What is computed from one never
+// outlives its block, and so never crosses a Poll.
+void Selection::MarkAddresses() {
+  std::vector<uint8_t> is_address(values_.size());
+  std::vector<const Instruction*> copies;
+  const auto mark = [&](Reg reg) {
+    if (reg == kNoReg || std::exchange(is_address[reg], 1) != 0) return false;
+    const Parts& parts = values_[reg].parts;
+    for (int part = 0; part < parts.count; ++part) {
+      out_.function().registers[parts[part]].is_address = true;
+    }
+    return true;
+  };
+  for (const Instruction& instruction : source_.code) {
+    const Opcode opcode = instruction.opcode;
+    if (instruction.kind != Kind::kVoid) {
+      mark(instruction.in[0]);
+    } else if ((opcode == Opcode::kMove || opcode == Opcode::kBroadcast ||
+                opcode == Opcode::kSelect) &&
+               type(instruction.result) == Type::kI64) {
+      copies.push_back(&instruction);
+    }
+  }
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (size_t i = copies.size(); i-- > 0;) {
+      if (is_address[copies[i]->result] == 0) continue;
+      for (const Reg input : copies[i]->in) {
+        changed |= input != kNoReg && type(input) == Type::kI64 && mark(input);
+      }
+    }
+  }
 }
 
 void Selection::SelectTerminator(const lir::Block& block) {
   const Instruction& last = source_.code[index_];
   const auto [first, second] = block.successors;
   out_.set_position(last.position);
+  if (const lir::BlockId header = std::min(first, second); header <= out_.current_block()) {
+    out_.Poll(header);
+  }
   if (last.opcode != Opcode::kBranch) {
     out_.End({.opcode = last.opcode}, first);
   } else if (const std::optional<bool> outcome = KnownOutcome(last.in[0])) {

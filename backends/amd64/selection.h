@@ -71,6 +71,7 @@ class Selection {
   // selection.cc: values and control.
   void Select(const Instruction& instruction);
   void SelectTerminator(const lir::Block& block);
+  void MarkAddresses();
   std::optional<bool> KnownOutcome(Reg condition);
   void SelectMove(const Instruction& instruction);
   int lanes(Reg reg) const { return source_.registers[reg].lanes; }

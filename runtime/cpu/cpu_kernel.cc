@@ -10,6 +10,7 @@
 #include "base/check.h"
 #include "base/status.h"
 #include "lir/abi.h"
+#include "runtime/cpu/safepoints.h"
 #include "runtime/job.h"
 #include "runtime/stopwatch.h"
 
@@ -27,9 +28,6 @@ constexpr uint64_t kScratchBytesPerCall = 128 << 10;  // Unless one vector needs
 constexpr uint64_t kMaxScratchBytes = 1 << 30;        // Of all threads.
 // Bounds what the items of one chunk can save, if they all leave.
 constexpr uint64_t kMaxScratchBytesPerChunk = 64 << 20;
-// Where time is limited, a chunk takes about a tenth of it at 2.5 GHz, and the first are tiny.
-constexpr float kChunkCyclesPerNanosecondOfLimit = 0.25;
-constexpr uint64_t kTimedChunkGrowth = 8;
 
 constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
 
@@ -45,6 +43,40 @@ struct Chunk {
   uint64_t size() const { return end - begin; }
 };
 
+// Fits one thread's chunks to a deadline. The first is tiny, since items may have become far slower
+// than in the last launch. Each later one is meant to take a quarter of the time that is left.
+class Pacer {
+ public:
+  Pacer(const Job& job, uint64_t grain)
+      : deadline_(job.deadline), max_items_(deadline_ ? grain : kUnlimited) {
+    if (deadline_) start_ = Clock::now();
+  }
+
+  uint64_t max_items() const { return max_items_; }
+
+  // Returns whether there is time for another chunk.
+  bool Finished(Chunk chunk) {
+    constexpr std::chrono::duration<float> kShortestChunk = std::chrono::microseconds(10);
+    constexpr float kMaxGrowth = 8;
+    if (!deadline_) return true;
+    const Clock::time_point now = Clock::now();
+    const std::chrono::duration<float> taken = now - std::exchange(start_, now);
+    const auto wanted =
+        std::max<std::chrono::duration<float>>((*deadline_ - now) / 4, kShortestChunk);
+    const float growth = taken * kMaxGrowth > wanted ? wanted / taken : kMaxGrowth;
+    max_items_ = static_cast<uint64_t>(
+        std::clamp(growth * static_cast<float>(chunk.size()), 1.0F, float{kUnlimited}));
+    return now < *deadline_;
+  }
+
+ private:
+  static constexpr uint64_t kUnlimited = uint64_t{1} << 62;
+
+  const std::optional<Clock::time_point> deadline_;
+  uint64_t max_items_;
+  Clock::time_point start_;  // Of the present chunk.
+};
+
 uint32_t RowLength(const Job& job) {
   const uint32_t step = job.kernel.row_length_step;
   return step == KernelInterface::kNoStep ? job.extent[0] : job.steps[step].i32();
@@ -54,33 +86,30 @@ uint32_t RowLength(const Job& job) {
 
 // How one call of Run goes about its job.
 struct CpuKernel::Plan {
-  bool is_overdue() const { return deadline && Clock::now() >= *deadline; }
-
   int max_threads;
   uint64_t grain;  // As many items as one vector can take: a power of two.
   uint64_t max_call_items = UINT64_MAX;
   uint64_t heap = 0;     // Its address.
   uint32_t scratch = 0;  // The offset of the first thread's.
-  std::optional<Clock::time_point> deadline;
+  Safepoints* safepoints = nullptr;
 };
 
 // One thread's calls of the kernel.
 class CpuKernel::Runner {
  public:
-  // `seat` is below Plan::max_threads, and no other thread has it.
+  // `seat` is below Plan::max_threads, and no other thread has it. The caller has 0.
   Runner(CpuKernel& kernel, const Job& job, const Plan& plan, int seat, uint64_t max_chunk)
-      : entry_(reinterpret_cast<void (*)(const void*)>(kernel.code_.get())),
+      : entry_(reinterpret_cast<void (*)(const void*, Poller*)>(kernel.code_.get())),
         job_(job),
         max_call_items_(plan.max_call_items),
-        scratch_(kernel.threads_.scratches) {
+        scratch_(kernel.threads_.scratches),
+        thread_(*plan.safepoints, /*is_caller=*/seat == 0, scratch_->parameters) {
     const size_t bytes = sizeof(SaveAreaHeader) + max_chunk * job.kernel.record_bytes;
     if (scratch_->save_area_bytes < bytes) {
       scratch_->save_area = std::make_unique_for_overwrite<std::byte[]>(bytes);
       scratch_->save_area_bytes = bytes;
     }
     save_area_ = new (scratch_->save_area.get()) SaveAreaHeader();
-    const std::span<const std::byte> parameters = job.heap.parameters();
-    scratch_->parameters.assign(parameters.begin(), parameters.end());
     header_ = new (scratch_->parameters.data()) LaunchHeader{
         .save_area = std::bit_cast<uint64_t>(save_area_),
         .heap = plan.heap,
@@ -96,14 +125,14 @@ class CpuKernel::Runner {
     auto& [x, y, z] = index;
     uint32_t left_in_row = row_length - (x == 0 ? 0 : x % row_length);
     bool has_exits = false;
-    for (uint64_t left = chunk.size(); left > 0;) {
+    for (uint64_t left = chunk.size(); left > 0 && thread_.PollBetweenCalls();) {
       const auto count = static_cast<int32_t>(
           std::min({left, max_call_items_, uint64_t{left_in_row}, uint64_t{0} + (extent[0] - x)}));
       for (size_t d = 0; d < index.size(); ++d) {
         header_->begin[d] = index[d];
         header_->end[d] = index[d] + (d == 0 ? count : 1);
       }
-      entry_(header_);
+      entry_(header_, &thread_);
       left -= count;
       if (save_area_->record_count != 0 && (left == 0 || job_.scratch_bytes != 0)) {
         LogExits();
@@ -131,10 +160,11 @@ class CpuKernel::Runner {
     SUNDA_CHECK(job_.exits.Add(job_, records, FetchNothing).ok());
   }
 
-  void (*const entry_)(const void*);
+  void (*const entry_)(const void*, Poller*);
   const Job& job_;
   const uint64_t max_call_items_;
   const ScratchPool<CpuThreads::Scratch>::Lease scratch_;
+  Safepoints::Thread thread_;
   SaveAreaHeader* save_area_;
   LaunchHeader* header_;
 };
@@ -150,7 +180,6 @@ class CpuKernel::Slice final : public ThreadPool::Task {
         end_(job.next + count),
         grain_(plan.grain),
         max_chunk_(MaxChunk()),
-        timed_chunk_(plan.deadline ? grain_ : max_chunk_),
         next_(job.next),
         stop_(std::min(end_, job.stop_item())) {}
 
@@ -164,13 +193,12 @@ class CpuKernel::Slice final : public ThreadPool::Task {
       const uint64_t start = Cycles();
       uint64_t cycles = 0;
       uint64_t items = 0;
-      for (Chunk chunk; Claim(chunk, /*is_probe=*/items == 0);) {
-        RunChunk(runner, chunk);
+      Pacer pacer(job_, grain_);
+      for (Chunk chunk; Claim(chunk, pacer, /*is_probe=*/items == 0);) {
+        RunChunk(runner, pacer, chunk);
         items += chunk.size();
         cycles = Cycles() - start;
-        const float cycles_per_item = static_cast<float>(cycles) / static_cast<float>(items);
-        Staff(crew, cycles_per_item);
-        if (plan_.deadline) FitChunksToTime(chunk, cycles_per_item);
+        Staff(crew, static_cast<float>(cycles) / static_cast<float>(items));
       }
       cycles_ += cycles;
     }
@@ -185,7 +213,8 @@ class CpuKernel::Slice final : public ThreadPool::Task {
   void Help() override {
     Runner runner(kernel_, job_, plan_, ++helpers_, max_chunk_);
     const uint64_t start = Cycles();
-    for (Chunk chunk; Claim(chunk, /*is_probe=*/false);) RunChunk(runner, chunk);
+    Pacer pacer(job_, grain_);
+    for (Chunk chunk; Claim(chunk, pacer, /*is_probe=*/false);) RunChunk(runner, pacer, chunk);
     cycles_ += Cycles() - start;
   }
 
@@ -199,13 +228,6 @@ class CpuKernel::Slice final : public ThreadPool::Task {
     if (job_.scratch_bytes != 0)
       items = std::min(items, kMaxScratchBytesPerChunk / job_.scratch_bytes);
     return RoundUp(std::clamp(items, uint64_t{1}, count_));
-  }
-
-  void FitChunksToTime(Chunk last, float cycles_per_item) {
-    const float items = std::min(static_cast<float>(job_.max_run_time.count()) *
-                                     kChunkCyclesPerNanosecondOfLimit / cycles_per_item,
-                                 static_cast<float>(last.size()) * kTimedChunkGrowth);
-    timed_chunk_.store(std::min(RoundUp(static_cast<uint64_t>(items) + 1), max_chunk_), kRelaxed);
   }
 
   // Calls for as many threads as the remaining items are worth, and never for fewer than before.
@@ -228,25 +250,25 @@ class CpuKernel::Slice final : public ThreadPool::Task {
                     min_chunk_.load(kRelaxed));
   }
 
-  bool Claim(Chunk& chunk, bool is_probe) {
+  bool Claim(Chunk& chunk, const Pacer& pacer, bool is_probe) {
+    const uint64_t most = std::min(RoundUp(pacer.max_items()), max_chunk_);
     chunk.begin = next_.load(kRelaxed);
     do {
       if (chunk.begin >= stop_.load(kRelaxed)) return false;
       const uint64_t size = RoundUp(ChunkSize(end_ - chunk.begin, is_probe));
-      chunk.end =
-          std::min(chunk.begin + std::clamp(size, grain_, timed_chunk_.load(kRelaxed)), end_);
+      chunk.end = std::min(chunk.begin + std::clamp(size, grain_, most), end_);
     } while (!next_.compare_exchange_weak(chunk.begin, chunk.end, kRelaxed));
     return true;
   }
 
   // Even an impatient job does not stop at once for a few exits, so that rare ones share a round.
-  void RunChunk(Runner& runner, Chunk chunk) {
+  void RunChunk(Runner& runner, Pacer& pacer, Chunk chunk) {
     if (runner.Run(chunk)) {
       const bool are_many = job_.exits.count() >= kExitsThatStopASlice || job_.exits.is_urgent();
       const uint64_t horizon = chunk.end + 2 * chunk.size() * thread_count_.load(kRelaxed);
       StopAt(std::max(job_.stop_item(), are_many ? 0 : horizon));
     }
-    if (plan_.is_overdue()) StopAt(0);
+    if (!pacer.Finished(chunk) || plan_.safepoints->has_failed()) StopAt(0);
   }
 
   void StopAt(uint64_t item) {
@@ -265,7 +287,6 @@ class CpuKernel::Slice final : public ThreadPool::Task {
 
   std::atomic<int> thread_count_ = 1;
   std::atomic<uint64_t> min_chunk_ = 0;
-  std::atomic<uint64_t> timed_chunk_;  // Up to `max_chunk_`.
   std::atomic<uint64_t> next_;
   std::atomic<uint64_t> stop_;        // No chunk starts at or after it.
   std::atomic<uint64_t> cycles_ = 0;  // That all threads together have worked.
@@ -282,7 +303,6 @@ absl::StatusOr<CpuKernel::Plan> CpuKernel::PlanFor(Job& job) const {
                std::bit_floor(std::min({static_cast<uint32_t>(job.kernel.lanes),
                                         static_cast<uint32_t>(job.extent[0]), RowLength(job)}))};
   if (job.max_threads != 0) plan.max_threads = std::min(plan.max_threads, job.max_threads);
-  if (job.max_run_time.count() != 0) plan.deadline = Clock::now() + job.max_run_time;
   const GatheredHeap* const records = job.heap.records();
   if (records == nullptr) return plan;
 
@@ -304,8 +324,10 @@ absl::StatusOr<CpuKernel::Plan> CpuKernel::PlanFor(Job& job) const {
 }
 
 absl::Status CpuKernel::Run(Job& job) {
-  SUNDA_ASSIGN_OR_RETURN(const Plan plan, PlanFor(job));
+  SUNDA_ASSIGN_OR_RETURN(Plan plan, PlanFor(job));
   job.heap.Pack(job.kernel, job.steps, plan.heap);
+  Safepoints safepoints(job, plan.heap);
+  plan.safepoints = &safepoints;
   const Stopwatch stopwatch(job.kernel_time);
   do {
     const uint64_t count = job.TakeSliceLimit();
@@ -317,8 +339,8 @@ absl::Status CpuKernel::Run(Job& job) {
     runner.Run({job.next, job.next + count});
     job.result = runner.result();
     job.next += count;
-  } while (job.should_continue() && !plan.is_overdue());
-  return absl::OkStatus();
+  } while (!safepoints.has_failed() && job.should_continue());
+  return safepoints.status();
 }
 
 }  // namespace sunda

@@ -1,0 +1,50 @@
+// A kernel's stack frame, and how a kernel calls C from the middle of its code.
+//
+// The register allocator knows of no calls. Those that a kernel makes are rare and out of line, so
+// they save every register.
+
+#ifndef SUNDA_BACKENDS_AMD64_FRAME_H_
+#define SUNDA_BACKENDS_AMD64_FRAME_H_
+
+#include <cstdint>
+
+#include "backends/amd64/assembler.h"
+#include "backends/amd64/encoder.h"
+#include "backends/amd64/machine_function.h"
+
+namespace sunda::amd64 {
+
+inline constexpr Operand kStack = Operand::General(kRsp);
+inline constexpr Operand kCountdown = Operand::General(kRcx);  // See Poller.
+
+// Offsets from the stack pointer, which is aligned to a vector. The ScratchArea comes first, and
+// the caller's stack pointer follows the spill slots.
+struct Frame {
+  static constexpr int32_t kPoller = ScratchArea::kBytes;
+  static constexpr int32_t kSavedCountdown = kPoller + 8;
+  static constexpr int32_t kSpills = kPoller + kVectorBytes;
+};
+
+// Offsets from the stack pointer while registers are saved.
+struct SavedRegisters {
+  static constexpr int32_t kVectors = 0;
+  static constexpr int32_t kGenerals = 16 * kVectorBytes;
+  // Past padding and the return address: where the stack pointer was in the kernel.
+  static constexpr int32_t kFrame = kGenerals + 16 * 8 + kVectorBytes;
+};
+
+// These enclose the body of a routine that the kernel reaches by Assembler::Call. The body finds
+// the general registers and the lower halves of the vector ones unchanged, and may call C. The
+// flags are not kept.
+void EmitSaveRegisters(Assembler& out);
+void EmitRestoreRegisters(Assembler& out);
+
+// The routine that calls Poller::poll, for the site in edx. It reloads kCountdown, and returns with
+// the flags of comparing that with zero.
+void EmitPollRoutine(Assembler& out);
+// Where a register or a spill slot is, in the `frame` that Poller::poll gets.
+uint32_t OffsetAtPoll(const Operand& location);
+
+}  // namespace sunda::amd64
+
+#endif  // SUNDA_BACKENDS_AMD64_FRAME_H_
