@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Installs the packages of conda_packages.txt in a folder, unless it already has them.
+# usage: install_conda_packages.sh FOLDER [LIST]
+# Installs the packages of the list, or of conda_packages.txt, unless the folder already has them.
 set -euo pipefail
 folder=$1
-list=$(dirname "$0")/conda_packages.txt
+list=${2:-$(dirname "$0")/conda_packages.txt}
 
 if cmp --silent "$list" "$folder/packages.txt"; then exit; fi
 if ! command -v micromamba >/dev/null; then
-  echo "dev: there is no micromamba, so the peers that need a program of $list are left out" >&2
+  echo "dev: there is no micromamba, so what needs a program of $list is left out" >&2
   exit
 fi
 

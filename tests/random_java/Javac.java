@@ -28,13 +28,8 @@ import javax.tools.ToolProvider;
 
 /** Compiles many tests at once into one jar, inside this process. */
 final class Javac {
-  /** The classes of tests/java that a test builds on. */
-  private static final Path SUITE = Path.of("tests/java/suite.jar").toAbsolutePath();
-
-  private static final List<String> OPTIONS = List.of("-g", "-Xlint:all", "-proc:none",
-      "-Xmaxerrs", "100000", "-Xmaxwarns", "100000", "-XDshould-stop.ifError=FLOW",
-      "--class-path", SUITE.toString());
-
+  private final Path library;
+  private final List<String> options;
   private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
   private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
   private final JavaFileManager files =
@@ -50,6 +45,13 @@ final class Javac {
           };
         }
       };
+
+  /** {@code library} is the jar that the tests build on. */
+  Javac(Path library) {
+    this.library = library.toAbsolutePath();
+    options = List.of("-g", "-Xlint:all", "-proc:none", "-Xmaxerrs", "100000", "-Xmaxwarns", "100000",
+        "-XDshould-stop.ifError=FLOW", "--class-path", this.library.toString());
+  }
 
   private static final class Source extends SimpleJavaFileObject {
     final String className;
@@ -92,7 +94,7 @@ final class Javac {
       List<Source> left = sources.keySet().stream().filter(name -> !rejected.containsKey(name))
           .map(name -> new Source(name, sources.get(name))).toList();
       StringWriter crash = new StringWriter();
-      JavacTask task = (JavacTask) compiler.getTask(crash, files, diagnostics, OPTIONS, null, left);
+      JavacTask task = (JavacTask) compiler.getTask(crash, files, diagnostics, options, null, left);
       Progress progress = new Progress();
       task.setTaskListener(progress);
       if (!task.call() && diagnostics.getDiagnostics().isEmpty()) {
@@ -110,7 +112,7 @@ final class Javac {
   private void write(Path jar) throws IOException {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, SUITE.toUri().toString());
+    manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, library.toUri().toString());
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
       out.setLevel(0);
       for (Map.Entry<String, ByteArrayOutputStream> each : classes.entrySet()) {

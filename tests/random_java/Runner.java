@@ -68,7 +68,7 @@ final class Runner implements AutoCloseable {
   private static final Pattern ITEMS =
       Pattern.compile("(\\d+) of (\\d+) items finished on the host;.*: ([\\d ]+)");
 
-  private final Javac javac = new Javac();
+  private final Javac javac = new Javac(Path.of("tests/java/suite.jar"));
   private final Path folder = Files.createTempDirectory("random_java");
   private final Path jar = folder.resolve("tests.jar");
   private final Path log = folder.resolve("log");
