@@ -8,6 +8,7 @@
 
 #include "base/check.h"
 #include "embed/java/jni_access.h"
+#include "embed/java/link_errors.h"
 #include "embed/java/pinning.h"
 #include "embed/java/substitutions.h"
 #include "frontends/jvm/null_message.h"
@@ -203,6 +204,13 @@ Completion JavaHost::Call(const Method& method, std::span<const Value> arguments
 
 Completion JavaHost::CallVirtual(const Method& method, std::span<const Value> arguments) {
   const JavaMethod& java = AsJava(method);
+  if (java.role == JavaMethod::kItself) {
+    const JavaClass& receiver = symbols_.ClassOfObject(ObjectOf(arguments[0]));
+    if (program_.Dispatch(java, receiver) == nullptr) {
+      ThrowIfNoImplementation(symbols_, java, receiver, arguments);
+      if (const Completion failed = Complete(); failed.threw()) return failed;
+    }
+  }
   return Complete(CallMethod(jvm_.env(), java, arguments, java.role != JavaMethod::kSelector));
 }
 
@@ -238,7 +246,9 @@ Completion JavaHost::Initialize(const Class& type) {
 
 Completion JavaHost::New(const Class& type) {
   return Using(AsJava(type), [&](const LocalFrame& frame) {
-    return HandleOf(frame.env(), frame->AllocObject(AsJava(type).ref));
+    jobject object = frame->AllocObject(AsJava(type).ref);
+    if (object == nullptr) jvm_.Call("Throwables.throwAsNewWould", TakeException(frame.env()));
+    return HandleOf(frame.env(), object);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/check.h"
+#include "embed/java/link_errors.h"
 #include "embed/java/method_selection.h"
 #include "frontends/jvm/descriptor.h"
 
@@ -123,15 +124,19 @@ const JavaField* Linker::ResolveField(PoolEntry entry, Use use) {
   return Remembered<JavaField>(entry, static_cast<int>(use), [&]() -> const JavaField* {
     const JavaClass* owner = LinkedOwner(entry);
     if (owner == nullptr) return nullptr;
-    const jvm::MemberRef ref = entry.pool().Member(entry.index);
-    for (const JavaClass* type : symbols_.SupertypesOf(*owner)) {
-      if (const JavaField* field = symbols_.MembersOf(*type)->FindField(ref.name, ref.descriptor)) {
-        const bool fits = field->is_static == (use == Use::kGetStatic);
-        return fits && MayAccess(entry.from(), *field) ? field : nullptr;
-      }
-    }
-    return nullptr;
+    const JavaField* field = LookUpField(*owner, entry.pool().Member(entry.index));
+    const bool fits = field != nullptr && field->is_static == (use == Use::kGetStatic);
+    return fits && MayAccess(entry.from(), *field) ? field : nullptr;
   });
+}
+
+const JavaField* Linker::LookUpField(const JavaClass& owner, const jvm::MemberRef& ref) {
+  for (const JavaClass* type : symbols_.SupertypesOf(owner)) {
+    if (const JavaField* field = symbols_.MembersOf(*type)->FindField(ref.name, ref.descriptor)) {
+      return field;
+    }
+  }
+  return nullptr;
 }
 
 // The class and its superclasses come first, then the most specific of their interfaces.
@@ -197,12 +202,24 @@ const JavaMethod& Linker::NewFailure(PoolEntry entry, Use use) {
   return method;
 }
 
+// Those that making a method handle for the member would not throw, or not in the JVM's words.
+void Linker::ThrowOwnErrors(PoolEntry member, Use use) {
+  const JavaClass* owner = LinkedOwner(member);
+  if (owner == nullptr) return;
+  if (member.pool().tag(member.index) != Tag::kField) {
+    ThrowIfWrongKindOfOwner(jvm_, member, use, *owner);
+  } else if (const JavaField* field = LookUpField(*owner, member.pool().Member(member.index))) {
+    ThrowIfUnusable(jvm_, *field, *owner, member.from(), use);
+  }
+}
+
 jobject Linker::TargetOf(const JavaMethod& stand_in) {
   if (const jobject* known = stand_in.target.get()) return *known;
   const LocalFrame frame(jvm_.env());
   const PoolEntry entry = stand_in.site;
   const Tag tag = entry.pool().tag(entry.index);
   const bool is_member = tag == Tag::kField || tag == Tag::kMethod || tag == Tag::kInterfaceMethod;
+  if (is_member && stand_in.fails) ThrowOwnErrors(entry, stand_in.use);
   jobject target =
       is_member ? LoadHandle(entry, static_cast<int>(stand_in.use)) : LoadConstant(entry);
   if (stand_in.fails) {

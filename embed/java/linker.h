@@ -47,6 +47,8 @@ class Linker {
   void ClearError(const LocalFrame& frame);
   const JavaClass* LinkedOwner(PoolEntry member);
   bool MayAccess(const JavaClass& from, const Member& member);
+  const JavaField* LookUpField(const JavaClass& owner, const jvm::MemberRef& ref);
+  void ThrowOwnErrors(PoolEntry member, Use use);
   const JavaMethod* LookUpMethod(const JavaClass& owner, const jvm::MemberRef& ref);
   JavaMethod& NewStandIn(PoolEntry entry, Use use, std::string_view descriptor);
 

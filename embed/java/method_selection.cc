@@ -12,9 +12,11 @@ const JavaMethod* Overridable(SymbolTable& symbols, const JavaClass& type, std::
   return method != nullptr && !method->Has(jvm::kAccPrivate | jvm::kAccStatic) ? method : nullptr;
 }
 
-// The last override on the way down to the receiver's class. A method that is private to another
-// package is overridden all the same by overriding one of its overrides.
-const JavaMethod* SelectFromClasses(SymbolTable& symbols, const JavaMethod& resolved,
+}  // namespace
+
+// A method that is private to another package is overridden all the same by overriding one of its
+// overrides.
+const JavaMethod& SelectFromClasses(SymbolTable& symbols, const JavaMethod& resolved,
                                     const JavaClass& receiver) {
   std::vector<const JavaMethod*> candidates;
   for (const JavaClass* type = &receiver; type != nullptr && type != resolved.holder;
@@ -31,10 +33,8 @@ const JavaMethod* SelectFromClasses(SymbolTable& symbols, const JavaMethod& reso
     };
     if (std::ranges::any_of(overridden, is_visible)) overridden.push_back(candidates[i]);
   }
-  return overridden.back();
+  return *overridden.back();
 }
-
-}  // namespace
 
 std::vector<const JavaMethod*> MostSpecificMethods(SymbolTable& symbols, const JavaClass& type,
                                                    std::string_view name,
@@ -71,7 +71,7 @@ const JavaMethod* SelectMethod(SymbolTable& symbols, const JavaMethod& resolved,
   }
   if (resolved.Has(jvm::kAccPrivate)) return &resolved;
 
-  const JavaMethod* selected = SelectFromClasses(symbols, resolved, receiver);
+  const JavaMethod* selected = &SelectFromClasses(symbols, resolved, receiver);
   if (selected->holder->is_interface) {
     return OnlyDefault(
         MostSpecificMethods(symbols, receiver, resolved.simple_name, resolved.descriptor));

@@ -16,6 +16,10 @@ namespace sunda::java {
 const JavaMethod* SelectMethod(SymbolTable& symbols, const JavaMethod& resolved,
                                const JavaClass& receiver);
 
+// The last override on the way down to a linked class, or else `resolved`. It may be abstract.
+const JavaMethod& SelectFromClasses(SymbolTable& symbols, const JavaMethod& resolved,
+                                    const JavaClass& receiver);
+
 // The methods of a linked class's interfaces that no other of them overrides.
 std::vector<const JavaMethod*> MostSpecificMethods(SymbolTable& symbols, const JavaClass& type,
                                                    std::string_view name,

@@ -24,8 +24,8 @@ final class Linker {
         || isPublic && type.getModule().isExported(type.getPackageName(), from.getModule())) {
       return type;
     }
-    throw new IllegalAccessError(
-        "failed to access class " + type.getName() + " from class " + from.getName());
+    String names = type.getName() + " from class " + from.getName();
+    throw new IllegalAccessError("failed to access class " + names + Throwables.homes(type, from));
   }
 
   static ClassLoader platformLoader() {
@@ -51,12 +51,26 @@ final class Linker {
 
   /** Throws unless {@code from} may use a member of {@code holder} that is not public. */
   static void checkAccess(Class<?> from, Class<?> holder, int modifiers) {
-    boolean allowed =
+    if (!mayAccess(from, holder, modifiers)) throw new IllegalAccessError();
+  }
+
+  /** The same, with the JVM's message for a field. */
+  static void checkFieldAccess(Class<?> from, Class<?> holder, int modifiers, String name) {
+    if (mayAccess(from, holder, modifiers)) return;
+    String access =
         Modifier.isPrivate(modifiers)
-            ? holder.isNestmateOf(from)
-            : samePackage(holder, from)
-                || Modifier.isProtected(modifiers) && holder.isAssignableFrom(from);
-    if (!allowed) throw new IllegalAccessError();
+            ? "private "
+            : Modifier.isProtected(modifiers) ? "protected " : "";
+    String field = access + "field " + holder.getName() + "." + name;
+    throw new IllegalAccessError(
+        "class " + from.getName() + " tried to access " + field + Throwables.homes(from, holder));
+  }
+
+  private static boolean mayAccess(Class<?> from, Class<?> holder, int modifiers) {
+    return Modifier.isPrivate(modifiers)
+        ? holder.isNestmateOf(from)
+        : samePackage(holder, from)
+            || Modifier.isProtected(modifiers) && holder.isAssignableFrom(from);
   }
 
   static MethodType methodType(String descriptor, Class<?> from) {

@@ -37,12 +37,40 @@ final class Throwables {
 
   static Throwable classCast(Object object, Class<?> to) {
     Class<?> from = object.getClass();
-    String homes =
-        from.getModule() == to.getModule()
-            ? from.getName() + " and " + to.getName() + " are in " + home(to)
-            : from.getName() + " is in " + home(from) + "; " + to.getName() + " is in " + home(to);
     return new ClassCastException(
-        "class " + from.getName() + " cannot be cast to class " + to.getName() + " (" + homes + ")");
+        "class " + from.getName() + " cannot be cast to class " + to.getName() + homes(from, to));
+  }
+
+  /** How HotSpot ends a message about two classes. */
+  static String homes(Class<?> a, Class<?> b) {
+    String homes =
+        a.getModule() == b.getModule()
+            ? a.getName() + " and " + b.getName() + " are in " + home(b)
+            : a.getName() + " is in " + home(a) + "; " + b.getName() + " is in " + home(b);
+    return " (" + homes + ")";
+  }
+
+  static void throwIncompatibleChange(String message) {
+    throw new IncompatibleClassChangeError(message);
+  }
+
+  static void throwAbstractMethod(String message) {
+    throw new AbstractMethodError(message);
+  }
+
+  static void throwIllegalAccess(String message) {
+    throw new IllegalAccessError(message);
+  }
+
+  static void throwIfExplained(Throwable error) throws Throwable {
+    if (error.getMessage() != null) throw error;
+  }
+
+  /** {@code failure} is from JNI's AllocObject. */
+  static void throwAsNewWould(Throwable failure) throws Throwable {
+    throw failure instanceof InstantiationException
+        ? new InstantiationError(failure.getMessage())
+        : failure;
   }
 
   static void throwLinkageError(String message) {
@@ -66,7 +94,9 @@ final class Throwables {
     int callees = trace.size() - callers.size();
     if (callees < 0 || !trace.subList(callees, trace.size()).equals(callers)) return null;
     if (callees > 0 && isSupport(trace.get(callees - 1))) {
-      while (callees > 0 && isPlumbing(trace.get(callees - 1))) callees--;
+      // Beyond Linker.invoke and its method handle, the frames are those of the program's callee.
+      boolean isCall = trace.get(callees - 1).getMethodName().equals("invoke");
+      while (callees > 0 && isPlumbing(trace.get(callees - 1), isCall)) callees--;
     }
 
     List<StackTraceElement> frames = new ArrayList<>(trace.subList(0, callees));
@@ -98,8 +128,9 @@ final class Throwables {
   }
 
   /** Whether the frame is a support class's, or one through which it reaches the program. */
-  private static boolean isPlumbing(StackTraceElement frame) {
+  private static boolean isPlumbing(StackTraceElement frame, boolean isCall) {
     String holder = frame.getClassName();
+    if (isCall) return isSupport(frame) || frame.getMethodName().equals("invokeWithArguments");
     return isSupport(frame)
         || holder.startsWith("java.lang.invoke.")
         || holder.equals("java.lang.reflect.Array")

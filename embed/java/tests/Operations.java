@@ -2,6 +2,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
 import java.util.function.Supplier;
@@ -195,6 +196,19 @@ final class Operations {
     return total;
   }
 
+  /** Since JDK 18, a method handle enters Class.forName past its first overload. */
+  static String methodsInTraceOfForName() {
+    try {
+      return Class.forName("no.Such").getName();
+    } catch (ClassNotFoundException e) {
+      return Arrays.stream(e.getStackTrace())
+          .map(StackTraceElement::getMethodName)
+          .distinct()
+          .toList()
+          .toString();
+    }
+  }
+
   static String unusedBrokenLinks() {
     return Library.kept() > 0 ? "fine" : "" + new Gone() + Library.removed() + Library.hidden;
   }
@@ -249,25 +263,17 @@ final class Operations {
     return Integer.parseInt("x");
   }
 
+  static Object throwsInsideReflection() {
+    return java.lang.reflect.Array.get(new int[0], 1);
+  }
+
+  static Object throwsInsideLookup() throws ReflectiveOperationException {
+    return MethodHandles.lookup().findGetter(Point.class, "z", int.class);
+  }
+
   static int throwsInsideLambda() {
     IntBinaryOperator quotient = (x, y) -> divide(x, y);
     return quotient.applyAsInt(1, 0);
-  }
-
-  static int throwsNoSuchMethod() {
-    return Library.removed();
-  }
-
-  static int throwsNoSuchField() {
-    return Library.removedField;
-  }
-
-  static int throwsIncompatibleChange() {
-    return Library.nowInstance();
-  }
-
-  static int throwsIllegalAccess() {
-    return Library.nowPrivate();
   }
 
   private static int divide(int a, int b) {
