@@ -14,7 +14,7 @@ bool FaultPlan::Set(std::string_view key, const std::string& value) {
   }
   const std::pair<std::string_view, int64_t*> numbers[] = {
       {"call", &failing_call_},   {"error", &error_},    {"lasting", &lasting_},
-      {"memory", &memory_bytes_}, {"ptx", &newest_ptx_},
+      {"memory", &memory_bytes_}, {"ptx", &newest_ptx_}, {"delay", &delay_},
   };
   for (const auto& [name, number] : numbers) {
     if (name != key) continue;
@@ -51,7 +51,7 @@ FaultPlan FaultPlan::FromEnvironment(const char* variable, int invalid) {
   }
   std::fprintf(stderr,
                "%s='%s' is no plan: it takes call=N with error=CODE, function=NAME, lasting=1, "
-               "memory=BYTES and ptx=VERSION\n",
+               "memory=BYTES, ptx=VERSION and delay=MILLISECONDS\n",
                variable, text);
   FaultPlan refusal;
   refusal.failing_call_ = refusal.lasting_ = 1;

@@ -5,10 +5,12 @@
 //   lasting=1                    and the device is then lost for good
 //   memory=65536                 the device has only so many bytes
 //   ptx=60                       the driver knows PTX up to 6.0
+//   delay=500                    the driver takes 500 ms to start
 
 #ifndef SUNDA_SIMULATORS_FAULT_PLAN_H_
 #define SUNDA_SIMULATORS_FAULT_PLAN_H_
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +35,7 @@ class FaultPlan {
   int loss() const { return failed_function_ != nullptr && lasting_ != 0 ? error() : 0; }
   int64_t memory_bytes() const { return memory_bytes_; }
   int64_t newest_ptx() const { return newest_ptx_; }
+  std::chrono::milliseconds start_delay() const { return std::chrono::milliseconds(delay_); }
 
  private:
   bool Set(std::string_view key, const std::string& value);
@@ -44,6 +47,7 @@ class FaultPlan {
   std::string function_;
   int64_t memory_bytes_ = INT64_MAX;
   int64_t newest_ptx_ = INT64_MAX;
+  int64_t delay_ = 0;
   const char* variable_ = nullptr;  // If it came from one.
 
   int64_t calls_ = 0;

@@ -1,6 +1,7 @@
 // The Driver API: initialization, error names, and what the device is.
 
 #include <cstdio>
+#include <thread>
 
 #include "simulators/cuda/device_limits.h"
 #include "simulators/cuda/driver.h"
@@ -35,6 +36,7 @@ extern "C" {
 CUresult cuInit(unsigned flags) {
   return WithPlan([&](Driver& driver) {
     if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+    if (!driver.initialized) std::this_thread::sleep_for(driver.faults.start_delay());
     driver.initialized = true;
     return driver.loss;
   });

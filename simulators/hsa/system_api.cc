@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <thread>
 #include <utility>
 
 #include "base/external_tool.h"
@@ -65,6 +66,7 @@ hsa_status_t hsa_init() {
   if (const hsa_status_t failure = PlannedFailure(__func__)) return failure;
   Runtime& runtime = Runtime::Get();
   const std::lock_guard lock(runtime.mutex);
+  if (runtime.usage.references == 0) std::this_thread::sleep_for(runtime.faults.start_delay());
   ++runtime.usage.references;
   return HSA_STATUS_SUCCESS;
 }
