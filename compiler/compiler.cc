@@ -15,6 +15,7 @@
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
 #include "backends/ptx/unrolled_loops.h"
+#include "base/float_mode.h"
 #include "base/status.h"
 #include "compiler/single_phases.h"
 #include "compiler/trace.h"
@@ -341,6 +342,7 @@ absl::Status CheckDimensions(const Method& method, int dimensions) {
 
 absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
                                           const Target& target, const CompileOptions& options) {
+  const StandardFloatMode mode;
   SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
   if (!options.observer) return RunPipelines(program, method, target, options, nullptr);
 
@@ -355,6 +357,7 @@ absl::StatusOr<StructuredGraph> RunPhases(Program& program, const Method& method
                                           const StructuredGraph* compiled,
                                           std::span<const std::string> names, const Target& target,
                                           const CompileOptions& options) {
+  const StandardFloatMode mode;
   SUNDA_RETURN_IF_ERROR(CheckOptions(method, options));
   if (compiled == nullptr && !names.empty() && names.front() == kInline) names = names.subspan(1);
   std::vector<Phase> phases;

@@ -106,6 +106,9 @@ class Host : public HeapView {
   // Whether a callee that has a body should go to Call or CallVirtual all the same, and not be
   // interpreted. What happens in it then never gets into a Profile.
   virtual bool PrefersToRun(const Method& /*callee*/) { return false; }
+  // Whether they can run that callee, though it has a body. They then get the calls for which the
+  // interpreter has no more frames, so recursion goes as deep as the host's own stack allows.
+  virtual bool CanRun(const Method& /*callee*/) { return false; }
   virtual Completion Call(const Method& method, std::span<const Value> arguments) = 0;
   virtual Completion CallVirtual(const Method& method, std::span<const Value> arguments) = 0;
 

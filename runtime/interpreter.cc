@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/float_mode.h"
 #include "graph/evaluate.h"
 #include "graph/profile.h"
 #include "graph/signature.h"
@@ -49,7 +50,10 @@ void Interpreter::FillProfile(Profile& profile, Runs runs) {
 
 Completion Interpreter::Run(const Method& method, std::span<const Value> arguments) {
   const StructuredGraph* body = BodyOf(method);
-  if (body == nullptr) return host_->Call(method, arguments);
+  if (body == nullptr) {
+    const HostFloatMode mode;
+    return host_->Call(method, arguments);
+  }
   PushProfiled(*body, arguments);
   return Finish();
 }
@@ -158,6 +162,7 @@ void Interpreter::NoteThrow() {
 
 // Until the outermost frame has ended, or the steps have run out.
 void Interpreter::Execute() {
+  const StandardFloatMode mode;
   handle_limit_ = kMinHandleLimit;
   while (!frames_.empty() && steps_left_ > 0) {
     if (handles_.size() >= handle_limit_) ReleaseUnusedHandles();
@@ -331,15 +336,18 @@ void Interpreter::Call(const Node& node) {
     Complete(node, {node.type == Type::kRef ? host_->Duplicate(operands_[0]) : Value()});
     return;
   }
-  const StructuredGraph* body =
-      callee == nullptr || host_->PrefersToRun(*callee) ? nullptr : BodyOf(*callee);
+  const bool is_full = frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues;
+  const bool is_for_host =
+      callee == nullptr || host_->PrefersToRun(*callee) || (is_full && host_->CanRun(*callee));
+  const StructuredGraph* body = is_for_host ? nullptr : BodyOf(*callee);
   if (body == nullptr) {
+    const HostFloatMode mode;
     const Completion completion = is_virtual ? host_->CallVirtual(node.method(), operands_)
                                              : host_->Call(node.method(), operands_);
     if (callee != nullptr && callee->records_stack_trace)
       host_->AttachFrames(operands_[0], Trace());
     Complete(node, completion);
-  } else if (frames_.size() >= kMaxFrames || StackTop() >= kMaxStackValues) {
+  } else if (is_full) {
     RaiseTrap({Trap::kStackOverflow}, {});
   } else {
     PushProfiled(*body, operands_);
@@ -356,6 +364,7 @@ Completion Interpreter::AskHost(const Node& node) {
 
 Completion Interpreter::Initialize(const Class& type) {
   if (program_.IsInitialized(type)) return {};
+  const HostFloatMode mode;
   const Completion completion = host_->Initialize(type);
   if (!is_rehearsing_ && !program_.IsInitialized(type)) ++unfinished_initializations_;
   return completion;

@@ -2,9 +2,10 @@
 // and the rest of work items that left a kernel.
 //
 // Frames are on a stack of its own, so a program's recursion costs no native stack; past the limits
-// below a call throws Trap::kStackOverflow. A snippet op runs as a call of the snippet's general
-// form. The handles that the host returns are listed, and those that no frame holds any more are
-// released whenever the list has grown enough to pay for a scan of the stack.
+// below a call goes to the host if that can run it, and else throws Trap::kStackOverflow. A snippet
+// op runs as a call of the snippet's general form. The handles that the host returns are listed,
+// and those that no frame holds any more are released whenever the list has grown enough to pay for
+// a scan of the stack.
 //
 // A CallVirtual is interpreted if Program::Dispatch knows its target, so that profiles and stack
 // traces reach into it.

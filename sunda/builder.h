@@ -106,7 +106,7 @@ class FunctionBuilder {
   Expr Null(ValueType type);
   Expr I32(int32_t value) { return Integer(kI32, value); }
   Expr I64(int64_t value) { return Integer(kI64, value); }
-  Expr F32(float value) { return Float(kF32, value); }
+  Expr F32(float value);
   Expr F64(double value) { return Float(kF64, value); }
 
   // Apply an operator. Nothing is converted implicitly.

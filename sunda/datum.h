@@ -67,6 +67,7 @@ class Datum {
   template <Scalar T>
   std::optional<T> As() const {
     if (type_ != kTypeOf<T>) return std::nullopt;
+    if constexpr (std::is_same_v<T, float>) return value_.f32();
     return std::is_floating_point_v<T> ? static_cast<T>(real()) : static_cast<T>(integer());
   }
   // The value of a bool or any integer, and of any float; zero for the other types.

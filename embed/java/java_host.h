@@ -46,6 +46,7 @@ class JavaHost : public Host {
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 
   bool PrefersToRun(const Method& callee) override;
+  bool CanRun(const Method& callee) override { return callee.owner != nullptr; }
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Completion CallVirtual(const Method& method, std::span<const Value> arguments) override;
 

@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "base/float_mode.h"
 
 namespace sunda::text {
 namespace {
@@ -48,6 +49,7 @@ std::optional<Value> ParseInteger(std::string_view word, Type type) {
 template <typename Float>
 std::optional<Value> ParseFloat(std::string_view word, Value (*make)(Float),
                                 Float (Value::*get)() const) {
+  const StandardFloatMode mode;
   if (Consume(word, kNanBits)) {
     const Value value{ParseAll<uint64_t>(word, 16).value_or(0)};
     if (!std::isnan((value.*get)()) || make((value.*get)()) != value) return std::nullopt;
@@ -62,6 +64,7 @@ std::optional<Value> ParseFloat(std::string_view word, Value (*make)(Float),
 
 template <typename Float>
 std::string PrintFloat(Float number, Value value, Value (*make)(Float)) {
+  const StandardFloatMode mode;
   if (std::isnan(number) && value != make(std::numeric_limits<Float>::quiet_NaN())) {
     return absl::StrFormat("%s%x", kNanBits, value.bits);
   }

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "base/check.h"
 #include "base/status.h"
 #include "runtime/cpu/cpu_kernel.h"
+#include "runtime/cpu/cpu_quota.h"
 
 namespace sunda {
 namespace {
@@ -54,7 +56,9 @@ class CpuDevice final : public Device {
 
 int AvailableCpuCount() {
   cpu_set_t mask[8192 / CPU_SETSIZE];  // Linux has at most 8192 processors.
-  return sched_getaffinity(0, sizeof(mask), mask) == 0 ? CPU_COUNT_S(sizeof(mask), mask) : 1;
+  const int count =
+      sched_getaffinity(0, sizeof(mask), mask) == 0 ? CPU_COUNT_S(sizeof(mask), mask) : 1;
+  return std::min(count, CpuQuota().value_or(count));
 }
 
 absl::StatusOr<std::shared_ptr<Device>> OpenCpuDevice(int threads) {

@@ -10,7 +10,7 @@
 
 namespace sunda {
 
-// The processors in the calling thread's affinity mask.
+// The processors in the calling thread's affinity mask, or fewer if the process has a quota.
 int AvailableCpuCount();
 
 // `threads` is at least 1, and counts the caller of a launch.

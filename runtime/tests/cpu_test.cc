@@ -1,5 +1,7 @@
 // The thread pool, and what a launch on the CPU costs.
 
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -77,6 +79,31 @@ TEST(ThreadPoolTest, ASecondCallerGetsHelpOnceTheFirstIsDone) {
   EXPECT_EQ(second.arrived, 0);
   waiting.GrowTo(2);
   second.Wait();
+}
+
+TEST(ThreadPoolTest, AForkedChildHasWorkersOfItsOwn) {
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "ThreadSanitizer cannot start threads after a fork";
+#endif
+#endif
+  auto pool = std::make_unique<ThreadPool>(2);
+  Meeting in_parent(2);
+  ThreadPool::Crew holder(*pool, in_parent);
+  holder.GrowTo(2);
+  in_parent.Wait();
+  const auto in_child = [&] {
+    alarm(20);
+    Meeting meeting(2);
+    {
+      ThreadPool::Crew crew(*pool, meeting);
+      crew.GrowTo(2);
+      meeting.Wait();
+    }
+    pool.reset();
+    _exit(meeting.left);
+  };
+  EXPECT_EXIT(in_child(), testing::ExitedWithCode(2), "");
 }
 
 int ThreadCount() {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/float_mode.h"
 #include "base/status.h"
 #include "sunda/impl/builder_state.h"
 #include "sunda/impl/module_tables.h"
@@ -149,9 +150,11 @@ Expr FunctionBuilder::Integer(ValueType type, int64_t value) {
 
 Expr FunctionBuilder::Float(ValueType type, double value) {
   if (!type.is_float()) state_->Misuse("a Float cannot be " + type.ToString());
-  const Value rounded = type == kF32 ? Value::F32(static_cast<float>(value)) : Value::F64(value);
+  const Value rounded = type == kF32 ? Value::F32(ToFloat(value)) : Value::F64(value);
   return state_->Give({state_->draft.Constant(NodeType(type), rounded), type});
 }
+
+Expr FunctionBuilder::F32(float value) { return Float(kF32, ToDouble(value)); }
 
 Expr FunctionBuilder::Null(ValueType type) {
   if (!type.is_reference()) state_->Misuse("a Null cannot be " + type.ToString());

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/float_mode.h"
 #include "base/status.h"
 #include "sunda/impl/buffer_memory.h"
 #include "sunda/impl/heap_host.h"
@@ -60,7 +61,7 @@ Datum Datum::Integer(ValueType type, int64_t value) {
 }
 
 Datum Datum::Float(ValueType type, double value) {
-  if (type == kF32) return static_cast<float>(value);
+  if (type == kF32) return ToFloat(value);
   return type == kF64 ? Datum(value) : Datum();
 }
 
@@ -86,7 +87,7 @@ int64_t Datum::integer() const {
 }
 
 double Datum::real() const {
-  return type_ == kF32 ? value_.f32() : type_ == kF64 ? value_.f64() : 0;
+  return type_ == kF32 ? ToDouble(value_.f32()) : type_ == kF64 ? value_.f64() : 0;
 }
 
 Heap::Heap(Module& module) : host_(std::make_shared<HeapHost>(module)) {}

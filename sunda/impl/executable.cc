@@ -5,6 +5,7 @@
 
 #include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
+#include "base/float_mode.h"
 #include "base/status.h"
 #include "runtime/external_method.h"
 #include "runtime/reduction.h"
@@ -101,6 +102,7 @@ struct Executable::State {
 
 absl::StatusOr<Result> Executable::State::RunIn(HeapHost& host, std::span<const Datum> arguments,
                                                 Extent extent) const {
+  const StandardFloatMode mode;
   HeapHost::Turn turn(host, &kernel().device());
   absl::FixedArray<Value> values(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -182,6 +184,7 @@ absl::StatusOr<Result> Executable::Run(std::span<const Datum> arguments, Range r
 
 absl::StatusOr<Value> Executable::CallWithScalars(std::span<const Value> arguments) const {
   if (state_->dimensions != 0) return NeedsRange(state_->function);
+  const StandardFloatMode mode;
   const SpareHeap heap(state_->spare_heaps, *state_->function.module);
   HeapHost::Turn turn(*heap, &state_->method->device());
   const absl::StatusOr<Outcome> outcome = state_->method->Call(*heap, arguments);

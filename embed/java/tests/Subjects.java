@@ -60,6 +60,10 @@ final class Subjects {
     return endless(depth + 1) + 1;
   }
 
+  static int depth(int n) {
+    return n == 0 ? 0 : 1 + depth(n - 1);
+  }
+
   static int overloaded(int x) {
     return x;
   }

@@ -1,7 +1,9 @@
 #include <alloca.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <functional>
+#include <iterator>
 #include <string>
 #include <thread>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "embed/java/tests/fixture.h"
 #include "gmock/gmock.h"
+#include "runtime/interpreter.h"
 
 namespace sunda::java {
 namespace {
@@ -37,6 +40,7 @@ class HostTest : public JavaTest {
  protected:
   static std::vector<std::string> Operations() {
     std::vector<std::string> names = java().ListMethods("Operations").value();
+    std::ranges::copy(java().ListMethods("Linkage").value(), std::back_inserter(names));
     std::erase_if(names, [](const std::string& name) { return !absl::StrContains(name, "()"); });
     return names;
   }
@@ -83,6 +87,11 @@ TEST_F(HostTest, TraceDoesNotGrowWhenOneExceptionIsThrownAgain) {
 TEST_F(HostTest, EndlessRecursionOverflowsTheStack) {
   EXPECT_THAT(Interpret(Entry("Subjects.endless"), {Value::I32(0)}).exception.value().trace,
               StartsWith("java.lang.StackOverflowError\n\tat Subjects.endless("));
+}
+
+TEST_F(HostTest, RecursionGoesOnInTheJvmPastTheInterpretersFrames) {
+  const Value depth = Value::I32(Interpreter::kMaxFrames + 1000);
+  EXPECT_EQ(Interpret(Entry("Subjects.depth"), {depth}).result.value, depth);
 }
 
 TEST_F(HostTest, PinningKeepsAnotherThreadsWrites) {
