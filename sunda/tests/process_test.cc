@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "sunda/core.h"
 #include "sunda/tests/support.h"
 
 namespace sunda {
@@ -65,6 +66,22 @@ TEST(ProcessTest, TheHostsFloatModeChangesNoResultAndIsKept) {
       _mm_setcsr(kStandardMode);
       EXPECT_TRUE(bits == expected) << device->name() << " in mode " << std::hex << mode;
     }
+  }
+}
+
+TEST(ProcessTest, TheHostsFloatModeChangesNoText) {
+  const auto reprint = [] {
+    constexpr std::string_view kText =
+        "func f() -> f64 {\n a = Add 0.3, 0.7\n b = Add a, 1e-310\n Return b\n}\n";
+    const auto program = TextProgram::Parse(kText, "f.sir").value();
+    return PrintText(*program, *program->Find("f").value());
+  };
+  const std::string expected = reprint();
+  for (const unsigned mode : kModes) {
+    _mm_setcsr(mode);
+    const std::string text = reprint();
+    _mm_setcsr(kStandardMode);
+    EXPECT_EQ(text, expected);
   }
 }
 

@@ -106,6 +106,15 @@ final class Operations {
     return fields;
   }
 
+  static void resetStatics() {
+    Fields.b = 1;
+    Fields.o = null;
+  }
+
+  static String statics() {
+    return Fields.b + " " + (Fields.o == null);
+  }
+
   static Object nestedArrays() {
     return new Object[] {new int[2][3], new String[2][], new long[1][2][]};
   }

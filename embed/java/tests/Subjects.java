@@ -60,6 +60,19 @@ final class Subjects {
     return endless(depth + 1) + 1;
   }
 
+  static int reject(int code) {
+    throw new IllegalArgumentException("rejected");
+  }
+
+  static void tolerates(int[] out) {
+    try {
+      reject(++out[0]);
+    } catch (IllegalArgumentException e) {
+      out[0] = e.getMessage().length();
+      System.err.println(e);
+    }
+  }
+
   static int depth(int n) {
     return n == 0 ? 0 : 1 + depth(n - 1);
   }

@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "embed/java/tests/fixture.h"
 #include "gmock/gmock.h"
+#include "graph/profile.h"
 #include "runtime/interpreter.h"
 
 namespace sunda::java {
@@ -92,6 +93,33 @@ TEST_F(HostTest, EndlessRecursionOverflowsTheStack) {
 TEST_F(HostTest, RecursionGoesOnInTheJvmPastTheInterpretersFrames) {
   const Value depth = Value::I32(Interpreter::kMaxFrames + 1000);
   EXPECT_EQ(Interpret(Entry("Subjects.depth"), {depth}).result.value, depth);
+}
+
+TEST_F(HostTest, RehearsalGetsThroughAConstructorToItsThrow) {
+  Profile profile;
+  Interpreter interpreter(java().program(), host());
+  interpreter.FillProfile(profile, Interpreter::Runs::kUntypical);
+  const Value out = Ints({3});
+  for (uint64_t i = 0; i < Profile::kFrequentThrows; ++i) {
+    EXPECT_FALSE(interpreter.Rehearse(Entry("Subjects.tolerates"), {{out}}, 10'000));
+  }
+  EXPECT_THAT(java().ReadArray<int32_t>(out), ElementsAre(3));
+  const StructuredGraph* reject = java().program().Body(Entry("Subjects.reject")).value();
+  EXPECT_TRUE(profile.ThrowsOften({reject, reject->node_count() - 1}));
+}
+
+TEST_F(HostTest, RehearsingEveryOperationChangesNoStaticField) {
+  Profile profile;
+  Interpreter interpreter(java().program(), host());
+  interpreter.FillProfile(profile, Interpreter::Runs::kTypical);
+  const Method& statics = Entry("Operations.statics");
+  RunOnJvm(Entry("Operations.resetStatics"));
+  const Snapshot before = RunOnJvm(statics);
+  int ended = 0;
+  for (const std::string& name : Operations())
+    ended += interpreter.Rehearse(Entry(name), {}, 10'000);
+  EXPECT_GT(ended, 10);
+  EXPECT_EQ(FindDifference(RunOnJvm(statics), before), std::nullopt);
 }
 
 TEST_F(HostTest, PinningKeepsAnotherThreadsWrites) {
