@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -139,6 +140,11 @@ class GridRunner {
 };
 
 }  // namespace
+
+bool CoversArray(const Job& job, size_t index) {
+  return job.heap.uses()[index].writes_every_item && job.first == 0 &&
+         std::cmp_equal(job.end, job.heap.arrays()[index].length);
+}
 
 absl::Status RunGrids(Job& job, GridLauncher& launcher) {
   const uint64_t first = job.next;

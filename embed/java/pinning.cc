@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/check.h"
+#include "embed/java/gc_locker.h"
 #include "embed/java/jni_access.h"
 #include "embed/java/jvm.h"
 
@@ -12,6 +13,16 @@ namespace sunda::java {
 namespace {
 
 jarray ArrayOf(const PinnedArray& pinned) { return static_cast<jarray>(ObjectOf(pinned.array)); }
+
+bool OpenRegion(JNIEnv* env, PinnedArray& pinned) {
+  pinned.elements = env->GetPrimitiveArrayCritical(ArrayOf(pinned), nullptr);
+  return pinned.elements != nullptr;
+}
+
+void CloseRegion(JNIEnv* env, const PinnedArray& pinned) {
+  env->ReleasePrimitiveArrayCritical(ArrayOf(pinned), pinned.elements,
+                                     pinned.writes ? 0 : JNI_ABORT);
+}
 
 // The copy of an array that may be written is followed by a second, which stays as it was.
 void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
@@ -61,13 +72,16 @@ bool CanPinInPlace(JNIEnv* env) {
     if (elements != nullptr) env->ReleasePrimitiveArrayCritical(probe, elements, JNI_ABORT);
   }
   env->ExceptionClear();
-  return second != nullptr && second == first;
+  if (second == nullptr || second != first) return false;
+  TameGcLocker(env);
+  return true;
 }
 
 absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
   for (size_t i = 0; i < arrays.size(); ++i) {
-    arrays[i].elements = env->GetPrimitiveArrayCritical(ArrayOf(arrays[i]), nullptr);
-    if (arrays[i].elements == nullptr) {
+    const auto open = [&] { return OpenRegion(env, arrays[i]); };
+    const auto close = [&] { CloseRegion(env, arrays[i]); };
+    if (!(i == 0 ? OpenCriticalRegion(open, close) : open())) {
       UnpinInPlace(env, arrays.first(i));
       env->ExceptionClear();
       return absl::ResourceExhaustedError("the JVM cannot pin an array");
@@ -78,11 +92,9 @@ absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
 
 // Critical regions nest, so the last comes first.
 void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays) {
-  for (size_t i = arrays.size(); i-- > 0;) {
-    const PinnedArray& pinned = arrays[i];
-    env->ReleasePrimitiveArrayCritical(ArrayOf(pinned), pinned.elements,
-                                       pinned.writes ? 0 : JNI_ABORT);
-  }
+  if (arrays.empty()) return;
+  for (size_t i = arrays.size(); --i > 0;) CloseRegion(env, arrays[i]);
+  CloseCriticalRegion([&] { CloseRegion(env, arrays[0]); });
 }
 
 absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays) {

@@ -1,25 +1,15 @@
 #include "offload/jni/resident_host.h"
 
 #include <algorithm>
-#include <cstring>
 #include <iterator>
-#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "runtime/changes.h"
 #include "runtime/handle_table.h"
 
 namespace sunda::offload {
 namespace {
-
-absl::StatusOr<std::unique_ptr<std::byte[]>> NewBytes(size_t count) {
-  std::unique_ptr<std::byte[]> bytes(new (std::nothrow) std::byte[count]);
-  if (bytes != nullptr) return bytes;
-  return absl::ResourceExhaustedError(
-      absl::StrCat("out of host memory for a copy of ", count, " bytes"));
-}
 
 std::vector<PinnedArray> AtHome(std::span<const PinnedArray> arrays) {
   std::vector<PinnedArray> at_home;
@@ -50,34 +40,26 @@ ResidentHost::Kept* ResidentHost::Find(Value array) {
 
 // Leaves it at home if the device uses the host's memory.
 absl::Status ResidentHost::Upload(Kept& kept) {
-  const size_t bytes = kept.shape.bytes();
+  // The snapshot is on the host, since a scope's arrays may fill the device.
+  StagedBuffer buffer = StagedBuffer::WithSnapshot(/*max_host_bytes=*/SIZE_MAX);
+  buffer.Add(kept.shape);
   if (kept.memory == nullptr) {
-    SUNDA_ASSIGN_OR_RETURN(kept.memory, device_->Allocate(bytes));
+    SUNDA_ASSIGN_OR_RETURN(kept.memory, device_->Allocate(buffer.device_bytes()));
     if (kept.memory == nullptr) return absl::OkStatus();
   }
-  SUNDA_ASSIGN_OR_RETURN(std::unique_ptr<std::byte[]> copy, NewBytes(bytes));
-  PinnedArray home[] = {kept.shape};
-  SUNDA_RETURN_IF_ERROR(JavaHost::Pin(home));
-  std::memcpy(copy.get(), home[0].elements, bytes);
-  JavaHost::Unpin(home);
-  SUNDA_RETURN_IF_ERROR(kept.memory->Write({copy.get(), bytes}, 0));
-  bytes_to_device_ += bytes;
-  kept.uploaded = std::move(copy);
+  SUNDA_RETURN_IF_ERROR(buffer.Upload(shared_, [&](std::span<const std::byte> from, size_t offset) {
+    return kept.memory->Write(from, offset);
+  }));
+  bytes_to_device_ += buffer.array_bytes();
+  kept.uploaded = std::make_unique<StagedBuffer>(std::move(buffer));
   return absl::OkStatus();
 }
 
 absl::Status ResidentHost::Download(Kept& kept) {
-  const size_t bytes = kept.shape.bytes();
-  SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<std::byte[]> now, NewBytes(bytes));
-  SUNDA_RETURN_IF_ERROR(kept.memory->Read({now.get(), bytes}, 0));
-  bytes_from_device_ += bytes;
-  PinnedArray home[] = {kept.shape};
-  home[0].writes = true;
-  SUNDA_RETURN_IF_ERROR(JavaHost::Pin(home));
-  ApplyChanges(kept.uploaded.get(), now.get(), static_cast<std::byte*>(home[0].elements), bytes,
-               SizeOf(kept.shape.element), /*only_adds=*/false);
-  JavaHost::Unpin(home);
-  return absl::OkStatus();
+  bytes_from_device_ += kept.uploaded->array_bytes();
+  return kept.uploaded->WriteBack(shared_, [&](std::span<std::byte> to, size_t offset) {
+    return kept.memory->Read(to, offset);
+  });
 }
 
 void ResidentHost::Recall(Kept* kept) {

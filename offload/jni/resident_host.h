@@ -16,13 +16,15 @@
 #include "absl/status/status.h"
 #include "embed/java/java_host.h"
 #include "runtime/device.h"
+#include "runtime/staged_buffer.h"
 
 namespace sunda::offload {
 
 // For one thread.
 class ResidentHost final : public java::JavaHost {
  public:
-  // `shared` does the atomic updates, for which a host must define a class of its own.
+  // `shared` does the atomic updates, for which a host must define a class of its own. It
+  // also pins the arrays at home, to copy them.
   ResidentHost(java::JavaProgram& program, Host& shared, std::shared_ptr<Device> device);
   // What has not come home is lost.
   ~ResidentHost() override;
@@ -55,7 +57,7 @@ class ResidentHost final : public java::JavaHost {
   struct Kept {
     PinnedArray shape;
     std::unique_ptr<DeviceMemory> memory;
-    std::unique_ptr<std::byte[]> uploaded;  // Null while the array is at home.
+    std::unique_ptr<StagedBuffer> uploaded;  // Null while the array is at home.
     bool is_written = false;
   };
 

@@ -76,8 +76,7 @@ void ArrayCopies::FindRegions() {
       region.only_adds &= array.only_adds && size == others;
       region.written_element_bytes = std::min(size, others);
     }
-    region.is_all_written = region.array_count == 1 && use.writes_every_item && job_.next == 0 &&
-                            std::cmp_equal(job_.end, array.length);
+    region.is_all_written = region.array_count == 1 && CoversArray(job_, by_address_[rank]);
   }
 }
 

@@ -1,4 +1,4 @@
-// A job's arrays in a GPU's own memory.
+// A job's pinned arrays in a GPU's own memory.
 //
 // Arrays that overlap form one region, which has one buffer. Only what the kernel wrote may be
 // written back, since other threads may be writing the rest. So a written region is uploaded from a

@@ -14,6 +14,7 @@
 #include "runtime/cuda/context.h"
 #include "runtime/cuda/memory.h"
 #include "runtime/grids.h"
+#include "runtime/staged_arrays.h"
 
 namespace sunda {
 namespace cuda {
@@ -118,20 +119,11 @@ class CudaKernel final : public Kernel {
     const Context::Scope scope(context_);
     SUNDA_RETURN_IF_ERROR(scope.status());
     Launcher launcher(context_, function_, block_size_);
-    ArrayCopies copies(job, launcher);
-    SUNDA_RETURN_IF_ERROR(copies.Upload());
-    absl::Status status = RunGrids(job, launcher);
-    if (!status.ok() && !absl::IsDataLoss(status)) return status;
-    if (status.ok()) status = copies.WriteBack();
-    if (status.ok()) return status;
-    // Until it is copied back, what a kernel did to copies is no effect.
-    const auto is_written_in_place = [](const PinnedArray& array) {
-      return array.writes && array.resident != 0;
-    };
-    return copies.has_written_back() || std::ranges::any_of(job.heap.arrays(), is_written_in_place)
-               ? absl::DataLossError(status.message())
-               : absl::InternalError(status.message());
+    return job.is_pinned ? RunGridsOnCopies<ArrayCopies>(job, launcher)
+                         : RunGridsOnStagedArrays(job, launcher);
   }
+
+  bool can_stage_arrays() const override { return true; }
 
  private:
   absl::Status LoadModule(const char* ptx) {

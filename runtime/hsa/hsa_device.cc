@@ -16,6 +16,7 @@
 #include "runtime/hsa/api.h"
 #include "runtime/hsa/executable.h"
 #include "runtime/hsa/queue.h"
+#include "runtime/staged_arrays.h"
 
 namespace sunda::hsa {
 namespace {
@@ -74,8 +75,10 @@ class HsaKernel final : public Kernel {
 
   absl::Status Run(Job& job) override {
     Launcher launcher(agent_, queue_, kernel_);
-    return RunGrids(job, launcher);
+    return job.is_pinned ? RunGrids(job, launcher) : RunGridsOnStagedArrays(job, launcher);
   }
+
+  bool can_stage_arrays() const override { return true; }
 
  private:
   const Agent& agent_;

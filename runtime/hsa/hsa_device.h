@@ -1,5 +1,6 @@
 // The devices "hsa" and "hsa-sim": one client of the HSA Runtime API, over AMD's library or the
-// simulator. An agent of the full profile sees all of the host's memory, so nothing is copied.
+// simulator. An agent of the full profile sees all of the host's memory, so arrays that may stay
+// pinned are not copied.
 
 #ifndef SUNDA_RUNTIME_HSA_HSA_DEVICE_H_
 #define SUNDA_RUNTIME_HSA_HSA_DEVICE_H_

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -46,7 +47,10 @@ struct Scenario {
   bool writes_arrays;  // Of primitives. Nothing else can be left half written.
   const char* setup = "make_tree";
   uint32_t warm_up_items = 0;
+  std::chrono::milliseconds max_pin_time{0};
 };
+
+constexpr std::chrono::milliseconds kStaged{5};
 
 constexpr Scenario kScenarios[] = {
     {"a plain call", Scenario::kCall, "mass_at", 4, false},
@@ -57,6 +61,8 @@ constexpr Scenario kScenarios[] = {
     {"items that leave", Scenario::kLaunch, "leave_with_scratch_objects", 30, true},
     {"slices", Scenario::kLaunch, "use_scratch", 10, true},
     {"a warm-up", Scenario::kLaunch, "bump_each", 30, true, "make_tree", 8},
+    {"a staged array", Scenario::kLaunch, "bump_each", 300, true, "set_each", 0, kStaged},
+    {"staged rows", Scenario::kLaunch, "fill_rows", 1500, true, "make_rows", 0, kStaged},
     {"a reduction", Scenario::kReduction, "mass_at", 30, false},
     {"a reduction with effects", Scenario::kReduction, "bump_and_weigh", 30, true},
 };
@@ -135,7 +141,8 @@ class Subject {
 
   absl::StatusOr<Outcome> Run(World& world) {
     if (scenario_.sort == Scenario::kLaunch) {
-      return method_->Launch(world.host, world.arguments, {scenario_.items, 1, 1});
+      return method_->Launch(world.host, world.arguments, {scenario_.items, 1, 1},
+                             {.max_pin_time = scenario_.max_pin_time});
     }
     if (scenario_.sort == Scenario::kCall) {
       std::vector<Value> arguments = world.arguments;

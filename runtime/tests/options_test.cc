@@ -81,7 +81,7 @@ TEST_P(OptionsTest, ALaunchMayStopWhenItIsRefusedMidway) {
 }
 
 TEST_P(OptionsTest, ALongLaunchUnpinsItsArrays) {
-  if (!GetParam().starts_with("cpu")) GTEST_SKIP() << "only the CPU is cut into slices";
+  if (!GetParam().starts_with("cpu")) GTEST_SKIP() << "only the CPU pauses";
   int unpins = 0;
   host_.after_unpin = [&] { ++unpins; };
   const auto method = Install("spin", 1);

@@ -152,6 +152,7 @@ absl::Status StrictHost::Pin(std::span<PinnedArray> arrays) {
   }
   pinned_array_count_ += arrays.size();
   is_pinned_ = true;
+  if (after_pin) after_pin();
   return absl::OkStatus();
 }
 

@@ -38,6 +38,7 @@ class StrictHost final : public Host {
 
   std::map<std::string, Function> functions;  // By name. These are run even if they have a body.
   std::function<Completion(const Class&)> initialize;
+  std::function<void()> after_pin;
   std::function<void()> after_unpin;  // Stands for another thread.
   size_t max_copied_bytes = 0;        // As in ObjectTable.
   std::vector<std::string> log;       // Of monitors and traps.
