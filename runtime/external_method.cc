@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/float_mode.h"
 #include "base/status.h"
 #include "compiler/compiler.h"
 #include "runtime/arguments.h"
@@ -27,8 +28,8 @@ ExternalMethod::ExternalMethod(std::unique_ptr<InstalledMethod> installed)
     : installed_(std::move(installed)) {}
 ExternalMethod::~ExternalMethod() = default;
 
-absl::StatusOr<Outcome> ExternalMethod::Launch(Host& host, std::span<const Value> arguments,
-                                               Extent extent, const LaunchOptions& options) {
+absl::StatusOr<uint64_t> ExternalMethod::Check(Host& host, std::span<const Value> arguments,
+                                               Extent extent, const LaunchOptions& options) const {
   SUNDA_RETURN_IF_ERROR(CheckArguments(method(), dimensions(), arguments, host));
   SUNDA_ASSIGN_OR_RETURN(const uint64_t items, CountItems(method(), dimensions(), extent));
   if (options.first_item > items) {
@@ -39,11 +40,27 @@ absl::StatusOr<Outcome> ExternalMethod::Launch(Host& host, std::span<const Value
     return absl::InvalidArgumentError(
         absl::StrCat(method().name, ": cannot run on ", options.max_threads, " threads"));
   }
+  const uint64_t most = options.sharing.max_items;
+  return most != 0 && most < items - options.first_item ? options.first_item + most : items;
+}
+
+absl::StatusOr<Outcome> ExternalMethod::Launch(Host& host, std::span<const Value> arguments,
+                                               Extent extent, const LaunchOptions& options) {
+  const StandardFloatMode mode;
+  SUNDA_ASSIGN_OR_RETURN(const uint64_t end, Check(host, arguments, extent, options));
   absl::StatusOr<Outcome> outcome(absl::in_place);
   absl::Status status =
-      Invocation(*installed_, host, arguments, extent, items, options, *outcome).Run();
+      Invocation(*installed_, host, arguments, extent, end, options, *outcome).Run();
   if (!status.ok()) outcome = std::move(status);
   return outcome;
+}
+
+absl::Status ExternalMethod::Prepare(Host& host, std::span<const Value> arguments, Extent extent,
+                                     const LaunchOptions& options) {
+  const StandardFloatMode mode;
+  SUNDA_ASSIGN_OR_RETURN(const uint64_t end, Check(host, arguments, extent, options));
+  Outcome unused;
+  return Invocation(*installed_, host, arguments, extent, end, options, unused).Prepare();
 }
 
 const Method& ExternalMethod::method() const { return installed_->method; }

@@ -22,6 +22,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "compiler/observer.h"
@@ -32,6 +33,7 @@
 #include "phases/suite.h"
 #include "runtime/device.h"
 #include "runtime/host.h"
+#include "runtime/sharing.h"
 
 namespace sunda {
 
@@ -48,8 +50,11 @@ struct InstallOptions {
   // What the interpreter adds to and the compiler reads. It may have been filled, may be shared,
   // and must outlive the method. If null, the method has one of its own.
   Profile* profile = nullptr;
-  // So many items run in the interpreter, counting branches, before any runs on the device.
+  // So many items run in the interpreter, counting branches, before any runs on the device. If
+  // Prepare comes first it only rehearses them, and only for a kernel that allocates.
   uint32_t warm_up_items = 0;
+  // Integer arguments will differ from launch to launch, so no variant makes constants of them.
+  bool arguments_vary = false;
 };
 
 struct LaunchOptions {
@@ -68,6 +73,7 @@ struct LaunchOptions {
   std::chrono::microseconds max_pin_time{0};
 
   bool measure = false;  // Fills Costs::copy_time and Costs::kernel_time.
+  Sharing sharing;
 };
 
 struct Costs {
@@ -79,13 +85,12 @@ struct Costs {
   uint64_t bytes_from_device = 0;
 };
 
-inline constexpr size_t kExitCauseCount = static_cast<size_t>(ExitCause::kForced) + 1;
-
 // Its references are new handles, which the caller owns.
 struct Outcome {
-  Value result;             // Of a plain call that returned.
-  Value exception;          // Null unless the method threw.
-  uint64_t host_items = 0;  // How many items the interpreter finished: all, on device "interp".
+  Value result;              // Of a plain call that returned.
+  Value exception;           // Null unless the method threw.
+  uint64_t failed_item = 0;  // The one that threw it.
+  uint64_t host_items = 0;   // How many items the interpreter finished: all, on device "interp".
   // How many items have run, from LaunchOptions::first_item on. Unless one threw or the launch
   // stopped early, that is all of them.
   uint64_t started_items = 0;
@@ -96,6 +101,9 @@ struct Outcome {
   // The refusal or failure, if any, that ended the device's part after some items had completed.
   // The others have run in the interpreter, unless the launch stopped early.
   absl::Status interruption;
+  Obstacle obstacle = Obstacle::kNone;
+  // In increasing order. They count as started, and the caller must run each, even after a throw.
+  std::vector<uint64_t> handed_back;
 
   uint64_t exits_for(ExitCause cause) const { return exits[static_cast<size_t>(cause)]; }
   bool threw() const { return exception.bits != 0; }
@@ -127,6 +135,11 @@ class ExternalMethod {
   absl::StatusOr<Outcome> Launch(Host& host, std::span<const Value> arguments, Extent extent,
                                  const LaunchOptions& options = {});
 
+  // Compiles the variant that the launch would take, and runs nothing. Any thread may do this while
+  // others launch, or run the items themselves.
+  absl::Status Prepare(Host& host, std::span<const Value> arguments, Extent extent,
+                       const LaunchOptions& options = {});
+
   const Method& method() const;
   int dimensions() const;
   Device& device() const;
@@ -136,6 +149,10 @@ class ExternalMethod {
   std::shared_ptr<const CompilationResult> latest_compilation() const;
 
  private:
+  // Gives the item at which the launch ends.
+  absl::StatusOr<uint64_t> Check(Host& host, std::span<const Value> arguments, Extent extent,
+                                 const LaunchOptions& options) const;
+
   explicit ExternalMethod(std::unique_ptr<InstalledMethod> installed);
 
   std::unique_ptr<InstalledMethod> installed_;

@@ -20,8 +20,13 @@ constexpr uint64_t kItemsPerTolerableExit = 64;
 constexpr uint64_t kManyExits = 64;
 // An arena is never trusted to be large enough: how much items take is measured as they run.
 constexpr uint64_t kFirstSliceWithArena = 256;
+// Items that are handed back change nothing before the launch ends, so they need not end a round.
+constexpr uint64_t kMaxHandedBack = 256;
 
-void Count(ExitCause cause, Feedback& feedback) {
+}  // namespace
+
+void Invocation::Count(ExitCause cause, Feedback& feedback) {
+  ++outcome_.exits[static_cast<size_t>(cause)];
   ++feedback.exits;
   switch (cause) {
     case ExitCause::kSpeculation: ++feedback.failed_speculations; break;
@@ -35,8 +40,6 @@ void Count(ExitCause cause, Feedback& feedback) {
     case ExitCause::kForced: break;
   }
 }
-
-}  // namespace
 
 InstalledMethod::InstalledMethod(Program& program, const Method& method,
                                  std::shared_ptr<Device> device, const InstallOptions& options)
@@ -54,7 +57,8 @@ InstalledMethod::InstalledMethod(Program& program, const Method& method,
                            .verify = options.verify,
                            .observer = options.observer};
   shared.policy.profile = &profile;
-  variants.emplace(program, method, *this->device, *target, std::move(shared));
+  variants.emplace(program, method, *this->device, *target, std::move(shared),
+                   options.arguments_vary);
 }
 
 absl::Status Invocation::Run() {
@@ -71,7 +75,12 @@ absl::Status Invocation::Run() {
 }
 
 Variants::Request Invocation::RequestFor(ScopedView& view) {
-  return {arguments_, extent_, end_ - options_.first_item, view, outcome_.costs.compile_time};
+  return {.arguments = arguments_,
+          .extent = extent_,
+          .items = end_ - options_.first_item,
+          .view = view,
+          .compile_time = outcome_.costs.compile_time,
+          .may_compile = options_.sharing.may_compile};
 }
 
 absl::Status Invocation::WarmUp(Variants& variants) {
@@ -98,6 +107,10 @@ absl::Status Invocation::RunRound(Variants& variants) {
   ScopedView view(host_, workspace->loads);
   const absl::StatusOr<Variant*> variant = variants.Select(RequestFor(view), workspace->selector);
   if (!variant.ok()) return Refuse(variant.status());
+  if (*variant == nullptr) {
+    StopAt(Obstacle::kNoCode);
+    return absl::OkStatus();
+  }
   absl::Status status = RunVariant(variants, **variant, *workspace);
   workspace->heap.Clear();
   if (status.ok()) return status;
@@ -117,6 +130,11 @@ absl::Status Invocation::Refuse(absl::Status refusal) {
   return absl::OkStatus();
 }
 
+void Invocation::StopAt(Obstacle obstacle) {
+  outcome_.obstacle = obstacle;
+  is_cut_short_ = true;
+}
+
 absl::Status Invocation::CannotOffload(const absl::Status& lack) const {
   return absl::ResourceExhaustedError(
       absl::StrCat("cannot offload ", installed_.method.name, ": ", lack.message()));
@@ -132,30 +150,33 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
     status = heap.Gather(
         variant.compiled, variant.classes.get(), installed_.method, steps,
         MemorySizes::ArenaBytes(installed_.sizes.ArenaBytesPerItem(kernel.heap), end_ - next_),
-        host_);
+        host_, options_.sharing.max_heap_bytes);
   }
   if (!status.ok()) return CannotOffload(status);
   if (!heap.suits_kernel()) {
     variants.StopSeparatingRegions();
     return absl::OkStatus();
   }
+  if (ExceedsResumption(variant, heap)) {
+    StopAt(Obstacle::kResumption);
+    return absl::OkStatus();
+  }
 
-  const uint64_t patient_items =
-      std::min(next_ - last_lesson_, (end_ - next_) / kPatienceGrowth + 1);
-  Job job = {
-      .kernel = kernel,
-      .steps = steps,
-      .heap = heap,
-      .exits = workspace.exits,
-      .dimensions = installed_.dimensions,
-      .extent = extent_,
-      .next = next_,
-      .end = end_,
-      .slice_limit = FirstSlice(variant, heap),
-      .patience = {next_ + kPatienceGrowth * patient_items, kPatienceGrowth * exits_since_lesson_},
-      .scratch_bytes = kernel.heap.uses_scratch ? installed_.sizes.scratch_bytes() : 0,
-      .max_threads = options_.max_threads,
-      .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
+  Job job = {.kernel = kernel,
+             .steps = steps,
+             .heap = heap,
+             .exits = workspace.exits,
+             .dimensions = installed_.dimensions,
+             .extent = extent_,
+             .next = next_,
+             .end = end_,
+             .slice_limit = FirstSlice(variant, heap),
+             .patience = PatienceOfRound(),
+             .scratch_bytes = kernel.heap.uses_scratch ? installed_.sizes.scratch_bytes() : 0,
+             .max_threads = options_.max_threads,
+             .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
+  const std::chrono::nanoseconds max_time = options_.sharing.max_time;
+  if (max_time.count() != 0) job.deadline = std::chrono::steady_clock::now() + max_time;
   {
     const Stopwatch stopwatch(CopyTime());
     status = RunPinned(*variant.kernel, job, host_, options_.max_pin_time);
@@ -167,7 +188,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
 
   Feedback feedback;
   if (heap.records() != nullptr || job.exits.count() != 0) {
-    SUNDA_RETURN_IF_ERROR(WriteBackAndResume(job, feedback));
+    SUNDA_RETURN_IF_ERROR(WriteBackAndResume(variant, job, feedback));
   } else if (const Kind kind = installed_.method.result.kind;
              installed_.dimensions == 0 && kind != Kind::kVoid && kind != Kind::kRef) {
     outcome_.result = Value::Stored(kind, job.result);
@@ -175,7 +196,14 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
   next_ = job.next;
   slice_limit_ = job.slice_limit;
   Learn(variants, variant, job, feedback);
+  is_cut_short_ |= !outcome_.handed_back.empty() || max_time.count() != 0;
   return absl::OkStatus();
+}
+
+Patience Invocation::PatienceOfRound() const {
+  if (options_.sharing.hands_back) return {end_, kMaxHandedBack};
+  const uint64_t items = std::min(next_ - last_lesson_, (end_ - next_) / kPatienceGrowth + 1);
+  return {next_ + kPatienceGrowth * items, kPatienceGrowth * exits_since_lesson_};
 }
 
 // Small, where every item might leave for something that the first of them would teach.
@@ -214,10 +242,12 @@ absl::Status Invocation::Reassess(absl::Status failure, Job& job) {
   return absl::InternalError(failure.message());
 }
 
-absl::Status Invocation::WriteBackAndResume(Job& job, Feedback& feedback) {
+absl::Status Invocation::WriteBackAndResume(Variant& variant, Job& job, Feedback& feedback) {
   SavedItems saved = job.exits.Take();
   const Kind kind = installed_.method.result.kind;
   const bool has_result = installed_.dimensions == 0 && saved.items.empty() && kind != Kind::kVoid;
+  std::ranges::sort(saved.items, {}, &ExitedItem::item);
+  if (options_.sharing.hands_back && !saved.items.empty()) HandBack(variant, job, saved, feedback);
   if (has_result && kind == Kind::kRef) saved.references = {static_cast<uint32_t>(job.result)};
   {
     const Stopwatch stopwatch(CopyTime());
@@ -243,12 +273,11 @@ absl::Status Invocation::WriteBackAndResume(Job& job, Feedback& feedback) {
 
 // In index order, and even after a throw, since no item may be left half done.
 void Invocation::Resume(Job& job, SavedItems& saved, Feedback& feedback) {
-  std::ranges::sort(saved.items, {}, &ExitedItem::item);
   for (const ExitedItem& exited : saved.items) {
     SUNDA_CHECK(job.first <= exited.item && exited.item < job.next);
     const uint64_t unfinished = interpreter().unfinished_initializations();
-    Finish(exited.frame_count == 0 ? Interpret(exited.item) : ResumeItem(job, saved, exited));
-    ++outcome_.exits[static_cast<size_t>(exited.cause)];
+    Finish(exited.item,
+           exited.frame_count == 0 ? Interpret(exited.item) : ResumeItem(job, saved, exited));
     Count(exited.cause, feedback);
     feedback.initialized_a_class |= exited.cause == ExitCause::kUninitialized &&
                                     interpreter().unfinished_initializations() == unfinished;
@@ -292,7 +321,8 @@ void Invocation::Learn(Variants& variants, Variant& variant, const Job& job,
   }
   if (job.heap.arena_bytes() != 0) {
     installed_.sizes.LearnArena(job.heap.arena_used(), items, feedback.ran_out_of_arena);
-    has_learnt |= feedback.ran_out_of_arena && job.heap.arena_bytes() < MemorySizes::kMaxArenaBytes;
+    has_learnt |= feedback.ran_out_of_arena && !job.heap.arena_is_capped() &&
+                  job.heap.arena_bytes() < MemorySizes::kMaxArenaBytes;
   }
   exits_since_lesson_ += feedback.exits;
   if (has_learnt) {
@@ -318,24 +348,29 @@ Interpreter& Invocation::interpreter() {
 }
 
 void Invocation::InterpretUpTo(uint64_t end) {
-  for (; next_ < end && has_work(); ++next_) Finish(Interpret(next_));
+  for (; next_ < end && has_work(); ++next_) Finish(next_, Interpret(next_));
 }
 
-Completion Invocation::Interpret(uint64_t item) {
+std::span<const Value> Invocation::ArgumentsOf(uint64_t item) {
   values_.assign(arguments_.begin(), arguments_.end());
   const Extent index = IndexOf(extent_, item);
   for (int d = 0; d < installed_.dimensions; ++d) values_.push_back(Value::I32(index[d]));
-  return interpreter().Run(installed_.method, values_);
+  return values_;
+}
+
+Completion Invocation::Interpret(uint64_t item) {
+  return interpreter().Run(installed_.method, ArgumentsOf(item));
 }
 
 // Items finish in index order, so the first exception is the lowest item's.
-void Invocation::Finish(Completion completion) {
+void Invocation::Finish(uint64_t item, Completion completion) {
   ++outcome_.host_items;
   if (completion.threw()) {
     if (outcome_.threw()) {
       host_.Release(completion.exception);
     } else {
       outcome_.exception = completion.exception;
+      outcome_.failed_item = item;
     }
   } else if (installed_.dimensions == 0) {
     outcome_.result = completion.value;

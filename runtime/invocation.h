@@ -72,6 +72,7 @@ class Invocation {
         last_lesson_(next_) {}
 
   absl::Status Run();
+  absl::Status Prepare();
 
  private:
   bool has_work() const { return next_ < end_ && !outcome_.threw() && !is_cut_short_; }
@@ -82,19 +83,28 @@ class Invocation {
   absl::Status RunRound(Variants& variants);
   absl::Status RunVariant(Variants& variants, Variant& variant, Workspace& workspace);
   absl::Status Refuse(absl::Status refusal);
+  void StopAt(Obstacle obstacle);
   absl::Status CannotOffload(const absl::Status& lack) const;
   bool WritesCallersArrays(Job& job);
   absl::Status Reassess(absl::Status failure, Job& job);
+  Patience PatienceOfRound() const;
   uint64_t FirstSlice(const Variant& variant, const LaunchHeap& heap);
-  absl::Status WriteBackAndResume(Job& job, Feedback& feedback);
+  absl::Status WriteBackAndResume(Variant& variant, Job& job, Feedback& feedback);
   void Resume(Job& job, SavedItems& saved, Feedback& feedback);
   Completion ResumeItem(Job& job, const SavedItems& saved, const ExitedItem& exited);
   void Learn(Variants& variants, Variant& variant, const Job& job, const Feedback& feedback);
 
+  // In sharing.cc.
+  bool ExceedsResumption(const Variant& variant, const LaunchHeap& heap) const;
+  void HandBack(Variant& variant, const Job& job, SavedItems& saved, Feedback& feedback);
+  bool RehearseWarmUp(uint32_t items);
+
+  void Count(ExitCause cause, Feedback& feedback);
   Interpreter& interpreter();
+  std::span<const Value> ArgumentsOf(uint64_t item);
   void InterpretUpTo(uint64_t end);
   Completion Interpret(uint64_t item);
-  void Finish(Completion completion);
+  void Finish(uint64_t item, Completion completion);
   std::chrono::nanoseconds* CopyTime() {
     return options_.measure ? &outcome_.costs.copy_time : nullptr;
   }

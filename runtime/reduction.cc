@@ -71,25 +71,41 @@ struct Reduction::State {
 // One call of Reduce, over at least one index.
 class Reduction::Invocation {
  public:
-  Invocation(State& state, Host& host, std::span<const Value> arguments,
+  Invocation(State& state, Host& host, std::span<const Value> arguments, int32_t count,
              const LaunchOptions& options)
-      : state_(state), shape_(state.shape), host_(host), arguments_(arguments), options_(options) {}
+      : state_(state),
+        shape_(state.shape),
+        host_(host),
+        arguments_(arguments),
+        options_(options),
+        first_(static_cast<int32_t>(options.first_item)),
+        count_(count),
+        trips_(std::clamp(count / shape_.runs, 1, shape_.max_trips)),
+        rows_(std::max(DivideUp(count / shape_.width, trips_), 1)),
+        columns_(std::min(shape_.width, count)) {}
   Invocation(const Invocation&) = delete;
   Invocation& operator=(const Invocation&) = delete;
   ~Invocation() {
     for (const Value array : arrays_) host_.Release(array);
   }
 
-  absl::StatusOr<ReductionOutcome> Run(int32_t first, int32_t count) {
-    const int32_t trips = std::clamp(count / shape_.runs, 1, shape_.max_trips);
-    const int32_t rows = std::max(DivideUp(count / shape_.width, trips), 1);
-    const int32_t columns = std::min(shape_.width, count);
-    SUNDA_RETURN_IF_ERROR(Allocate(rows * columns));
-    SUNDA_ASSIGN_OR_RETURN(const int32_t started, FoldItems(first, count, trips, columns, rows));
-    outcome_.started_items = started == rows ? count : uint64_t{1} * started * trips * shape_.width;
+  absl::Status Prepare() {
+    SUNDA_RETURN_IF_ERROR(Allocate(rows_ * columns_));
+    SUNDA_RETURN_IF_ERROR(state_.of_items->Prepare(host_, ArgumentsOfItems(), ExtentOfItems()));
+    const int32_t partials = rows_ * columns_;
+    if (partials == 1) return absl::OkStatus();
+    return state_.of_partials->Prepare(
+        host_, ArgumentsOfPartials(ReductionKernels::kFirstPartial, partials),
+        {DivideUp(partials, shape_.fan_in), 1, 1});
+  }
+
+  absl::StatusOr<ReductionOutcome> Run() {
+    SUNDA_RETURN_IF_ERROR(Allocate(rows_ * columns_));
+    SUNDA_ASSIGN_OR_RETURN(const int32_t started, FoldItems());
+    outcome_.started_items = started == rows_ ? count_ : StartOf(started);
 
     int32_t at = ReductionKernels::kFirstPartial;
-    for (int32_t partials = started * columns; partials > 1 && !outcome_.threw();) {
+    for (int32_t partials = started * columns_; partials > 1 && !outcome_.threw();) {
       SUNDA_RETURN_IF_ERROR(FoldPartials(at, partials));
       at += partials;
       partials = DivideUp(partials, shape_.fan_in);
@@ -103,6 +119,9 @@ class Reduction::Invocation {
   }
 
  private:
+  // How many indices come before the row.
+  uint64_t StartOf(uint64_t row) const { return row * trips_ * shape_.width; }
+
   int32_t Mark(int32_t index) {
     return host_.LoadElement(arrays_[state_.words.size()], index, Kind::kI32).i32();
   }
@@ -135,23 +154,48 @@ class Reduction::Invocation {
     return all;
   }
 
-  // Gives the number of items that it started.
+  std::vector<Value> ArgumentsOfItems() const {
+    return Arguments(arrays_.size(), {first_, count_, trips_, ReductionKernels::kFirstPartial});
+  }
+
+  std::vector<Value> ArgumentsOfPartials(int32_t first, int32_t count) const {
+    return Arguments(state_.words.size() + 1, {first, count, shape_.fan_in, first + count});
+  }
+
+  Extent ExtentOfItems() const {
+    return state_.is_interleaved() ? Extent{columns_, rows_, 1} : Extent{rows_, 1, 1};
+  }
+
+  // Gives the number of runs that it started.
   absl::StatusOr<uint64_t> Launch(ExternalMethod& kernel, std::span<const Value> arguments,
-                                  Extent extent, uint64_t first_item, bool may_stop_early) {
-    LaunchOptions options = options_;
-    options.first_item = first_item;
-    options.may_stop_early = may_stop_early;
+                                  Extent extent, LaunchOptions options) {
     options.work_arrays = arrays_;
     SUNDA_ASSIGN_OR_RETURN(const Outcome part, kernel.Launch(host_, arguments, extent, options));
     AddCosts(outcome_, part);
     outcome_.exception = part.exception;
+    outcome_.failed_item = first_ + StartOf(std::min<uint64_t>(part.failed_item, rows_ - 1));
+    for (const uint64_t run : part.handed_back) HandBack(run);
+    if (part.obstacle != Obstacle::kNone) outcome_.obstacle = part.obstacle;
     return part.started_items;
+  }
+
+  // The run has left no partial result.
+  void HandBack(uint64_t run) {
+    const uint64_t row = run / columns_;
+    const uint64_t end = std::cmp_equal(row + 1, rows_) ? count_ : StartOf(row + 1);
+    for (uint64_t offset = StartOf(row) + run % columns_; offset < end; offset += shape_.width) {
+      outcome_.handed_back.push_back(first_ + offset);
+    }
   }
 
   // For what follows the first launch, when it is too late to refuse.
   absl::Status Complete(ExternalMethod& kernel, std::vector<Value> arguments, Extent extent,
                         uint64_t first_item) {
-    absl::Status status = Launch(kernel, arguments, extent, first_item, false).status();
+    LaunchOptions options = options_;
+    options.first_item = first_item;
+    options.may_stop_early = false;
+    options.sharing = {};
+    absl::Status status = Launch(kernel, arguments, extent, options).status();
     if (status.ok() || absl::IsDataLoss(status)) return status;
     outcome_.interruption.Update(status);
     Interpreter interpreter(*state_.kernels, host_);
@@ -166,32 +210,45 @@ class Reduction::Invocation {
   }
 
   // Gives the number of rows that have run, all in full.
-  absl::StatusOr<int32_t> FoldItems(int32_t first, int32_t count, int32_t trips, int32_t columns,
-                                    int32_t rows) {
+  absl::StatusOr<int32_t> FoldItems() {
     ExternalMethod& kernel = *state_.of_items;
-    const std::vector<Value> arguments =
-        Arguments(arrays_.size(), {first, count, trips, ReductionKernels::kFirstPartial});
-    const Extent extent = state_.is_interleaved() ? Extent{columns, rows, 1} : Extent{rows, 1, 1};
+    const std::vector<Value> arguments = ArgumentsOfItems();
+    LaunchOptions options = options_;
+    options.first_item = options.sharing.max_items = 0;
+    options.sharing.hands_back &= state_.is_interleaved();
     SUNDA_ASSIGN_OR_RETURN(const uint64_t runs,
-                           Launch(kernel, arguments, extent, 0, options_.may_stop_early));
-    const int32_t started = DivideUp(static_cast<int32_t>(runs), columns);
+                           Launch(kernel, arguments, ExtentOfItems(), options));
+    const int32_t started = DivideUp(static_cast<int32_t>(runs), columns_);
     if (!state_.is_interleaved()) return started;
-
-    if (runs % columns != 0 && !outcome_.threw()) {
-      SUNDA_RETURN_IF_ERROR(Complete(kernel, arguments, {columns, started, 1}, runs));
+    if (runs % columns_ != 0 && !outcome_.threw()) {
+      SUNDA_RETURN_IF_ERROR(CompleteRow(arguments, started, runs));
     }
-    if (Mark(0) != 0) {
+    std::ranges::sort(outcome_.handed_back);
+    if (const int32_t mark = Mark(0); mark != 0) {
       if (outcome_.threw()) host_.Release(outcome_.exception);
       outcome_.exception = host_.LoadElement(arrays_.back(), 0, Kind::kRef);
+      outcome_.failed_item = first_ + mark - 1;
     }
     return started;
   }
 
+  // The indices that have started must be a prefix.
+  absl::Status CompleteRow(const std::vector<Value>& arguments, int32_t rows, uint64_t run) {
+    const Extent extent = {columns_, rows, 1};
+    if (!options_.sharing.hands_back) return Complete(*state_.of_items, arguments, extent, run);
+    LaunchOptions options = options_;
+    options.first_item = run;
+    options.sharing.max_items = 0;
+    options.sharing.max_time = {};
+    const absl::StatusOr<uint64_t> started = Launch(*state_.of_items, arguments, extent, options);
+    if (absl::IsDataLoss(started.status())) return started.status();
+    for (run += started.value_or(0); run % columns_ != 0; ++run) HandBack(run);
+    return absl::OkStatus();
+  }
+
   absl::Status FoldPartials(int32_t first, int32_t count) {
-    return Complete(
-        *state_.of_partials,
-        Arguments(state_.words.size() + 1, {first, count, shape_.fan_in, first + count}),
-        {DivideUp(count, shape_.fan_in), 1, 1}, 0);
+    return Complete(*state_.of_partials, ArgumentsOfPartials(first, count),
+                    {DivideUp(count, shape_.fan_in), 1, 1}, 0);
   }
 
   State& state_;
@@ -199,6 +256,11 @@ class Reduction::Invocation {
   Host& host_;
   const std::span<const Value> arguments_;
   const LaunchOptions& options_;
+  const int32_t first_;
+  const int32_t count_;
+  const int32_t trips_;
+  const int32_t rows_;
+  const int32_t columns_;
   std::vector<Value> arrays_;  // As State::array_classes.
   ReductionOutcome outcome_;
 };
@@ -238,17 +300,31 @@ absl::StatusOr<std::unique_ptr<Reduction>> Reduction::Install(Program& program,
 Reduction::Reduction(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Reduction::~Reduction() = default;
 
-absl::StatusOr<ReductionOutcome> Reduction::Reduce(Host& host, std::span<const Value> arguments,
-                                                   int32_t end, const LaunchOptions& options) {
+absl::StatusOr<int32_t> Reduction::Check(Host& host, std::span<const Value> arguments, int32_t end,
+                                         const LaunchOptions& options) const {
   SUNDA_RETURN_IF_ERROR(CheckArguments(state_->signature, 0, arguments, host));
   if (std::cmp_less(end, options.first_item)) {
     return absl::InvalidArgumentError(absl::StrCat(state_->signature.name,
                                                    ": the indices start at ", options.first_item,
                                                    ", and cannot end at ", end));
   }
-  const auto first = static_cast<int32_t>(options.first_item);
-  if (first == end) return ReductionOutcome{};
-  return Invocation(*state_, host, arguments, options).Run(first, end - first);
+  const uint64_t count = end - options.first_item;
+  const uint64_t most = options.sharing.max_items;
+  return static_cast<int32_t>(most != 0 ? std::min(most, count) : count);
+}
+
+absl::StatusOr<ReductionOutcome> Reduction::Reduce(Host& host, std::span<const Value> arguments,
+                                                   int32_t end, const LaunchOptions& options) {
+  SUNDA_ASSIGN_OR_RETURN(const int32_t count, Check(host, arguments, end, options));
+  if (count == 0) return ReductionOutcome{};
+  return Invocation(*state_, host, arguments, count, options).Run();
+}
+
+absl::Status Reduction::Prepare(Host& host, std::span<const Value> arguments, int32_t end,
+                                const LaunchOptions& options) {
+  SUNDA_ASSIGN_OR_RETURN(const int32_t count, Check(host, arguments, end, options));
+  if (count == 0) return absl::OkStatus();
+  return Invocation(*state_, host, arguments, count, options).Prepare();
 }
 
 const ExternalMethod& Reduction::first_stage() const { return *state_->of_items; }

@@ -32,6 +32,7 @@
 namespace sunda {
 
 // `started_items` counts indices. `host_items` and `exits` count runs. `result` is not used.
+// Only a commutative reduction hands back: all the indices of a run, whose values the words lack.
 struct ReductionOutcome : Outcome {
   // Empty if it threw, or if no index had a value. References are new handles, which the caller
   // owns.
@@ -54,12 +55,20 @@ class Reduction {
   absl::StatusOr<ReductionOutcome> Reduce(Host& host, std::span<const Value> arguments, int32_t end,
                                           const LaunchOptions& options = {});
 
+  // As ExternalMethod::Prepare.
+  absl::Status Prepare(Host& host, std::span<const Value> arguments, int32_t end,
+                       const LaunchOptions& options = {});
+
   // The launch that runs the items, for its device, compilations and exits.
   const ExternalMethod& first_stage() const;
 
  private:
   struct State;
   class Invocation;
+
+  // Gives the number of indices.
+  absl::StatusOr<int32_t> Check(Host& host, std::span<const Value> arguments, int32_t end,
+                                const LaunchOptions& options) const;
 
   explicit Reduction(std::unique_ptr<State> state);
 

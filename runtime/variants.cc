@@ -64,6 +64,13 @@ bool AreFrequent(const Variant& variant, std::atomic<uint64_t>& exits, uint64_t 
   return total >= kMinFrequentExits && total > variant.items / kItemsPerFrequentExit;
 }
 
+class InitializedProgram final : public ForwardingProgram {
+ public:
+  using ForwardingProgram::ForwardingProgram;
+
+  bool IsInitialized(const Class& /*type*/) override { return true; }
+};
+
 }  // namespace
 
 template <typename Predicate>
@@ -83,6 +90,7 @@ absl::StatusOr<Variant*> Variants::Select(const Request& request, Selector& sele
       selector.generation = generation_;
     }
     if (Variant* variant = Find(request, selector)) return variant;
+    if (!request.may_compile) return nullptr;
     NoteChangedFields(request, selector);
     SUNDA_RETURN_IF_ERROR(AddVariant(request, selector.generation));
   }
@@ -132,7 +140,7 @@ Variants::Plan Variants::PlanFor(const Request& request) {
 
   plan.may_have_constants = true;
   plan.changed_fields = changed_fields_;
-  arguments_.resize(request.arguments.size());
+  if (!arguments_vary_) arguments_.resize(request.arguments.size());
   for (uint32_t index = 0; index < arguments_.size(); ++index) {
     Argument& argument = arguments_[index];
     if (!IsInteger(TypeOf(method_.parameters[index].kind)) || argument.has_changed) continue;
@@ -192,6 +200,25 @@ absl::Status Variants::CheckAccepted(const Request& request) {
   return CompileUnlessRefused(request, plan).status();
 }
 
+absl::Status Variants::CheckPastInitializers(const Request& request) {
+  const Launch sample = {request.arguments, request.extent, &request.view};
+  CompileOptions options = options_;
+  options.sample = &sample;
+  options.observer = nullptr;
+  bool can_end = false;
+  options.after_phase = [&](std::string_view /*phase*/, const StructuredGraph& graph) {
+    can_end = false;
+    for (BlockId block = 0; block < graph.block_count(); ++block) {
+      can_end |= graph.terminator(block).op == Op::kReturn;
+    }
+  };
+  const Stopwatch stopwatch(&request.compile_time);
+  SUNDA_RETURN_IF_ERROR(Compile(program_, method_, target_, options).status());
+  if (can_end) return absl::OkStatus();
+  InitializedProgram initialized(program_);
+  return Compile(initialized, method_, target_, options).status();
+}
+
 absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request, Plan& plan) {
   const uint64_t version = profile_version();
   SUNDA_ASSIGN_OR_RETURN(CompilationResult compiled, CompileUnlessRefused(request, plan));
@@ -203,6 +230,10 @@ absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request,
   if (NeedsRecords(kernel)) variant->classes = std::make_unique<ClassTable>(program_, kernel.heap);
   for (const ExitSite& site : kernel.exits) {
     variant->exit_causes |= 1U << static_cast<int>(site.cause);
+    if (site.frames.empty()) continue;
+    const bool calls_host = site.cause == ExitCause::kUnsupported;
+    variant->resumption = std::min(variant->resumption,
+                                   calls_host ? Resumption::kAnything : Resumption::kNoHostCalls);
   }
   variant->profile_version = version;
   variant->is_for_small_launches = plan.is_for_small_launches;
@@ -255,6 +286,11 @@ void Variants::StopSeparatingRegions() {
   separate_regions_ = false;
   DropIf(
       [](const Variant& variant) { return variant.compiled.kernel.heap.reads_apart_from_writes; });
+}
+
+void Variants::DropAll() {
+  const std::lock_guard lock(mutex_);
+  DropIf([](const Variant& /*variant*/) { return true; });
 }
 
 int Variants::compilation_count() const {

@@ -29,6 +29,7 @@
 #include "runtime/device.h"
 #include "runtime/refusal.h"
 #include "runtime/scoped_view.h"
+#include "runtime/sharing.h"
 
 namespace sunda {
 
@@ -37,9 +38,10 @@ struct Variant {
 
   CompilationResult compiled;
   std::unique_ptr<Kernel> kernel;
-  std::unique_ptr<ClassTable> classes;  // If it needs records.
-  int number = 0;                       // Counts the method's compilations, from 1.
-  uint32_t exit_causes = 0;             // A bit for each.
+  std::unique_ptr<ClassTable> classes;           // If it needs records.
+  int number = 0;                                // Counts the method's compilations, from 1.
+  uint32_t exit_causes = 0;                      // A bit for each.
+  Resumption resumption = Resumption::kNothing;  // The most that its exits can call for.
   uint64_t profile_version = 0;
   bool is_for_small_launches = false;  // A large one would have got constants.
 
@@ -48,6 +50,7 @@ struct Variant {
   std::atomic<uint64_t> items = 0;  // Of large launches, if any can leave.
   std::atomic<uint64_t> failed_speculations = 0;
   std::atomic<uint64_t> surprises = 0;
+  std::array<std::atomic<uint32_t>, kExitCauseCount> rehearsals = {};
 };
 
 // What the items that left a variant have shown about it.
@@ -81,27 +84,33 @@ class Variants {
     uint64_t items;
     ScopedView& view;
     std::chrono::nanoseconds& compile_time;  // Is added to.
+    bool may_compile = true;
   };
 
   // `options` has what all compilations share, a profile included.
   Variants(Program& program, const Method& method, Device& device, Target target,
-           CompileOptions options)
+           CompileOptions options, bool arguments_vary)
       : program_(program),
         method_(method),
         device_(device),
         target_(target),
-        options_(std::move(options)) {}
+        options_(std::move(options)),
+        arguments_vary_(arguments_vary) {}
 
   // A variant that accepts the launch. The selector keeps it alive, and has its prologue's values.
+  // Null if there is none, and the request may not compile.
   absl::StatusOr<Variant*> Select(const Request& request, Selector& selector);
   // Whether the launch would be refused. It loads and keeps no code.
   absl::Status CheckAccepted(const Request& request);
+  // The same for when the classes have been initialized, if no item can end before that.
+  absl::Status CheckPastInitializers(const Request& request);
 
   // Learns from `items` items that the variant has started. Returns whether that has dropped it.
   bool Report(Variant& variant, uint64_t items, const Feedback& feedback);
 
   // Drops the variants that have HeapLayout::reads_apart_from_writes, and makes no more of them.
   void StopSeparatingRegions();
+  void DropAll();
 
   int compilation_count() const;
   std::shared_ptr<const CompilationResult> latest_compilation() const;
@@ -138,6 +147,7 @@ class Variants {
   Device& device_;
   const Target target_;
   const CompileOptions options_;
+  const bool arguments_vary_;
 
   std::atomic<uint64_t> generation_ = 0;  // Counts the changes to `slots_`.
 
