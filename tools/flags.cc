@@ -22,7 +22,7 @@ constexpr const char* kUsage = R"(Compiles a method for a GPU or for SIMD lanes,
   sunda compile -cp PATH CLASS.METHOD --target ptx|hsail|amd64 [--dims 1|2|3] [-o FILE] [--time]
   sunda run -cp PATH CLASS.METHOD [--device NAME] [--range X[,Y[,Z]]] [--check] -- ARG...
   sunda opt --phases A,B FILE.sir [FUNCTION] [--target TARGET] [--dims 1|2|3] [-o FILE]
-  sunda java [--device NAME] [--require] [--verbose] [--report FILE] JAVA-ARGUMENTS...
+  sunda java [--device NAME] [--require] [--relaxed] [--verbose] [--report FILE] JAVA-ARGUMENTS...
 
 FILE.sir FUNCTION may stand in place of -cp PATH CLASS.METHOD. A descriptor picks among overloads,
 as in 'Blur.run([FI)V'. Each ARG is JSON, or @FILE for the JSON in a file.
@@ -45,6 +45,7 @@ Options:
   --dump-filter PATTERNS  Dumps only where these methods are compiled, as in 'Blur.*,saxpy'
   --source-path PATH      Where a dump finds source files (default: . and the class path)
   --require               Offloads every supported stream, and makes a refusal an error
+  --relaxed               Allows Sunda's own math functions and grouping of reductions
   --verbose               Explains each decision on standard error
   --report FILE           Writes each kernel's counts and times, or its refusal, as JSON at exit
   -h, --help              Prints this
@@ -139,6 +140,7 @@ absl::StatusOr<Flags> ParseJavaFlags(std::vector<std::string> words) {
   CLI::App app;
   app.add_option("--device", flags.device);
   app.add_flag("--require", flags.require);
+  app.add_flag("--relaxed", flags.relaxed);
   app.add_flag("--verbose", flags.verbose);
   app.add_option("--report", flags.report);
   DumpFlags dump;

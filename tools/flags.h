@@ -43,6 +43,7 @@ struct Flags {
 
   // java
   bool require = false;
+  bool relaxed = false;
   bool verbose = false;
   std::optional<std::string> report;
 };

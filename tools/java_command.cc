@@ -44,6 +44,7 @@ absl::Status JavaCommand(const Flags& flags) {
                                     "--enable-native-access=ALL-UNNAMED"};
   if (flags.device != "auto") words.push_back("-Dsunda.device=" + flags.device);
   if (flags.require) words.emplace_back("-Dsunda.require=true");
+  if (flags.relaxed) words.emplace_back("-Dsunda.relaxed=true");
   if (flags.verbose) words.emplace_back("-Dsunda.verbose=true");
   if (flags.report) words.push_back("-Dsunda.report=" + *flags.report);
   if (flags.dump) {

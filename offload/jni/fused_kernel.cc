@@ -26,6 +26,19 @@ NodeId RoundingError(Builder& b, NodeId x, NodeId y, NodeId sum) {
                   b.Binary(Op::kSub, y, taken));
 }
 
+bool IsAssociativeAndCommutative(const Node& node) {
+  switch (node.op) {
+    case Op::kMin:
+    case Op::kMax:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor: return true;
+    case Op::kAdd:
+    case Op::kMul: return IsInteger(node.type);
+    default: return false;
+  }
+}
+
 }  // namespace
 
 FusedKernel::FusedKernel(Program& client, std::vector<Step> steps, Fold fold)
@@ -35,7 +48,7 @@ FusedKernel::FusedKernel(Program& client, std::vector<Step> steps, Fold fold)
     method_.parameters.insert(method_.parameters.end(), own.begin(), own.end());
   }
   method_.parameters.push_back({Kind::kI32});
-  body_ = WriteBody();
+  if (!is_reduction()) body_ = WriteBody();
 }
 
 std::span<const Step> FusedKernel::item_steps() const {
@@ -60,7 +73,8 @@ NodeId FusedKernel::WriteItem(ReducerWriter& out, NodeId index) const {
 
 Words FusedKernel::WordsOf(Builder& b, NodeId value) const {
   switch (fold_) {
-    case Fold::kNone: return {};
+    case Fold::kNone:
+    case Fold::kBuffer: break;
     case Fold::kOperator: return {value};
     case Fold::kCount: return {b.I32(1)};
     case Fold::kIntegerSum:
@@ -90,16 +104,7 @@ StructuredGraph FusedKernel::WriteBody() const {
   b.SetLine(0);
   const Label done = b.NewLabel();
   ReducerWriter out(b, done, std::nullopt);
-  const NodeId index = b.Param(method_.parameters.size() - 1);
-  const Words words = WordsOf(b, WriteItem(out, index));
-  if (!words.empty()) {
-    // An exit that some items may take keeps the compiler from dropping the result as unused.
-    const NodeId last = Combine(out, words, words).back();
-    out.SkipUnless(b.Compare(Op::kEq, index, b.I32(1)));
-    if (fold_ != Fold::kCount)
-      out.SkipUnless(b.Compare(Op::kEq, last, b.Constant(b.type(last), {})));
-    b.Fixed(Op::kLeaveDevice, Type::kVoid, {});
-  }
+  WriteItem(out, b.Param(method_.parameters.size() - 1));
   b.Goto(done);
   b.Bind(done);
   b.Return();
@@ -109,7 +114,8 @@ StructuredGraph FusedKernel::WriteBody() const {
 Reducer FusedKernel::AsReducer() const {
   Reducer reducer = {method_.name, {method_.parameters.begin(), method_.parameters.end() - 1}};
   switch (fold_) {
-    case Fold::kNone: SUNDA_UNREACHABLE();
+    case Fold::kNone:
+    case Fold::kBuffer: SUNDA_UNREACHABLE();
     case Fold::kOperator: reducer.words = {steps_.back().method->result.kind}; break;
     case Fold::kCount: reducer.words = {Kind::kI32}; break;
     case Fold::kIntegerSum: reducer.words = {Kind::kI32, Kind::kI64}; break;
@@ -121,11 +127,11 @@ Reducer FusedKernel::AsReducer() const {
   reducer.combine = [this](ReducerWriter& out, const Words& x, const Words& y) {
     return Combine(out, x, y);
   };
-  reducer.is_commutative = fold_ != Fold::kOperator;
+  reducer.is_commutative = fold_ == Fold::kCount || fold_ == Fold::kIntegerSum;
   return reducer;
 }
 
-bool IsCommutative(Program& program, const Method& method) {
+bool IsOrderFree(Program& program, const Method& method) {
   // A lambda's class calls the lambda's body, which may call Math.max.
   constexpr int kMaxCalls = 4;
   const Method* current = &method;
@@ -139,7 +145,7 @@ bool IsCommutative(Program& program, const Method& method) {
     const size_t last = current->parameters.size() - 1;
     const auto [low, high] = std::minmax(result.in[0], result.in[1]);
     if (result.input_count != 2 || low != last - 1 || high != last) return false;
-    if (result.op != Op::kCall) return Has(result.op, kCommutative);
+    if (result.op != Op::kCall) return IsAssociativeAndCommutative(result);
     current = &result.method();
   }
   return false;

@@ -32,6 +32,7 @@ struct Step {
 // What becomes of the values, and the words of the result. In the order of its twin in Recipe.java.
 enum class Fold : uint8_t {
   kNone,
+  kBuffer,      // The last step stores them in arrays that nobody else sees.
   kOperator,    // (value). The last step is the operator, and is not applied to each item.
   kCount,       // (i32 count)
   kIntegerSum,  // (i32 count, i64 sum)
@@ -43,11 +44,13 @@ class FusedKernel final : public ForwardingProgram {
  public:
   FusedKernel(Program& client, std::vector<Step> steps, Fold fold);
 
-  // It has one dimension. With a fold it only does the work of an item, for a survey.
+  // It has one dimension, and a body unless this is a reduction.
   const Method& method() const { return method_; }
-  Fold fold() const { return fold_; }
+  bool is_reduction() const { return fold_ != Fold::kNone && fold_ != Fold::kBuffer; }
+  // How many of the launch's last arguments are LaunchOptions::work_arrays.
+  size_t buffer_count() const { return fold_ == Fold::kBuffer ? steps_.back().argument_count : 0; }
 
-  // With a fold. The result refers to this.
+  // Of a reduction. The result refers to this.
   Reducer AsReducer() const;
 
  private:
@@ -67,8 +70,9 @@ class FusedKernel final : public ForwardingProgram {
   StructuredGraph body_;
 };
 
-// Whether the method is seen to be one commutative op on its last two parameters.
-bool IsCommutative(Program& program, const Method& method);
+// Whether the method is seen to be one op on its last two parameters, whose result neither the
+// order nor the grouping of a reduction's values can change.
+bool IsOrderFree(Program& program, const Method& method);
 
 }  // namespace sunda::offload
 

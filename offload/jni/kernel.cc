@@ -1,80 +1,90 @@
 #include "offload/jni/kernel.h"
 
+#include <optional>
 #include <utility>
 
 #include "base/status.h"
-#include "runtime/scoped_view.h"
 
 namespace sunda::offload {
 
-JavaKernel::JavaKernel(java::JavaProgram& program, const Method& method, InstallOptions options)
-    : java_(program), method_(method), options_(std::move(options)) {
-  if (method.result.kind != Kind::kVoid) word_kinds_ = {method.result.kind};
-}
-
-JavaKernel::JavaKernel(java::JavaProgram& program, const std::vector<Step>& steps, Fold fold,
-                       const Class* function, InstallOptions options)
-    : java_(program),
-      fused_(std::make_unique<FusedKernel>(program, steps, fold)),
-      method_(fused_->method()),
-      options_(std::move(options)) {
-  if (fold != Fold::kNone) word_kinds_ = fused_->AsReducer().words;
-  if (fold != Fold::kOperator) return;
-  const Method* operation = program.Dispatch(*steps.back().method, *function);
-  has_commutative_operator_ = operation != nullptr && IsCommutative(program, *operation);
-}
-
-std::span<const Declared> JavaKernel::parameters() const {
-  return std::span(method_.parameters).first(method_.parameters.size() - options_.dimensions);
-}
-
-absl::StatusOr<Survey> JavaKernel::TakeSurvey(Host& host, std::span<const Value> arguments,
-                                              Extent extent) {
-  std::vector<ScopedView::Load> loads;
-  ScopedView view(host, loads);
-  const sunda::Launch sample = {arguments, extent, &view};
-  CompileOptions options = {
-      .dimensions = options_.dimensions, .sample = &sample, .policy = options_.policy};
-  absl::StatusOr<Survey> survey = offload::TakeSurvey(program(), method_, options);
-  if (survey.ok() || !options_.observer) return survey;
-  // A dump shows the compilations that run, and those that are refused.
-  options.observer = options_.observer;
-  return offload::TakeSurvey(program(), method_, options);
-}
-
-const Class& JavaKernel::ArrayClassOf(Kind element) const {
-  java::SymbolTable& symbols = java_.symbols();
-  return element == Kind::kRef ? symbols.JdkClass("[Ljava/lang/Object;") : symbols.ArrayOf(element);
-}
-
-absl::Status JavaKernel::Install(const std::shared_ptr<Device>& device, uint32_t warm_up_items) {
-  InstallOptions options = options_;
-  options.warm_up_items = warm_up_items;
-  Installed installed;
-  if (fused_ == nullptr || fused_->fold() == Fold::kNone) {
-    SUNDA_ASSIGN_OR_RETURN(installed.method,
-                           ExternalMethod::Install(program(), method_, device, options));
-  } else {
-    Reducer reducer = fused_->AsReducer();
-    reducer.is_commutative |= has_commutative_operator_;
-    reducer.array_class = [this](Kind element) -> const Class& { return ArrayClassOf(element); };
-    SUNDA_ASSIGN_OR_RETURN(installed.reduction,
-                           Reduction::Install(java_, reducer, device, options));
+absl::StatusOr<std::unique_ptr<JavaKernel>> JavaKernel::Install(
+    java::JavaProgram& program, const Definition& definition, const std::shared_ptr<Device>& device,
+    const InstallOptions& options) {
+  std::unique_ptr<JavaKernel> kernel(new JavaKernel(program, options.policy.shares_heap));
+  Program* source = &kernel->callers_;
+  const Method* method = definition.steps.front().method;
+  if (definition.is_fused) {
+    kernel->fused_ = std::make_unique<FusedKernel>(*source, definition.steps, definition.fold);
+    source = kernel->fused_.get();
+    method = &kernel->fused_->method();
   }
-  installed_.Offer(std::move(installed));
+  kernel->parameters_ =
+      std::span(method->parameters).first(method->parameters.size() - options.dimensions);
+  if (definition.is_fused && kernel->fused_->is_reduction()) {
+    SUNDA_RETURN_IF_ERROR(kernel->InstallReduction(definition.is_order_free, device, options));
+    return kernel;
+  }
+  if (method->result.kind != Kind::kVoid) kernel->word_kinds_ = {method->result.kind};
+  SUNDA_ASSIGN_OR_RETURN(kernel->method_,
+                         ExternalMethod::Install(*source, *method, device, options));
+  return kernel;
+}
+
+absl::Status JavaKernel::InstallReduction(bool is_order_free, const std::shared_ptr<Device>& device,
+                                          const InstallOptions& options) {
+  Reducer reducer = fused_->AsReducer();
+  reducer.is_commutative |= is_order_free;
+  reducer.array_class = [&symbols = java_.symbols()](Kind element) -> const Class& {
+    return element == Kind::kRef ? symbols.JdkClass("[Ljava/lang/Object;")
+                                 : symbols.ArrayOf(element);
+  };
+  word_kinds_ = reducer.words;
+  SUNDA_ASSIGN_OR_RETURN(reduction_, Reduction::Install(callers_, reducer, device, options));
   return absl::OkStatus();
 }
 
-absl::StatusOr<ReductionOutcome> JavaKernel::Launch(Host& host, std::span<const Value> arguments,
-                                                    Extent extent, const LaunchOptions& options) {
-  const Installed& installed = *installed_.get();
-  if (installed.reduction != nullptr) {
-    return installed.reduction->Reduce(host, arguments, extent[0], options);
+absl::StatusOr<Traits> JavaKernel::Prepare(Host& host, std::span<const Value> arguments,
+                                           Extent extent, const LaunchOptions& options) {
+  SUNDA_RETURN_IF_ERROR(reduction_ != nullptr
+                            ? reduction_->Prepare(host, arguments, extent[0], options)
+                            : method_->Prepare(host, arguments, extent, options));
+  const ExternalMethod& items = reduction_ != nullptr ? reduction_->first_stage() : *method_;
+  if (const int count = items.compilation_count(); count != examined_compilations_) {
+    Examine(items.latest_compilation()->kernel);
+    examined_compilations_ = count;
   }
-  SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
-                         installed.method->Launch(host, arguments, extent, options));
-  if (outcome.threw() || word_kinds_.empty()) return ReductionOutcome{outcome};
-  return ReductionOutcome{outcome, {outcome.result}};
+  return traits_.load();
+}
+
+void JavaKernel::Examine(const KernelInterface& kernel) {
+  if (!hides_interpreter_ || kernel.exits.empty()) return;
+  if (std::optional<std::string> call = callers_.FindCallerSensitiveCall()) {
+    caller_sensitive_call_.Offer(*std::move(call));
+  }
+}
+
+absl::StatusOr<ReductionOutcome> JavaKernel::Launch(Host& host, std::span<const Value> arguments,
+                                                    Extent extent, LaunchOptions options) {
+  if (fused_ != nullptr) options.work_arrays = arguments.last(fused_->buffer_count());
+  const std::string* sensitive_call = caller_sensitive_call_.get();
+  if (sensitive_call != nullptr) options.sharing.resumption = Resumption::kNothing;
+  absl::StatusOr<ReductionOutcome> outcome = Run(host, arguments, extent, options);
+  if (sensitive_call != nullptr && outcome.ok() && outcome->obstacle == Obstacle::kResumption) {
+    outcome->interruption = absl::UnimplementedError(
+        *sensitive_call + ", after the item may have updated what it reads");
+  }
+  return outcome;
+}
+
+absl::StatusOr<ReductionOutcome> JavaKernel::Run(Host& host, std::span<const Value> arguments,
+                                                 Extent extent, const LaunchOptions& options) {
+  if (reduction_ != nullptr) return reduction_->Reduce(host, arguments, extent[0], options);
+  SUNDA_ASSIGN_OR_RETURN(Outcome outcome, method_->Launch(host, arguments, extent, options));
+  const bool has_word = !word_kinds_.empty() && !outcome.threw() && outcome.started_items != 0 &&
+                        outcome.handed_back.empty();
+  ReductionOutcome result = {std::move(outcome)};
+  if (has_word) result.words = {result.result};
+  return result;
 }
 
 }  // namespace sunda::offload

@@ -1,57 +1,79 @@
-// The native half of Kernel.java: a method, fused steps or a reduction, which is surveyed, then
-// installed on one device, and then launched. Several threads may do each of those at once.
+// The native half of Code.java: a method, fused steps or a reduction, installed on one device.
+// Several threads may prepare and launch it at once.
 
 #ifndef SUNDA_OFFLOAD_JNI_KERNEL_H_
 #define SUNDA_OFFLOAD_JNI_KERNEL_H_
 
+#include <atomic>
+#include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "embed/java/java_program.h"
 #include "embed/java/symbol_table.h"
+#include "offload/jni/callers.h"
 #include "offload/jni/fused_kernel.h"
-#include "offload/jni/survey.h"
 #include "runtime/external_method.h"
 #include "runtime/reduction.h"
 
 namespace sunda::offload {
 
+struct Definition {
+  std::vector<Step> steps;  // Unless they are fused, just the method that is the kernel.
+  bool is_fused = false;
+  Fold fold = Fold::kNone;
+  bool is_order_free = false;  // Of the fold's operator.
+};
+
+// What whoever launches a kernel must know of it. Code.java has the same bits.
+using Traits = int32_t;
+inline constexpr Traits kSynchronizes = 1;    // Other threads may be waiting to see its updates.
+inline constexpr Traits kNeedsToBeAlone = 2;  // Two launches at once would conflict.
+
 class JavaKernel {
  public:
-  JavaKernel(java::JavaProgram& program, const Method& method, InstallOptions options);
-  // `function` is the class of the operator, if the fold has one.
-  JavaKernel(java::JavaProgram& program, const std::vector<Step>& steps, Fold fold,
-             const Class* function, InstallOptions options);
+  static absl::StatusOr<std::unique_ptr<JavaKernel>> Install(java::JavaProgram& program,
+                                                             const Definition& definition,
+                                                             const std::shared_ptr<Device>& device,
+                                                             const InstallOptions& options);
 
   // Without the indices.
-  std::span<const Declared> parameters() const;
+  std::span<const Declared> parameters() const { return parameters_; }
   // Of the words of an outcome.
   const std::vector<Kind>& word_kinds() const { return word_kinds_; }
 
-  absl::StatusOr<Survey> TakeSurvey(Host& host, std::span<const Value> arguments, Extent extent);
-  absl::Status Install(const std::shared_ptr<Device>& device, uint32_t warm_up_items);
+  absl::StatusOr<Traits> Prepare(Host& host, std::span<const Value> arguments, Extent extent,
+                                 const LaunchOptions& options);
   // The result of a plain call is its one word.
   absl::StatusOr<ReductionOutcome> Launch(Host& host, std::span<const Value> arguments,
-                                          Extent extent, const LaunchOptions& options);
+                                          Extent extent, LaunchOptions options);
 
  private:
-  struct Installed {
-    std::unique_ptr<ExternalMethod> method;
-    std::unique_ptr<Reduction> reduction;
-  };
+  JavaKernel(java::JavaProgram& program, bool hides_interpreter)
+      : java_(program), callers_(program, program), hides_interpreter_(hides_interpreter) {}
 
-  Program& program() { return fused_ != nullptr ? static_cast<Program&>(*fused_) : java_; }
-  const Class& ArrayClassOf(Kind element) const;
+  absl::Status InstallReduction(bool is_order_free, const std::shared_ptr<Device>& device,
+                                const InstallOptions& options);
+  void Examine(const KernelInterface& kernel);
+  absl::StatusOr<ReductionOutcome> Run(Host& host, std::span<const Value> arguments, Extent extent,
+                                       const LaunchOptions& options);
 
   java::JavaProgram& java_;
-  const std::unique_ptr<FusedKernel> fused_;
-  const Method& method_;
-  const InstallOptions options_;
+  RecordingProgram callers_;
+  const bool hides_interpreter_;  // From the program's code.
+  std::unique_ptr<FusedKernel> fused_;
+  std::span<const Declared> parameters_;
   std::vector<Kind> word_kinds_;
-  bool has_commutative_operator_ = false;
-  java::Lazy<Installed> installed_;
+  // One of these two.
+  std::unique_ptr<ExternalMethod> method_;
+  std::unique_ptr<Reduction> reduction_;
+  std::atomic<int> examined_compilations_ = 0;
+  std::atomic<Traits> traits_ = 0;
+  // Set once the kernel's code is seen to have a call that would notice the interpreter.
+  java::Lazy<std::string> caller_sensitive_call_;
 };
 
 }  // namespace sunda::offload

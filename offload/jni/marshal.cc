@@ -44,12 +44,6 @@ bool ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray
   return true;
 }
 
-jobject NewSurvey(JNIEnv* env, const Survey& survey) {
-  return Construct(env, "sunda/engine/Survey", "(ZZZZZJ)V", survey.uses_transcendentals,
-                   survey.stops_at_initializer, survey.walks_objects, survey.allocates,
-                   survey.has_loop, survey.operations);
-}
-
 bool ThrowIfError(JNIEnv* env, const absl::Status& status) {
   if (status.ok()) return false;
   jobject exception =
@@ -65,13 +59,12 @@ void WriteOutcome(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
   const auto signed_count = [](uint64_t count) { return static_cast<jlong>(count); };
   absl::InlinedVector<jlong, 16> values = {signed_count(outcome.started_items),
                                            signed_count(outcome.host_items),
-                                           signed_count(outcome.exits_for(ExitCause::kUnsupported)),
-                                           costs.compile_time.count(),
+                                           signed_count(outcome.failed_item),
+                                           static_cast<jlong>(outcome.obstacle),
                                            costs.copy_time.count(),
                                            costs.kernel_time.count(),
                                            signed_count(costs.bytes_to_device),
                                            signed_count(costs.bytes_from_device),
-                                           outcome.lanes,
                                            signed_count(outcome.words.size())};
   for (const Value word : outcome.words) values.push_back(word.i64());
   env->SetLongArrayRegion(numbers, 0, static_cast<jsize>(values.size()), values.data());
@@ -83,6 +76,13 @@ void WriteOutcome(JNIEnv* env, Host& host, const ReductionOutcome& outcome,
   };
   give(0, outcome.exception);
   if (!outcome.words.empty() && kinds[0] == Kind::kRef) give(2, outcome.words[0]);
+  if (const auto count = static_cast<jsize>(outcome.handed_back.size()); count != 0) {
+    jlongArray items = env->NewLongArray(count);
+    if (items == nullptr) return;
+    env->SetLongArrayRegion(items, 0, count,
+                            reinterpret_cast<const jlong*>(outcome.handed_back.data()));
+    env->SetObjectArrayElement(objects, 3, items);
+  }
   if (outcome.interruption.ok()) return;
   jstring reason = NewText(env, std::string(outcome.interruption.message()));
   if (!env->ExceptionCheck()) env->SetObjectArrayElement(objects, 1, reason);

@@ -11,7 +11,6 @@
 
 #include "absl/status/statusor.h"
 #include "graph/symbols.h"
-#include "offload/jni/survey.h"
 #include "runtime/reduction.h"
 
 namespace sunda::offload {
@@ -27,11 +26,10 @@ inline jlong AddressOf(const void* object) { return std::bit_cast<jlong>(object)
 // A local reference serves as a handle that is only lent.
 inline Value Lend(jobject object) { return {std::bit_cast<uint64_t>(object)}; }
 
-// These three fail as JNI does. References are local, and last until the native method returns.
+// These two fail as JNI does. References are local, and last until the native method returns.
 jstring NewText(JNIEnv* env, const std::string& utf8);
 bool ReadArguments(JNIEnv* env, std::span<const Declared> parameters, jlongArray bits,
                    jobjectArray references, std::span<Value> arguments);
-jobject NewSurvey(JNIEnv* env, const Survey& survey);
 
 // Throws OffloadException for kDataLoss, and Refusal for any other error. Returns whether it threw.
 bool ThrowIfError(JNIEnv* env, const absl::Status& status);

@@ -16,6 +16,7 @@
 #include "base/check.h"
 #include "dump/dump.h"
 #include "embed/java/java_embedding.h"
+#include "offload/jni/exit_guard.h"
 #include "offload/jni/kernel.h"
 #include "offload/jni/marshal.h"
 #include "offload/jni/resident_host.h"
@@ -41,6 +42,8 @@ using DevicePointer = std::shared_ptr<Device>;
 
 java::JavaProgram& ProgramOf(jlong session) { return At<Session>(session).java->program(); }
 
+absl::Status Exiting() { return absl::CancelledError("the JVM is exiting"); }
+
 // Returns whether it threw.
 bool RefuseIfShortOfStack(JNIEnv* env) {
   thread_local const uintptr_t stack_end = [] {
@@ -59,6 +62,11 @@ bool RefuseIfShortOfStack(JNIEnv* env) {
                       "the thread has less than ", kNeededStackBytes >> 10, " KiB of stack left")));
 }
 
+// If not, it has thrown.
+bool MayStart(JNIEnv* env, const NativeWork& work) {
+  return work.may_start() ? !RefuseIfShortOfStack(env) : !ThrowIfError(env, Exiting());
+}
+
 // Reflection has linked the method's class. JNI initializes it, and if that throws this is null.
 const java::JavaMethod* MethodOf(JNIEnv* env, jlong session, jobject reflected) {
   const java::LocalFrame frame(env);
@@ -74,6 +82,7 @@ const java::JavaMethod* MethodOf(JNIEnv* env, jlong session, jobject reflected) 
 jlong Connect(JNIEnv* env, jclass /*native*/) {
   JavaVM* vm = nullptr;
   SUNDA_CHECK(env->GetJavaVM(&vm) == JNI_OK);
+  if (ThrowIfError(env, GuardExit(vm))) return 0;
   auto java = java::JavaEmbedding::Attach(vm);
   if (ThrowIfError(env, java.status())) return 0;
   return AddressOf(new Session{std::move(*java)});
@@ -87,7 +96,9 @@ void StartDumps(JNIEnv* env, jclass /*native*/, jlong session, jstring folder, j
 }
 
 jlong OpenNamedDevice(JNIEnv* env, jclass /*native*/, jlong session, jstring name) {
-  auto device = OpenDevice(ProgramOf(session).symbols().jvm().TextOf(name));
+  const std::string text = ProgramOf(session).symbols().jvm().TextOf(name);
+  absl::StatusOr<DevicePointer> device = Exiting();
+  RunOutsideJvm([&] { device = OpenDevice(text); });
   return ThrowIfError(env, device.status()) ? 0 : AddressOf(new DevicePointer(std::move(*device)));
 }
 
@@ -102,60 +113,82 @@ jstring LocateLambdaClass(JNIEnv* env, jclass /*native*/, jlong session, jclass 
   return name ? NewText(env, *name) : nullptr;
 }
 
-jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jobjectArray methods,
-             jintArray argument_counts, jint dimensions, jint fold, jobject function,
-             jboolean shares_heap) {
-  std::vector<Step> steps;
+jboolean IsOperatorOrderFree(JNIEnv* env, jclass /*native*/, jlong session, jobject method,
+                             jobject function) {
+  const java::JavaMethod* abstract = MethodOf(env, session, method);
+  if (abstract == nullptr) return JNI_FALSE;
+  java::JavaEmbedding& java = *At<Session>(session).java;
+  const Method* operation = java.program().Dispatch(*abstract, java.host().ClassOf(Lend(function)));
+  return static_cast<jboolean>(operation != nullptr && IsOrderFree(java.program(), *operation));
+}
+
+jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjectArray methods,
+             jintArray argument_counts, jint dimensions, jint fold, jboolean is_order_free,
+             jboolean arguments_vary, jboolean shares_heap, jboolean matches_math,
+             jint warm_up_items) {
+  Definition definition = {.is_fused = dimensions == kFused,
+                           .fold = static_cast<Fold>(fold),
+                           .is_order_free = is_order_free != JNI_FALSE};
   for (jsize i = 0; i < env->GetArrayLength(methods); ++i) {
     const java::LocalFrame frame(env);
     const java::JavaMethod* method = MethodOf(env, session, env->GetObjectArrayElement(methods, i));
     if (method == nullptr) return 0;
     jint count = 0;
     env->GetIntArrayRegion(argument_counts, i, 1, &count);
-    steps.push_back({method, static_cast<size_t>(count), !method->Has(jvm::kAccStatic)});
+    definition.steps.push_back({method, static_cast<size_t>(count), !method->Has(jvm::kAccStatic)});
   }
-  InstallOptions options = {.dimensions = dimensions == kFused ? 1 : dimensions,
-                            .observer = At<Session>(session).observer};
+  InstallOptions options = {.dimensions = definition.is_fused ? 1 : dimensions,
+                            .observer = At<Session>(session).observer,
+                            .warm_up_items = static_cast<uint32_t>(warm_up_items),
+                            .arguments_vary = arguments_vary != JNI_FALSE};
   options.policy.shares_heap = shares_heap != JNI_FALSE;
-  java::JavaEmbedding& java = *At<Session>(session).java;
-  if (dimensions != kFused) {
-    return AddressOf(new JavaKernel(java.program(), *steps.front().method, options));
-  }
-  const Class* type = function != nullptr ? &java.host().ClassOf(Lend(function)) : nullptr;
-  return AddressOf(new JavaKernel(java.program(), steps, static_cast<Fold>(fold), type, options));
+  options.policy.matches_host_math = matches_math != JNI_FALSE;
+  auto kernel =
+      JavaKernel::Install(ProgramOf(session), definition, At<DevicePointer>(device), options);
+  return ThrowIfError(env, kernel.status()) ? 0 : AddressOf(kernel->release());
 }
 
-jobject SurveyKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlongArray bits,
-                     jobjectArray references, jint x, jint y, jint z) {
-  if (RefuseIfShortOfStack(env)) return nullptr;
+jint PrepareKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlongArray bits,
+                   jobjectArray references, jint x, jint y, jint z, jlong first_item,
+                   jlong max_items) {
+  const NativeWork work;
+  if (!MayStart(env, work)) return 0;
   auto& kernel = At<JavaKernel>(address);
   absl::FixedArray<Value> arguments(kernel.parameters().size());
-  if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return nullptr;
-  const absl::StatusOr<Survey> survey =
-      kernel.TakeSurvey(At<Session>(session).java->host(), arguments, {x, y, z});
-  return ThrowIfError(env, survey.status()) ? nullptr : NewSurvey(env, *survey);
-}
-
-void Install(JNIEnv* env, jclass /*native*/, jlong kernel, jlong device, jint warm_up_items) {
-  ThrowIfError(env, At<JavaKernel>(kernel).Install(At<DevicePointer>(device), warm_up_items));
+  if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return 0;
+  const absl::StatusOr<Traits> traits =
+      kernel.Prepare(At<Session>(session).java->host(), arguments, {x, y, z},
+                     {.first_item = static_cast<uint64_t>(first_item),
+                      .sharing = {.max_items = static_cast<uint64_t>(max_items)}});
+  return ThrowIfError(env, traits.status()) ? 0 : *traits;
 }
 
 void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
                   jlongArray bits, jobjectArray references, jint x, jint y, jint z,
-                  jlong first_item, jboolean may_stop_early, jint max_threads, jboolean measures,
-                  jlongArray numbers, jobjectArray objects) {
-  if (RefuseIfShortOfStack(env)) return;
+                  jlong first_item, jlong max_items, jint max_threads, jlong max_nanos,
+                  jlong max_heap_bytes, jboolean may_block, jboolean measures, jlongArray numbers,
+                  jobjectArray objects) {
+  const NativeWork work;
+  if (!MayStart(env, work)) return;
   auto& kernel = At<JavaKernel>(address);
   absl::FixedArray<Value> arguments(kernel.parameters().size());
   if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return;
   Host& host = scope != 0 ? At<ResidentHost>(scope) : At<Session>(session).java->host();
+  const Sharing sharing = {
+      .hands_back = true,
+      .may_compile = false,
+      .resumption = may_block != JNI_FALSE ? Resumption::kAnything : Resumption::kNoHostCalls,
+      .max_items = static_cast<uint64_t>(max_items),
+      .max_time = std::chrono::nanoseconds(max_nanos),
+      .max_heap_bytes = static_cast<uint64_t>(max_heap_bytes)};
   absl::StatusOr<ReductionOutcome> outcome =
       kernel.Launch(host, arguments, {x, y, z},
                     {.first_item = static_cast<uint64_t>(first_item),
-                     .may_stop_early = may_stop_early != JNI_FALSE,
+                     .may_stop_early = true,
                      .max_threads = max_threads,
                      .max_pin_time = kMaxPinTime,
-                     .measure = measures != JNI_FALSE});
+                     .measure = measures != JNI_FALSE,
+                     .sharing = sharing});
   if (ThrowIfError(env, outcome.status())) return;
   if (scope != 0) {
     Costs& costs = outcome->costs;
@@ -205,10 +238,10 @@ bool RegisterMethods(JNIEnv* env) {
       Bind("openDevice", "(JLjava/lang/String;)J", OpenNamedDevice),
       Bind("locateMethod", "(JLjava/lang/reflect/Method;)Ljava/lang/String;", LocateMethod),
       Bind("locateLambda", "(JLjava/lang/Class;)Ljava/lang/String;", LocateLambdaClass),
-      Bind("define", "(J[Ljava/lang/reflect/Method;[IIILjava/lang/Object;Z)J", Define),
-      Bind("survey", "(JJ[J[Ljava/lang/Object;III)Lsunda/engine/Survey;", SurveyKernel),
-      Bind("install", "(JJI)V", Install),
-      Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJZIZ[J[Ljava/lang/Object;)V", LaunchKernel),
+      Bind("isOrderFree", "(JLjava/lang/reflect/Method;Ljava/lang/Object;)Z", IsOperatorOrderFree),
+      Bind("define", "(JJ[Ljava/lang/reflect/Method;[IIIZZZZI)J", Define),
+      Bind("prepare", "(JJ[J[Ljava/lang/Object;IIIJJ)I", PrepareKernel),
+      Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJJIJJZZ[J[Ljava/lang/Object;)V", LaunchKernel),
       Bind("release", "(J)V", ReleaseKernel),
       Bind("openScope", "(JJ[Ljava/lang/Object;)J", OpenScope),
       Bind("bringHome", "(J)J", BringHome),

@@ -22,14 +22,17 @@ public final class Faults {
 
   private static String ending(Function<Mode, int[]> stream) {
     try {
-      int[] actual = stream.apply(new Mode(true));
+      int[] actual;
+      // In a scope the device gets the whole of each call, so its faults come at known places.
+      try (Residency scope = Sunda.auto().keep()) {
+        actual = stream.apply(new Mode(true));
+      }
       return Arrays.equals(actual, stream.apply(new Mode(false))) ? "right" : "wrong";
     } catch (OffloadException e) {
       return e.getMessage().contains(" failed") ? "reported" : e.toString();
     }
   }
 
-  /** With a loop, which makes a small stream worth offloading. */
   private static int mix(int seed) {
     int state = seed;
     for (int round = seed & 7; round >= 0; round--) state = state * 1664525 + 1013904223;

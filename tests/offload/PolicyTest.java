@@ -4,29 +4,33 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
-import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import sunda.Sunda;
 
-/** What {@code auto} chooses. Each case is one that no timing can tip. */
+/** What {@code auto} comes to choose. In each case one runner is many times as fast as the other. */
 final class PolicyTest {
   private static final int N = 40_000;
+  private static final long PATIENCE_NANOS = 100_000_000_000L;
   private static volatile int shared = 3;
 
-  private static final class Table {
-    static final double[] SCALES = {Double.parseDouble("0.5")};
-
-    static double wave(int i) {
-      return Math.sin(i * SCALES[0]);
+  /** Makes the call again and again, until one is as wanted. */
+  static Tally eventually(Runnable call, Predicate<Tally> isWanted) {
+    for (long start = System.nanoTime(); ; ) {
+      Tally tally = Tally.of(call);
+      if (isWanted.test(tally)) return tally;
+      Harness.check(System.nanoTime() - start < PATIENCE_NANOS, tally);
     }
   }
 
-  private static List<Long> launchesOf(int calls, Runnable call) {
-    List<Long> launches = new ArrayList<>();
-    while (launches.size() < calls) launches.add(Tally.of(call).launches());
-    return launches;
+  /** The JVM waits for each step, where a kernel has dozens under way. */
+  private static float decay(float start, int steps) {
+    float x = start;
+    for (int k = 0; k < steps; k++) x = x * 0.999f + 0.5f;
+    return x;
   }
 
   // Its name makes it the first.
@@ -35,130 +39,73 @@ final class PolicyTest {
     Harness.check(!Files.readString(Path.of("/proc/self/maps")).contains("libsunda"), "loaded");
   }
 
-  static void testSettlesByTheFifthCall() {
+  static void testHeavyStreamGoesToTheKernel() {
     float[] out = new float[1 << 13];
-    Runnable heavy =
-        () ->
-            IntStream.range(0, out.length)
-                .parallel()
-                .forEach(
-                    i -> {
-                      float x = i;
-                      for (int k = 0; k < 2000; k++) x = x * 0.999f + 0.5f;
-                      out[i] = x;
-                    });
-    List<Long> launches = launchesOf(8, heavy);
-    Harness.equal(List.of(1L, 0L), launches.subList(0, 2));
-    Harness.equal(List.of(1L, 1L, 1L, 1L), launches.subList(4, 8));
+    eventually(
+        () -> new Mode(true).range(out.length).forEach(i -> out[i] = decay(i, 500)),
+        tally -> tally.items() == out.length);
+    Harness.equal(decay(77, 500), out[77]);
   }
 
-  static void testLightCallsAreNeverLaunched() {
-    Harness.equal(List.of(0L, 0L, 0L), launchesOf(3, () -> new Mode(true).range(2000).sum()));
+  static void testKernelJoinsOneLongCall() {
+    int[] out = new int[1 << 20];
+    Tally tally = Tally.of(() -> Arrays.parallelSetAll(out, i -> (int) decay(i, 5000)));
+    Harness.check(tally.items() > 0 && tally.items() < out.length, tally);
   }
 
-  private static List<Long> launchesThroughOneLambda(int items, IntToDoubleFunction f) {
-    double[] out = new double[items];
-    return launchesOf(3, () -> Arrays.parallelSetAll(out, i -> f.applyAsDouble(i)));
+  static void testSumOfDoublesIsTheSameOnEveryCall() {
+    double expected =
+        new Mode(true).range(N).peek(i -> {}).mapToDouble(i -> 1.0 / decay(i, 200)).sum();
+    eventually(
+        () -> Harness.equal(expected, new Mode(true).range(N).mapToDouble(i -> 1.0 / decay(i, 200)).sum()),
+        tally -> tally.items() == N);
   }
 
-  static void testOneLightCallDoesNotDecideForHeavierOnes() {
-    IntToDoubleFunction decay = i -> Math.exp(-i);
-    Harness.equal(List.of(0L, 0L, 0L), launchesThroughOneLambda(8000, i -> i));
-    Harness.equal(List.of(0L, 0L, 0L), launchesThroughOneLambda(1024, decay));
-    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(8000, decay));
-  }
-
-  static void testMarshallingHeavyStreamSettlesOnTheJvm() {
+  static void testCopyingManyObjectsLoses() {
     List<String> words = new ArrayList<>();
     for (int i = 0; i < N; i++) words.add("w" + i);
-    List<Long> launches =
-        launchesOf(7, () -> words.parallelStream().mapToInt(String::length).sum());
-    Harness.equal(0L, launches.get(0));
-    Harness.equal(List.of(0L, 0L, 0L), launches.subList(4, 7));
+    Runnable call = () -> words.parallelStream().mapToInt(String::length).sum();
+    eventually(call, tally -> tally.launches() > 0);
+    Tally later = Tally.of(() -> IntStream.range(0, 1000).forEach(k -> call.run()));
+    Harness.check(later.items() < 100 * N, later);
   }
 
-  static void testCellsOfAMatrixAreLaunchedAtOnce() {
-    double[][] cells = new double[200][200];
-    Runnable fill =
-        () -> IntStream.range(0, N).parallel().forEach(i -> cells[i / 200][i % 200] = i * 0.5);
-    Harness.equal(List.of(1L, 0L), launchesOf(2, fill));
-    Harness.equal((N - 1) * 0.5, cells[199][199]);
+  static void testChoiceFollowsTheData() {
+    Map<Integer, float[]> table = new TreeMap<>();
+    float[] out = new float[4096];
+    Runnable call =
+        () -> new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 600));
+    for (int key = 0; key < 8; key++) table.put(key, new float[] {key});
+    eventually(call, tally -> tally.items() == out.length);
+    for (int key = 8; key < 500_000; key++) table.put(key, new float[] {key});
+    Harness.equal(0L, Tally.of(call).items());
+    table.keySet().removeIf(key -> key >= 8);
+    eventually(call, tally -> tally.items() == out.length);
   }
 
   static void testRefusedStreamsRunOnTheJvm() {
-    Tally tally = Mode.compare(m -> m.range(N).map(i -> i * shared).sum());
+    int sum = IntStream.range(0, N).sum() * shared;
+    Tally tally =
+        eventually(
+            () -> Harness.equal(sum, new Mode(true).range(N).map(i -> i * shared).sum()),
+            each -> each.refusal() != null);
     Harness.equal(0L, tally.launches());
     Harness.contains(tally.refusal(), "PolicyTest.java:");
     Harness.contains(tally.refusal(), "volatile");
+  }
 
+  static void testAutoLosesNoTicket() throws InterruptedException {
     AtomicInteger ticket = new AtomicInteger();
-    int[] tickets = new int[N];
-    tally = Tally.of(() -> Arrays.parallelSetAll(tickets, i -> ticket.getAndIncrement()));
-    Arrays.sort(tickets);
-    Harness.equal(IntStream.range(0, N).toArray(), tickets);
-    Harness.contains(tally.refusal(), "PolicyTest.java:");
-  }
-
-  /** Most items call a native method. */
-  private static int leaving(int i) {
-    return i > 3000 && System.nanoTime() == 0 ? 0 : i * 31;
-  }
-
-  private static void handedBack(Function<Mode, Object> stream) {
-    Tally tally = Mode.compare(stream);
-    Harness.check(tally.launches() == 1 && tally.items() > 0 && tally.items() < N * 0.9, tally);
-    Harness.equal(0L, Mode.compare(stream).launches());
-  }
-
-  static void testUnstartedItemsGoBackToThePool() {
-    handedBack(
-        m -> {
-          int[] runs = new int[N];
-          m.range(N).forEach(i -> runs[i] += leaving(i) + 1);
-          return runs;
-        });
-    handedBack(m -> m.range(N).map(PolicyTest::leaving).toArray());
-    handedBack(m -> m.range(N).map(PolicyTest::leaving).sum());
-    handedBack(m -> m.range(N).map(PolicyTest::leaving).average());
-    handedBack(m -> m.range(N).mapToDouble(PolicyTest::leaving).sum());
-    handedBack(m -> m.range(N).filter(i -> leaving(i) % 2 == 0).count());
-    handedBack(m -> m.range(N).anyMatch(i -> leaving(i) == (N - 1) * 31));
-    handedBack(
-        m ->
-            m.of(LongStream.range(9, N))
-                .map(i -> 3L << 32 | leaving((int) i))
-                .reduce(StreamTest::compose));
-  }
-
-  static void testTranscendentalsFollowAFixedRule() {
-    for (int n : new int[] {N, 500}) {
-      double[][] results = new double[6][];
-      for (int call = 0; call < results.length; call++) {
-        double[] out = results[call] = new double[n];
-        Tally tally = Tally.of(() -> Arrays.parallelSetAll(out, i -> Math.exp(i * 1e-4)));
-        Harness.equal(n == N ? 1L : 0L, tally.launches());
-        Harness.equal(results[0], out);
-      }
-    }
-  }
-
-  /** By their cost alone, the JVM would get a turn among the first calls. */
-  static void testPowersAndAnglesFollowTheRuleToo() {
-    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(N, i -> Math.pow(i, 1.5)));
-    Harness.equal(List.of(1L, 1L, 1L), launchesThroughOneLambda(N, i -> Math.atan(i)));
-  }
-
-  static void testTranscendentalBehindAnInitializer() {
-    double[] out = new double[N];
-    List<Long> launches = launchesOf(6, () -> Arrays.parallelSetAll(out, i -> Table.wave(i)));
-    Harness.equal(List.of(1L, 1L, 1L, 1L, 1L), launches.subList(1, 6));
-  }
-
-  static void testTranscendentalStreamGoesBackAtAFixedItem() {
-    double[] out = new double[N];
-    Runnable call = () -> Arrays.parallelSetAll(out, i -> Math.log(leaving(i) + 1));
-    Harness.equal(4096L, Tally.of(call).items());
-    Harness.equal(Math.log((N - 1) * 31 + 1), out[N - 1]);
-    Harness.equal(0L, Tally.of(call).launches());
+    AtomicInteger calls = new AtomicInteger();
+    int[] out = new int[4096];
+    Runnable call =
+        () -> {
+          calls.incrementAndGet();
+          Sunda.auto().forEach(out.length, i -> out[i] = (int) decay(i, 99) + ticket.getAndIncrement());
+        };
+    Harness.together(
+        () -> Harness.contains(eventually(call, each -> each.refusal() != null).refusal(), "atomic"),
+        () -> IntStream.range(0, 20).forEach(k -> call.run()));
+    Harness.equal(calls.get() * out.length, ticket.get());
   }
 }

@@ -13,10 +13,21 @@ public final class Sample {
   public static void main(String[] args) throws IOException {
     int squares = IntStream.range(0, 100).parallel().map(i -> i * i).sum();
     switch (args[0]) {
-      case "clock" -> IntStream.range(0, 2000).parallel().mapToLong(i -> System.nanoTime()).max();
+      case "clock" -> readClock();
       case "daemon" -> exitWhileLaunching();
       case "libraries" -> System.out.println(Files.readString(Path.of("/proc/self/maps")));
       default -> System.out.println(List.of(args) + " " + squares);
+    }
+  }
+
+  /** Until Sunda has had the time to compile it, which its thread shows by coming and going. */
+  private static void readClock() {
+    for (boolean hasBegun = false, isCompiling = false; !hasBegun || isCompiling; ) {
+      IntStream.range(0, 200_000).parallel().mapToLong(i -> System.nanoTime()).max();
+      isCompiling =
+          Thread.getAllStackTraces().keySet().stream()
+              .anyMatch(thread -> thread.getName().equals("Sunda compiler"));
+      hasBegun |= isCompiling;
     }
   }
 

@@ -23,6 +23,8 @@ record Tally(
   static Tally of(Runnable action) {
     Map<Object, long[]> before = new HashMap<>();
     for (Object entry : entries()) before.put(entry, countsOf(entry));
+    Map<Object, Object> oldRefusals = new HashMap<>();
+    for (Object entry : before.keySet()) oldRefusals.put(entry, read(entry, "refusal"));
     action.run();
 
     long[] sums = new long[COUNTS.length];
@@ -32,7 +34,8 @@ record Tally(
       long[] old = before.getOrDefault(entry, new long[COUNTS.length]);
       long[] now = countsOf(entry);
       for (int i = 0; i < sums.length; i++) sums[i] += now[i] - old[i];
-      if (now[0] != old[0] || !before.containsKey(entry)) {
+      boolean hasNewRefusal = read(entry, "refusal") != oldRefusals.get(entry);
+      if (now[0] != old[0] || hasNewRefusal || !before.containsKey(entry)) {
         sites.add((String) read(entry, "site"));
         if (read(entry, "refusal") instanceof String reason) refusal = reason;
       }

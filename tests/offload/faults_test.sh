@@ -53,7 +53,7 @@ expect cuda 'function=cuLaunchKernel call=2 error=719 lasting=1' 'reported right
 # Between the stages of the sum.
 between='function=cuLaunchKernel call=4 error=701'
 expect cuda "$between" 'right right right' LAUNCH_OUT_OF_RESOURCES
-expect cuda "$between" 'right reported right' LAUNCH_OUT_OF_RESOURCES --require
+expect cuda "$between" 'right right right' LAUNCH_OUT_OF_RESOURCES --require
 # Half way through the sum's partial results.
 expect hsa 'function=dispatch call=3 error=0x1016 lasting=1' 'right right right' 'dispatch failed'
 

@@ -34,7 +34,7 @@ grep -E '^sunda: Sample.lambda.* is refused: Sample.java:[0-9]+: .*nanoTime' err
 grep 'inlined from' error && exit 1
 fails 1 'OffloadException: Sample.lambda' "$sunda" java --require --report refused.json -cp tests.jar Sample clock
 grep -E '"refusal": "Sample.java:[0-9]+: .*nanoTime' refused.json
-"$sunda" java --device hsa --report absent.json -cp "$streams" StartUp largeStream
+"$sunda" java --device hsa --report absent.json -cp tests.jar Sample clock
 grep '"refusal": "device hsa is not available' absent.json
 
 "$sunda" java --require --dump dump --dump-filter 'Sample.*' -cp tests.jar Sample squares
@@ -44,6 +44,7 @@ fails 2 'empty.json' "$sunda" java --dump empty.json -cp tests.jar Sample
 fails 2 "unknown device 'gpu'" "$sunda" java --device gpu -cp tests.jar Sample
 fails 2 'cannot write the report: no/folder' "$sunda" java --report no/folder -cp tests.jar Sample
 fails 2 "sunda.require is true or false, not 'yes'" "$sunda" java -Dsunda.require=yes Sample
+fails 2 "sunda.shuffle is an integer, not 'x'" "$sunda" java -Dsunda.shuffle=x Sample
 fails 2 'from the boot class path' "$sunda" java "-Xbootclasspath/a:$sunda.jar" Sample
 fails 2 '--report' "$sunda" java --report
 fails 2 "give the arguments that 'java' would get" "$sunda" java --verbose
@@ -55,7 +56,7 @@ agent=(java '-javaagent:just the jar/renamed.jar' --enable-native-access=ALL-UNN
 grep 'libabsl_status.*(deleted)' out
 grep -E 'absl|sunda|LLVM' out | grep -v '(deleted)' && exit 1
 # With nowhere to unpack them, the stream runs on the JVM.
-"${agent[@]}" -Djava.io.tmpdir=missing -Dsunda.report=missing.json -cp "$streams" StartUp largeStream
+"${agent[@]}" -Djava.io.tmpdir=missing -Dsunda.report=missing.json -Dsunda.shuffle=1 Sample squares
 grep 'cannot load Sunda.s native library' missing.json
 
 checksums() { "$@" -cp "$streams" Streams saxpy blackScholes spmv | cut -c1-14,26-; }

@@ -17,6 +17,7 @@ import sunda.engine.Engine;
 import sunda.engine.Grid;
 import sunda.engine.InstalledMethod;
 import sunda.engine.Loops;
+import sunda.engine.Stage;
 import sunda.engine.Target;
 
 /**
@@ -28,15 +29,15 @@ import sunda.engine.Target;
  * double dot = sunda.reduceToDouble(n, i -> x[i] * y[i], 0, Double::sum);
  * }</pre>
  *
- * <p>The results are Java's, but for the last bit of {@code Math.exp}, {@code pow}, {@code sin} and
- * the like. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
+ * <p>The results are Java's, bit for bit. Only on a GPU that is named, or with the system property
+ * {@code sunda.relaxed}, may the last bit of {@code Math.exp}, {@code pow}, {@code sin} and the like
+ * differ. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
  *
  * <ul>
  *   <li>Each item runs exactly once, and items may run at the same time.
  *   <li>If items throw, the caller gets the exception of the lowest. Every lower item has
  *       completed, a higher one has either finished or never started, and none is still running.
- *   <li>Another thread's writes to other elements and fields survive. But a device may work on
- *       copies, so an item cannot talk to such a thread through a volatile field or an atomic.
+ *   <li>Another thread's writes to other elements and fields survive, and no atomic update is lost.
  * </ul>
  *
  * <p>Any number of threads may use one instance. A negative size is an {@link
@@ -61,6 +62,10 @@ public final class Sunda {
 
   /**
    * Runs all that can be compiled on one device, whatever its size.
+   *
+   * <p>Items may read volatile fields and use an atomic's old value. But the device works on
+   * copies, so they cannot talk to another thread that way: if one updates the same variable
+   * meanwhile, the call throws {@link OffloadException}.
    *
    * @param device a name that {@code sunda devices} lists, such as {@code cuda} or {@code cpu}
    * @return an instance for that device
@@ -137,7 +142,7 @@ public final class Sunda {
    * @return the result
    */
   public int reduceToInt(int count, IntUnaryOperator map, int identity, IntBinaryOperator op) {
-    return Loops.reduceToInt(target, count, requireNonNull(map), identity, requireNonNull(op));
+    return (int) fold(count, IntUnaryOperator.class, map, int.class, identity, op);
   }
 
   /**
@@ -150,11 +155,12 @@ public final class Sunda {
    * @return the result
    */
   public long reduceToLong(int count, IntToLongFunction map, long identity, LongBinaryOperator op) {
-    return Loops.reduceToLong(target, count, requireNonNull(map), identity, requireNonNull(op));
+    return (long) fold(count, IntToLongFunction.class, map, long.class, identity, op);
   }
 
   /**
-   * As {@link #reduceToInt}. The rounding of a sum depends on where it runs.
+   * As {@link #reduceToInt}. The rounding of a sum depends on the count and on the parallelism of
+   * the pool, but not on where it runs unless that is relaxed.
    *
    * @param count the number of items
    * @param map gives an item's value
@@ -164,7 +170,7 @@ public final class Sunda {
    */
   public double reduceToDouble(
       int count, IntToDoubleFunction map, double identity, DoubleBinaryOperator op) {
-    return Loops.reduceToDouble(target, count, requireNonNull(map), identity, requireNonNull(op));
+    return (double) fold(count, IntToDoubleFunction.class, map, double.class, identity, op);
   }
 
   /**
@@ -177,8 +183,15 @@ public final class Sunda {
    * @param op is associative, and need not be commutative
    * @return the result
    */
+  @SuppressWarnings("unchecked")
   public <T> T reduce(int count, IntFunction<? extends T> map, T identity, BinaryOperator<T> op) {
-    return Loops.reduce(target, count, requireNonNull(map), identity, requireNonNull(op));
+    return (T) fold(count, IntFunction.class, map, Object.class, identity, op);
+  }
+
+  private Object fold(
+      int count, Class<?> mapType, Object map, Class<?> element, Object identity, Object op) {
+    Stage stage = new Stage(mapType, requireNonNull(map));
+    return target.run(Loops.reduce(count, stage, element, identity, requireNonNull(op)));
   }
 
   /**

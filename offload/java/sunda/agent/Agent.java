@@ -21,11 +21,13 @@ public final class Agent {
 
   public static void premain(String options, Instrumentation instrumentation)
       throws InterruptedException, ReflectiveOperationException, UnmodifiableClassException {
+    // It would not even let the settings be read. The program runs as it would without the agent.
+    if (hasSecurityManager()) return;
     try {
       if (options != null && !options.isEmpty()) {
         throw new IllegalArgumentException(
-            "the agent takes no options; set sunda.device, sunda.require, sunda.verbose or "
-                + "sunda.report with -D");
+            "the agent takes no options; set sunda.device, sunda.require, sunda.relaxed, "
+                + "sunda.verbose or sunda.report with -D");
       }
       // No class loader could then have an Insider of its own.
       if (Agent.class.getClassLoader() == null) {
@@ -42,5 +44,10 @@ public final class Agent {
     isInstalled = true;
     HookClass.define(instrumentation, new Takeover());
     StreamPatcher.install(instrumentation);
+  }
+
+  @SuppressWarnings("removal")
+  static boolean hasSecurityManager() {
+    return System.getSecurityManager() != null;
   }
 }

@@ -1,33 +1,32 @@
 package sunda.agent;
 
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Spliterator;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import sunda.engine.Captures;
+import sunda.engine.Contest;
 import sunda.engine.Engine;
 import sunda.engine.Pipeline;
+import sunda.engine.Site;
 import sunda.engine.SiteNames;
 import sunda.engine.Source;
+import sunda.engine.Stage;
 import sunda.engine.Target;
 import sunda.engine.Terminal;
 
-/**
- * Offers the engine each parallel stream that can be one kernel.
- *
- * <p>The JVM's share of the work is always run by the stream itself. To time it, or to give it the
- * items that a launch did not start, the terminal operation is called again and let through.
- */
+/** Gives the engine each parallel stream that can be one kernel. */
 final class ParallelStreams implements Function<Object[], Object> {
   private final Engine engine;
   private final Target target;
   private final StreamReader streams = new StreamReader();
-  private final Dismissals dismissals;
+  private final Shortcuts shortcuts;
   private final ClassValue<Optional<SourceReader>> sources;
-  private final ThreadLocal<Object> letThrough = new ThreadLocal<>();
 
   ParallelStreams(Engine engine) {
     this.engine = engine;
@@ -52,7 +51,7 @@ final class ParallelStreams implements Function<Object[], Object> {
           }
         };
     Captures captures = new Captures(opener);
-    dismissals = new Dismissals(streams, captures);
+    shortcuts = new Shortcuts(streams, captures);
     target = engine.newAutomaticTarget(captures);
   }
 
@@ -73,86 +72,56 @@ final class ParallelStreams implements Function<Object[], Object> {
     long count = reader != null ? spliterator.getExactSizeIfKnown() : -1;
     if (count < 0) return leave(call, "its source is no range, array or ArrayList");
     if (target.isTooSmall(count)) return leave(call, "it is too short to gain");
-    if (dismissals.covers(call, spliterator.getClass(), count) && !target.keepsArrays()) {
+    if (!target.keepsArrays() && shortcuts.waives(call, spliterator.getClass(), count)) {
       return call.packed();
     }
-    if (letThrough.get() == call.stream()) return call.packed();
     return offer(call, spliterator, reader, count);
   }
 
   private Object offer(
       TerminalCall call, Spliterator<?> spliterator, SourceReader reader, long count)
       throws IllegalAccessException {
-    List<Pipeline.Stage> stages = streams.stagesOf(call.stream());
+    List<Stage> stages = streams.stagesOf(call.stream());
     if (stages == null) return leave(call, "it has an operation other than a map or a filter");
-    Terminal terminal = Endings.terminalOf(call, stages, count);
-    if (terminal == null) return leave(call, "this form of its terminal operation is not fused");
+    if (!Endings.isFused(call, stages, count)) {
+      return leave(call, "this form of its terminal operation is not fused");
+    }
     Source source = reader.read(spliterator, count);
     if (source == null) return leave(call, "its list is of a subclass, or has been modified");
-
-    StreamWork work = new StreamWork(source, stages, terminal, call, reader, spliterator);
-    boolean isTaken = true;
-    try {
-      isTaken = target.offer(work);
-    } finally {
-      if (isTaken) streams.markConsumed(call.stream());
+    Object array = null;
+    if (call.name().equals("toArray")) {
+      array = Endings.newArray(call, (int) count);
+      if (array == null || Array.getLength(array) != count) {
+        return ((Stream<?>) call.stream()).toArray(new Endings.Generated((Object[]) array));
+      }
     }
-    if (work.isDismissed()) dismissals.add(call, spliterator.getClass(), count);
-    if (!isTaken) return call.packed();
-    if (work.hasResult) return work.result;
-    if (reader.isModified(spliterator)) throw new ConcurrentModificationException();
-    return Endings.resultOf(call, terminal);
+
+    Pipeline work = new StreamWork(source, stages, Endings.terminalOf(call, array));
+    Site site = target.siteOf(work);
+    streams.markConsumed(call.stream());
+    Object result = site.run(work).result();
+    reader.exhaust(spliterator, count);
+    Contest contest = site.contestFor(count);
+    if (contest.isShortOnJvm(count)) shortcuts.add(call, spliterator.getClass(), count, contest);
+    return result;
   }
 
   private Object leave(TerminalCall call, String reason) {
     target.bringArraysHome();
-    if (engine.isVerbose() && letThrough.get() != call.stream()) {
+    if (engine.isVerbose()) {
       engine.explainOnce(SiteNames.ofCaller() + ": the stream is left to the JVM: " + reason);
     }
     return call.packed();
   }
 
-  private final class StreamWork extends Pipeline {
-    private final Terminal terminal;
-    private final TerminalCall call;
-    private final SourceReader reader;
-    private final Spliterator<?> spliterator;
-    private boolean hasResult;
-    private Object result;
-
-    StreamWork(
-        Source source,
-        List<Stage> stages,
-        Terminal terminal,
-        TerminalCall call,
-        SourceReader reader,
-        Spliterator<?> spliterator) {
+  private static final class StreamWork extends Pipeline {
+    StreamWork(Source source, List<Stage> stages, Terminal terminal) {
       super(source, stages, terminal);
-      this.terminal = terminal;
-      this.call = call;
-      this.reader = reader;
-      this.spliterator = spliterator;
     }
 
     @Override
-    protected void runOnJvm(long begin) {
-      letThrough.set(call.stream());
-      try {
-        reader.skip(spliterator, begin);
-        if (begin == 0) {
-          result = call.repeat();
-        } else if (terminal instanceof Terminal.Sum sum) {
-          call.addTo(sum);
-          result = Endings.resultOf(call, sum);
-        } else {
-          result = Endings.joined(call, terminal, begin, call.repeat());
-        }
-        hasResult = true;
-      } catch (IllegalAccessException e) {
-        throw new AssertionError(e);
-      } finally {
-        letThrough.set(null);
-      }
+    protected int leafTarget() {
+      return ForkJoinTask.inForkJoinPool() ? super.leafTarget() : StreamReader.COMMON_LEAF_TARGET;
     }
   }
 }

@@ -3,11 +3,32 @@ package sunda.agent;
 import java.lang.reflect.Field;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.Spliterator;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import sunda.engine.Source;
 
 /** Reads one of the JDK's classes of spliterator: that of a range, an array or an ArrayList. */
 class SourceReader {
+  private static final class Ignore implements Consumer<Object>, IntConsumer, LongConsumer, DoubleConsumer {
+    @Override
+    public void accept(Object value) {}
+
+    @Override
+    public void accept(int value) {}
+
+    @Override
+    public void accept(long value) {}
+
+    @Override
+    public void accept(double value) {}
+  }
+
+  private static final Consumer<Object> IGNORE = new Ignore();
+
   private final Field position;
   private final Field array;
 
@@ -39,17 +60,22 @@ class SourceReader {
     return Source.ofArray(array.get(spliterator), first, count);
   }
 
-  /** Drops its first elements, which are not all. */
-  final void skip(Spliterator<?> spliterator, long count) throws IllegalAccessException {
-    long next = position.getLong(spliterator) + count;
+  /**
+   * Leaves it as the JDK would, once all its {@code count} elements have been taken. That of a list
+   * throws {@link ConcurrentModificationException} if the list has changed meanwhile.
+   */
+  final void exhaust(Spliterator<?> spliterator, long count) throws IllegalAccessException {
+    if (isModified(spliterator)) throw new ConcurrentModificationException();
+    // The position after the last element of a closed range may not be a number of its type.
+    long last = position.getLong(spliterator) + count - 1;
     if (position.getType() == long.class) {
-      position.setLong(spliterator, next);
+      position.setLong(spliterator, last);
     } else {
-      position.setInt(spliterator, (int) next);
+      position.setInt(spliterator, (int) last);
     }
+    spliterator.tryAdvance(IGNORE);
   }
 
-  /** Whether the JDK would throw {@link java.util.ConcurrentModificationException}. */
   boolean isModified(Spliterator<?> spliterator) throws IllegalAccessException {
     return false;
   }

@@ -11,7 +11,7 @@ import java.util.Spliterator;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongToDoubleFunction;
-import sunda.engine.Pipeline.Stage;
+import sunda.engine.Stage;
 
 /**
  * Reads a stream from the JDK's own fields. Each of its operations is an object of an anonymous
@@ -30,6 +30,9 @@ final class StreamReader {
   private static final VarHandle SOURCE_SPLITERATOR = pipelineField("sourceSpliterator");
   private static final VarHandle LINKED_OR_CONSUMED = pipelineField("linkedOrConsumed");
 
+  /** The JDK fixes it at its first parallel stream, though the common pool may grow later. */
+  static final int COMMON_LEAF_TARGET = commonLeafTarget();
+
   private final ClassValue<Operation> operations =
       new ClassValue<>() {
         @Override
@@ -44,6 +47,14 @@ final class StreamReader {
       return Internals.lookupIn(pipeline).unreflectVarHandle(pipeline.getDeclaredField(name));
     } catch (ReflectiveOperationException e) {
       throw new NoSuchFieldError(name);
+    }
+  }
+
+  private static int commonLeafTarget() {
+    try {
+      return Internals.field(Class.forName("java.util.stream.AbstractTask"), "LEAF_TARGET").getInt(null);
+    } catch (ReflectiveOperationException e) {
+      throw new NoSuchFieldError("LEAF_TARGET");
     }
   }
 
@@ -100,12 +111,9 @@ final class StreamReader {
 
   private static Stage widening(Method maker) {
     return switch (maker.getDeclaringClass().getSimpleName() + "." + maker.getName()) {
-      case "IntPipeline.asLongStream" ->
-          new Stage(IntToLongFunction.class, (IntToLongFunction) x -> x);
-      case "IntPipeline.asDoubleStream" ->
-          new Stage(IntToDoubleFunction.class, (IntToDoubleFunction) x -> x);
-      case "LongPipeline.asDoubleStream" ->
-          new Stage(LongToDoubleFunction.class, (LongToDoubleFunction) x -> x);
+      case "IntPipeline.asLongStream" -> Stage.widening(IntToLongFunction.class);
+      case "IntPipeline.asDoubleStream" -> Stage.widening(IntToDoubleFunction.class);
+      case "LongPipeline.asDoubleStream" -> Stage.widening(LongToDoubleFunction.class);
       default -> null;
     };
   }

@@ -9,6 +9,8 @@ final class Takeover implements Function<Object[], Object> {
 
   @Override
   public Object apply(Object[] call) {
+    // One may be installed at any time, and would judge Sunda's frames and not only the program's.
+    if (Agent.hasSecurityManager()) return call;
     return (streams != null ? streams : start()).apply(call);
   }
 

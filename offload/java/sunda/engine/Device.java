@@ -4,16 +4,23 @@ package sunda.engine;
 final class Device {
   private final Engine engine;
   private final String name;
+  private final boolean isGpu;
   private long handle;
   private Refusal absence;
 
   Device(Engine engine, String name) {
     this.engine = engine;
     this.name = name;
+    isGpu = name.startsWith("cuda") || name.startsWith("hsa");
   }
 
   String name() {
     return name;
+  }
+
+  /** A simulator counts. */
+  boolean isGpu() {
+    return isGpu;
   }
 
   synchronized long open() throws Refusal {

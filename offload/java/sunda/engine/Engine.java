@@ -1,6 +1,5 @@
 package sunda.engine;
 
-import java.lang.ref.Cleaner;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Set;
@@ -10,18 +9,11 @@ import sunda.OffloadException;
 
 /** What the agent and the explicit API share. A JVM has one. */
 public final class Engine {
-  // As lambdas, these two would add 20 ms to a program's first launch.
+  // As a lambda, this would add 20 ms to a program's first launch.
   private static final class FieldOpener implements Predicate<Field> {
     @Override
     public boolean test(Field field) {
       return field.trySetAccessible();
-    }
-  }
-
-  private record Release(long kernel) implements Runnable {
-    @Override
-    public void run() {
-      Native.release(kernel);
     }
   }
 
@@ -31,12 +23,13 @@ public final class Engine {
   final NativeLibraries libraries = new NativeLibraries();
   final GpuSearch gpu = new GpuSearch(this);
   final Scopes scopes = new Scopes();
+  final Background background = new Background("Sunda compiler");
+  final CodeCache codeCache = new CodeCache();
   private final Report report;
   private final Map<String, Device> devices = new ConcurrentHashMap<>();
   private final Map<String, Target> explicitTargets = new ConcurrentHashMap<>();
   private final Set<String> explained = ConcurrentHashMap.newKeySet();
   private volatile long session;
-  private Cleaner cleaner;
 
   private Engine(Settings settings) {
     this.settings = settings;
@@ -58,7 +51,7 @@ public final class Engine {
 
   /** For the streams of a program that knows nothing of Sunda. */
   public Target newAutomaticTarget(Captures captures) {
-    return newTarget(settings.device(), !settings.require(), /* sharesHeap= */ true, captures);
+    return new Target(this, null, captures);
   }
 
   /** For the explicit API. {@code auto} is as the system properties say. */
@@ -70,21 +63,10 @@ public final class Engine {
       throw new OffloadException(e.getMessage());
     }
     if (!explicitTargets.containsKey(name)) {
-      explicitTargets.putIfAbsent(
-          name,
-          newTarget(
-              isNamed ? name : settings.device(),
-              !isNamed && !settings.require(),
-              /* sharesHeap= */ false,
-              new Captures(new FieldOpener())));
+      Captures captures = new Captures(new FieldOpener());
+      explicitTargets.putIfAbsent(name, new Target(this, isNamed ? name : null, captures));
     }
     return explicitTargets.get(name);
-  }
-
-  private Target newTarget(String name, boolean choosesJvm, boolean sharesHeap, Captures captures) {
-    boolean isAuto = name.equals(Settings.AUTO);
-    Device near = device(isAuto ? "cpu" : name);
-    return new Target(this, near, isAuto, choosesJvm, sharesHeap, captures);
   }
 
   Device device(String name) {
@@ -103,10 +85,8 @@ public final class Engine {
     }
   }
 
-  /** Frees a native kernel once its owner is unreachable. */
-  synchronized void releaseAfter(Object owner, long kernel) {
-    if (cleaner == null) cleaner = Cleaner.create();
-    cleaner.register(owner, new Release(kernel));
+  boolean isReported() {
+    return report != null;
   }
 
   Report.Entry newReportEntry(String site, Device device) {

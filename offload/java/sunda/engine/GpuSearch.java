@@ -3,7 +3,7 @@ package sunda.engine;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Opens the best GPU in the background, since a driver can take seconds to start. */
-final class GpuSearch {
+final class GpuSearch implements Runnable {
   private final Engine engine;
   private final AtomicBoolean isStarted = new AtomicBoolean();
   // No CompletableFuture: merely loading that class can resize the common pool.
@@ -16,13 +16,14 @@ final class GpuSearch {
   /** Null if there is none, or none yet. */
   Device poll() {
     if (!isStarted.get() && !isStarted.getAndSet(true)) {
-      Thread thread = new Thread(null, this::await, "Sunda GPU start-up", 0, false);
-      thread.setContextClassLoader(null);
-      // A process that exits while its driver starts may crash.
-      thread.setDaemon(false);
-      thread.start();
+      new Background("Sunda GPU start-up").execute(this);
     }
     return found;
+  }
+
+  @Override
+  public void run() {
+    await();
   }
 
   /** Null if there is none. */

@@ -65,26 +65,21 @@ public abstract class Grid extends Work {
   }
 
   @Override
-  final Recipe recipe(long begin, long count) {
-    int[] shortened = extent.clone();
-    if (dimensions > 0) {
-      long layer = items / extent[dimensions - 1];
-      shortened[dimensions - 1] = (int) ((begin + count - 1) / layer + 1);
-    }
-    return new Recipe(List.of(call), dimensions, Recipe.Fold.NONE, shortened, begin);
+  final Recipe recipe(Delivery delivery, long begin, long count, Buffer spare) {
+    return new Recipe(List.of(call), dimensions, Recipe.Fold.NONE, extent, 0, begin, count, null);
   }
 
   @Override
-  void absorb(Outcome outcome) {
-    if (outcome.thrown() != null) throw PoolRun.rethrow(outcome.thrown());
+  Part newPart() {
+    return new Part() {
+      @Override
+      void runOnJvm(long begin, long end) {
+        runItems(begin, end);
+      }
+    };
   }
 
-  @Override
-  protected void runOnJvm(long first) {
-    PoolRun.inChunks(first, items, this::runItems);
-  }
-
-  private Void runItems(long begin, long end) {
+  private void runItems(long begin, long end) {
     int width = extent[0];
     for (long row = begin / width; row * width < end; row++) {
       int y = (int) (row % extent[1]);
@@ -92,6 +87,5 @@ public abstract class Grid extends Work {
       int last = (int) Math.min(width, end - row * width);
       for (int x = (int) Math.max(0, begin - row * width); x < last; x++) runItem(x, y, z);
     }
-    return null;
   }
 }

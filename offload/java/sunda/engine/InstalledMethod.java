@@ -16,12 +16,14 @@ public final class InstalledMethod implements InvocationHandler {
   private static final int MAX_DIMENSIONS = 3;
 
   private final Target target;
+  private final Site site;
   private final Method method;
   private final int dimensions;
   private final MethodHandle handle;
 
   private InstalledMethod(Target target, Method method, int dimensions) {
     this.target = target;
+    site = new Site(target);
     this.method = method;
     this.dimensions = dimensions;
     if (!method.trySetAccessible()) {
@@ -40,7 +42,7 @@ public final class InstalledMethod implements InvocationHandler {
       Target target, Class<T> type, Class<?> holder, String name, int dimensions) {
     Method method = matching(functionalMethodOf(type), holder, name);
     checkDimensions(method, dimensions);
-    InvocationHandler handler = new InstalledMethod(target.withOwnSites(), method, dimensions);
+    InvocationHandler handler = new InstalledMethod(target, method, dimensions);
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
@@ -107,9 +109,7 @@ public final class InstalledMethod implements InvocationHandler {
     Object[] all = given != null ? given : new Object[0];
     int[] sizes = new int[dimensions];
     for (int d = 0; d < dimensions; d++) sizes[d] = (int) all[all.length - dimensions + d];
-    Call call = new Call(Arrays.copyOf(all, all.length - dimensions), sizes);
-    target.run(call);
-    return call.result;
+    return target.run(new Invocation(Arrays.copyOf(all, all.length - dimensions), sizes));
   }
 
   // InvocationHandler.invokeDefault works only for an interface that is public.
@@ -125,14 +125,18 @@ public final class InstalledMethod implements InvocationHandler {
         .invokeWithArguments(given);
   }
 
-  private final class Call extends Grid {
+  private final class Invocation extends Grid {
     private final Object[] arguments;
-    private MethodHandle item;
-    private Object result;
+    private MethodHandle item; // Made when it is first needed, by any thread.
 
-    Call(Object[] arguments, int[] sizes) {
+    Invocation(Object[] arguments, int[] sizes) {
       super(method, arguments, sizes);
       this.arguments = arguments;
+    }
+
+    @Override
+    Site siteIn(Target unused) {
+      return site;
     }
 
     @Override
@@ -141,35 +145,53 @@ public final class InstalledMethod implements InvocationHandler {
     }
 
     @Override
-    void absorb(Outcome outcome) {
-      super.absorb(outcome);
-      if (method.getReturnType() != void.class) result = outcome.valueAs(method.getReturnType());
-    }
-
-    @Override
-    protected void runOnJvm(long first) {
-      if (dimensions == 0) {
-        try {
-          result = handle.asFixedArity().invokeWithArguments(arguments);
-        } catch (Throwable e) {
-          throw PoolRun.rethrow(e);
-        }
-        return;
-      }
-      Class<?>[] unused = new Class<?>[MAX_DIMENSIONS - dimensions];
-      Arrays.fill(unused, int.class);
-      MethodHandle bound = MethodHandles.insertArguments(handle, 0, arguments);
-      item = MethodHandles.dropArguments(bound, dimensions, unused);
-      super.runOnJvm(first);
+    Part newPart() {
+      return dimensions == 0 ? new PlainCall(arguments) : super.newPart();
     }
 
     @Override
     void runItem(int x, int y, int z) {
+      MethodHandle bound = item;
       try {
-        item.invokeExact(x, y, z);
+        (bound != null ? bound : bind()).invokeExact(x, y, z);
       } catch (Throwable e) {
-        throw PoolRun.rethrow(e);
+        throw Call.rethrow(e);
       }
+    }
+
+    private MethodHandle bind() {
+      Class<?>[] unused = new Class<?>[MAX_DIMENSIONS - dimensions];
+      Arrays.fill(unused, int.class);
+      MethodHandle bound = MethodHandles.insertArguments(handle, 0, arguments);
+      return item = MethodHandles.dropArguments(bound, dimensions, unused);
+    }
+  }
+
+  private final class PlainCall extends Part {
+    private final Object[] arguments;
+    private Object result;
+
+    PlainCall(Object[] arguments) {
+      this.arguments = arguments;
+    }
+
+    @Override
+    void runOnJvm(long begin, long end) {
+      try {
+        result = handle.asFixedArity().invokeWithArguments(arguments);
+      } catch (Throwable e) {
+        throw Call.rethrow(e);
+      }
+    }
+
+    @Override
+    void absorb(Outcome outcome) {
+      result = outcome.valueAs(method.getReturnType());
+    }
+
+    @Override
+    public Object result() {
+      return result;
     }
   }
 }

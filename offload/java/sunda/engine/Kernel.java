@@ -1,111 +1,252 @@
 package sunda.engine;
 
-import java.lang.ref.Reference;
 import sunda.OffloadException;
+import sunda.engine.Work.Delivery;
 
-/** One site's code on one device, and its entry in the report. */
+/** One site on one device: its code if it has any, what its launches cost, and its report. */
 final class Kernel {
-  // The interpreter is hundreds of times slower, so only large launches can afford a warm-up.
-  private static final int WARM_UP_ITEMS = 8;
-  private static final long MIN_ITEMS_TO_WARM_UP = 1 << 15;
+  /** Enough to fill a GPU. */
+  static final long GPU_ITEMS = 1 << 17;
+
+  /** Short enough that a counter is seen to advance, and that a change in the data is noticed. */
+  private static final long LAUNCH_NANOS = 20_000_000;
+  /** But a launch is many times as long as its overhead, and as the wait for its last vector. */
+  private static final int OVERHEADS_PER_LAUNCH = 16;
+  private static final int ITEMS_PER_THREAD = 512;
+  /** Of a buffer or a slice, on {@code cpu}. */
+  private static final int MAX_PIECE = 1 << 15;
+  private static final int MIN_PIECE = 128;
+  private static final long MAX_LAUNCH_ITEMS = 1 << 30;
 
   final Device device;
-  private final Target target;
-  private final String site;
+  private final Site site;
+  private final Engine engine;
   private volatile Report.Entry entry;
-  private volatile long handle;
-  private volatile boolean isInstalled;
+  private volatile Delivery delivery;
+  private volatile Code code;
 
-  Kernel(Target target, Device device, String site) {
-    this.target = target;
-    this.device = device;
+  private volatile boolean isCompiling;
+  private volatile boolean isProven;
+  private volatile boolean hasFailed;
+  private volatile long compileNanos;
+  private volatile long lastCompileNanos;
+
+  // What launches have shown. A race between them only loses one's lesson.
+  private boolean isWarm;
+  private boolean keepsToLeaves;
+  private int sliceItems;
+  private double nanosPerItem = Double.NaN; // Summed over its threads.
+  private long overheadNanos;
+  private double surcharge;
+
+  Kernel(Site site, Device device) {
     this.site = site;
+    this.device = device;
+    engine = site.target.engine;
+    sliceItems = maxPiece();
   }
 
-  /** Compiles the work without running it. */
-  Survey survey(Work work) throws Refusal {
-    Recipe recipe = work.recipe(0, work.items());
-    Object[] arguments = recipe.arguments();
-    int[] extent = recipe.extent();
+  /** Whether it has code, and its last compilation was not refused. */
+  boolean isProven() {
+    return isProven && !code.isEvicted();
+  }
+
+  boolean isCompiling() {
+    return isCompiling;
+  }
+
+  /** Whether it has been launched since it was compiled. The first launch is no guide. */
+  boolean isWarm() {
+    return isWarm;
+  }
+
+  long compileNanos() {
+    return compileNanos;
+  }
+
+  long lastCompileNanos() {
+    return lastCompileNanos;
+  }
+
+  /** Whether a compilation in the background has been refused since the last time. */
+  boolean takeFailure() {
+    if (!hasFailed) return false;
+    hasFailed = false;
+    return true;
+  }
+
+  /** Whether its launches conflict with one another. It has code. */
+  boolean needsToBeAlone() {
+    return code.needsToBeAlone();
+  }
+
+  void compileInBackground(Work work, Recipe turnedDown) {
+    synchronized (this) {
+      if (isCompiling) return;
+      isCompiling = true;
+    }
+    site.rememberCaller();
+    engine.background.execute(
+        new Runnable() {
+          @Override
+          public void run() {
+            boolean hasSucceeded = false;
+            try {
+              compile(work, turnedDown);
+              hasSucceeded = true;
+            } catch (Refusal refusal) {
+              if (!engine.libraries.hasMetExit()) noteRefusal(refusal.getMessage());
+            } finally {
+              hasFailed = !hasSucceeded;
+              isCompiling = false;
+            }
+          }
+        });
+  }
+
+  /** For a large launch of the work, and then for the one that had no code, unless that is null. */
+  void compile(Work work, Recipe turnedDown) throws Refusal {
+    site.nameOf(work);
+    long handle = device.open();
+    long start = System.nanoTime();
+    isProven = false;
     try {
-      return Native.survey(
-          target.engine.session(),
-          define(recipe),
-          Bits.of(arguments),
-          arguments,
-          extent[0],
-          extent[1],
-          extent[2]);
+      if (delivery == null) delivery = work.delivery(site.target);
+      Recipe large = work.recipe(delivery, 0, Math.min(work.items(), capacity(work)), null);
+      Code used = acquireOrDefine(work, large, handle);
+      try {
+        used.prepare(large);
+        if (turnedDown != null) used.prepare(turnedDown);
+      } finally {
+        used.release();
+      }
+      isProven = true;
+      isWarm = false;
     } finally {
-      Reference.reachabilityFence(this);
+      lastCompileNanos = System.nanoTime() - start;
+      compileNanos += lastCompileNanos;
+      if (engine.isReported()) entry().addCompilation(lastCompileNanos);
     }
   }
 
-  /** Does all that the first launch would otherwise do before its items, except for compiling. */
-  void install(Work work, Survey survey) throws Refusal {
-    if (isInstalled) return;
-    // A profile removes the paths that are never taken, and it is those that let objects escape.
-    boolean warmsUp = survey.allocates() && work.items() >= MIN_ITEMS_TO_WARM_UP;
-    long defined = define(work.recipe(0, work.items()));
-    Native.install(defined, device.open(), warmsUp ? WARM_UP_ITEMS : 0);
-    isInstalled = true;
+  // No lock is held meanwhile, since linking may run the program's class loaders.
+  private Code acquireOrDefine(Work work, Recipe recipe, long deviceHandle) throws Refusal {
+    Code known = code;
+    if (known != null && known.acquire()) return known;
+    Code defined = Code.define(site.target, deviceHandle, work, recipe, delivery);
+    engine.codeCache.add(defined);
+    return code = defined;
   }
 
-  /** The outcome has its copy and kernel times only for a trial, or for the report. */
-  Outcome launch(
-      Recipe recipe, Scope scope, boolean mayStopEarly, boolean startsCall, boolean isTrial)
-      throws Refusal {
-    Object[] arguments = recipe.arguments();
-    int[] extent = recipe.extent();
-    long session = target.engine.session();
-    boolean isReported = target.engine.settings.report() != null;
-    Outcome outcome = new Outcome();
-    Native.launch(
-        session,
-        handle,
-        scope != null ? scope.handleFor(session, entry()) : 0,
-        Bits.of(arguments),
-        arguments,
-        extent[0],
-        extent[1],
-        extent[2],
-        recipe.firstItem(),
-        mayStopEarly,
-        PoolRun.parallelism(),
-        isTrial || isReported,
-        outcome.numbers,
-        outcome.objects);
-    Reference.reachabilityFence(this);
-    if (isReported) entry().add(outcome, startsCall);
-    if (outcome.interruption() != null) {
-      entry().refuse(outcome.interruption());
-      String message = site + " was interrupted: " + outcome.interruption();
-      if (target.engine.settings.require()) throw new OffloadException(message);
-      target.engine.explainOnce(message);
+  /** Whether the caller may launch it over the whole call, with all the threads. */
+  boolean mayTakeWhole(Work work, boolean isSerial) {
+    if (delivery == null || !work.maySplitAnywhere(delivery)) return false;
+    // The leaves of the tree copy their slices side by side.
+    return isSerial || !(keepsToLeaves || (work.isSliced() && !device.isGpu()));
+  }
+
+  /** An item may block in the interpreter, which must hold up only its leaf. */
+  void keepToLeaves() {
+    keepsToLeaves = true;
+  }
+
+  private int maxPiece() {
+    return device.isGpu() ? (int) GPU_ITEMS : MAX_PIECE;
+  }
+
+  /** The most items of one launch. */
+  long capacity(Work work) {
+    if (work.isSliced()) return sliceItems;
+    return delivery == Delivery.BUFFERED ? maxPiece() : MAX_LAUNCH_ITEMS;
+  }
+
+  /** After a slice of so many items was refused. Returns whether a smaller one is worth a try. */
+  boolean shrinkSlices(long items) {
+    boolean canShrink = items > MIN_PIECE;
+    sliceItems = canShrink ? (int) Math.max(items / 16, MIN_PIECE) : maxPiece();
+    return canShrink;
+  }
+
+  /** For a launch that is no trial. */
+  Limits limitsInEarnest(Stretch stretch, boolean isContested) {
+    Work work = stretch.call.work;
+    int threads = stretch.threads();
+    long items = Math.min(stretch.remaining(), capacity(work));
+    if (work.mayShortCircuit()) items = Math.min(items, Math.max(stretch.done() / 2, MIN_PIECE));
+    Code known = code;
+    boolean isWatched = site.target.sharesHeap && known != null && known.synchronizes();
+    if (!isContested && !isWatched) return new Limits(items, threads, 0, 0, false);
+
+    double cost = Double.isNaN(nanosPerItem) ? LAUNCH_NANOS / GPU_ITEMS : nanosPerItem;
+    long nanos = LAUNCH_NANOS;
+    if (!isWatched) {
+      nanos = Math.max(nanos, OVERHEADS_PER_LAUNCH * overheadNanos);
+      if (!device.isGpu()) nanos = Math.max(nanos, (long) (ITEMS_PER_THREAD * cost));
+    }
+    // A grid cannot be stopped, and a reduction only between rows.
+    long expected = (long) (nanos * threads / cost);
+    long least = device.isGpu() && !isWatched ? GPU_ITEMS : (long) ITEMS_PER_THREAD * threads;
+    long most = Math.max(device.isGpu() ? expected : 4 * expected, least);
+    return new Limits(Math.min(items, most), threads, nanos, 0, true);
+  }
+
+  /** Null if it has never been compiled. */
+  Recipe recipe(Work work, long begin, long count, Buffer spare) {
+    return code != null ? work.recipe(delivery, begin, count, spare) : null;
+  }
+
+  /** Null if its code has been evicted. */
+  Outcome launch(Call call, Recipe recipe, Limits limits, boolean mayBlock) throws Refusal {
+    Code used = code;
+    if (!used.acquire()) return null;
+    Outcome outcome;
+    try {
+      long scope = call.scope != null ? call.scope.handleFor(engine.session(), entry()) : 0;
+      outcome = used.launch(recipe, limits, scope, mayBlock, limits.isTimed() || engine.isReported());
+    } finally {
+      used.release();
+    }
+    if (outcome.items() == 0) return outcome;
+    isWarm = true;
+    if (engine.isReported()) entry().add(outcome, call.noteLaunch(this));
+    if (limits.isTimed()) {
+      nanosPerItem = (outcome.kernelNanos() + 1.0) * limits.threads() / outcome.items();
+      overheadNanos = outcome.overheadNanos();
     }
     return outcome;
   }
 
-  void refuse(Refusal reason) {
-    entry().refuse(reason.getMessage());
+  /** Notes the overhead of a launch in earnest, which may have met what a trial is too short to. */
+  void learnSurcharge(Outcome outcome, int threads) {
+    surcharge = (3 * surcharge + (double) outcome.overheadNanos() * threads / outcome.items()) / 4;
+  }
+
+  /** For each item. It fades as it is used, so that it does not count for ever. */
+  double takeSurcharge() {
+    return surcharge *= 0.75;
+  }
+
+  /** Before any item of a call has run. */
+  void refuseCall(Refusal refusal) {
+    noteRefusal(refusal.getMessage());
+    if (engine.settings.require()) {
+      throw new OffloadException(site.name() + " is refused: " + refusal.getMessage());
+    }
+  }
+
+  void noteRefusal(String reason) {
+    if (engine.isReported()) entry().refuse(reason);
+    if (!engine.isVerbose()) return;
+    String advice =
+        reason.contains("every work item") ? "; move that out of the lambda or into a rare branch" : "";
+    engine.explainOnce(site.name() + " is refused: " + reason + "\n  it runs on the JVM" + advice);
   }
 
   private Report.Entry entry() {
     if (entry != null) return entry;
     synchronized (this) {
-      if (entry == null) entry = target.engine.newReportEntry(site, device);
+      if (entry == null) entry = engine.newReportEntry(site.name(), device);
       return entry;
     }
-  }
-
-  // No lock is held meanwhile, since linking may run the program's class loaders.
-  private long define(Recipe recipe) throws Refusal {
-    if (handle != 0) return handle;
-    long defined = recipe.define(target.engine.session(), target.sharesHeap);
-    target.engine.releaseAfter(this, defined);
-    synchronized (this) {
-      if (handle == 0) handle = defined;
-    }
-    return handle;
   }
 }

@@ -22,21 +22,36 @@ final class Native {
   /** The same for the program's own method that a lambda's class calls. Null if there is none. */
   static native String locateLambda(long session, Class<?> lambda);
 
-  /** A {@link Recipe}'s kernel, on no device yet. {@code operator} is a reduction's, or null. */
+  /** Whether neither the order nor the grouping of a fold with the operator can matter. */
+  static native boolean isOrderFree(long session, Method method, Object operator);
+
+  /** A {@link Recipe}'s kernel, with no code yet. */
   static native long define(
       long session,
+      long device,
       Method[] steps,
       int[] argumentCounts,
       int dimensions,
       int fold,
-      Object operator,
-      boolean sharesHeap);
-
-  static native Survey survey(
-      long session, long kernel, long[] bits, Object[] references, int x, int y, int z)
+      boolean isOrderFree,
+      boolean argumentsVary,
+      boolean sharesHeap,
+      boolean matchesMath,
+      int warmUpItems)
       throws Refusal;
 
-  static native void install(long kernel, long device, int warmUpItems) throws Refusal;
+  /** Compiles what that launch needs. Gives the kernel's traits, as {@link Code} reads them. */
+  static native int prepare(
+      long session,
+      long kernel,
+      long[] bits,
+      Object[] references,
+      int x,
+      int y,
+      int z,
+      long firstItem,
+      long items)
+      throws Refusal;
 
   /** Fills the last two arrays, as {@link Outcome} reads them. Times are zero unless it measures. */
   static native void launch(
@@ -49,8 +64,11 @@ final class Native {
       int y,
       int z,
       long firstItem,
-      boolean mayStopEarly,
+      long items,
       int maxThreads,
+      long maxNanos,
+      long maxHeapBytes,
+      boolean mayBlock,
       boolean measures,
       long[] numbers,
       Object[] objects)

@@ -25,25 +25,77 @@ final class NativeLibraries {
   private static final int BUFFER_BYTES = 120 << 10;
 
   private final Set<String> loaded = new HashSet<>();
+  private volatile boolean isExiting;
+
+  /** Whether the JVM has begun to exit during a load, which then fails. */
+  boolean hasMetExit() {
+    return isExiting;
+  }
 
   synchronized void load(String library) throws Refusal {
     if (loaded.contains(library)) return;
     try {
-      byte[] buffer = new byte[BUFFER_BYTES];
-      Path folder = newPrivateFolder();
+      Thread guard = new CleanExit();
+      boolean isGuarded = setHook(guard, true);
       try {
-        for (String each : loadOrderOf(library)) {
-          if (!loaded.contains(each)) loadThrough(new File(folder.toFile(), each), buffer);
-          loaded.add(each);
-        }
+        unpackAndLoad(library);
       } finally {
-        Files.delete(folder);
+        if (isGuarded) setHook(guard, false);
       }
     } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
       throw new Refusal(
           "cannot load Sunda's native library, which needs Linux on x86-64 and a java.io.tmpdir "
               + "that it can write to and run code from: "
               + e);
+    }
+  }
+
+  private void unpackAndLoad(String library) throws IOException {
+    byte[] buffer = new byte[BUFFER_BYTES];
+    Path folder = newPrivateFolder();
+    try {
+      for (String each : loadOrderOf(library)) {
+        if (!loaded.contains(each)) loadThrough(new File(folder.toFile(), each), buffer);
+        loaded.add(each);
+      }
+    } finally {
+      Files.delete(folder);
+    }
+  }
+
+  /** Returns false if the JVM has begun to exit. */
+  private boolean setHook(Thread hook, boolean isWanted) throws IOException {
+    try {
+      if (isWanted) {
+        Runtime.getRuntime().addShutdownHook(hook);
+      } else {
+        Runtime.getRuntime().removeShutdownHook(hook);
+      }
+      return true;
+    } catch (IllegalStateException e) {
+      isExiting = true;
+      if (isWanted) checkNotExiting();
+      return false;
+    }
+  }
+
+  /** The JVM waits for a hook of the program's, but not for a daemon. */
+  private void checkNotExiting() throws IOException {
+    if (isExiting && Thread.currentThread().isDaemon()) throw new IOException("the JVM is exiting");
+  }
+
+  /** Keeps an exit from leaving the folder behind. */
+  private final class CleanExit extends Thread {
+    CleanExit() {
+      super("Sunda unpacking");
+    }
+
+    @Override
+    public void run() {
+      isExiting = true;
+      synchronized (NativeLibraries.this) {
+        // The load has ended.
+      }
     }
   }
 
@@ -62,11 +114,14 @@ final class NativeLibraries {
   }
 
   // Files.copy would load dozens of classes, and move 8 KiB at a time in the JVM's interpreter.
-  private static void loadThrough(File file, byte[] buffer) throws IOException {
+  private void loadThrough(File file, byte[] buffer) throws IOException {
     try {
       try (InputStream from = open(file.getName());
           OutputStream to = new FileOutputStream(file)) {
-        for (int count; (count = from.read(buffer)) > 0; ) to.write(buffer, 0, count);
+        for (int count; (count = from.read(buffer)) > 0; ) {
+          checkNotExiting();
+          to.write(buffer, 0, count);
+        }
       }
       System.load(file.getPath());
     } finally {

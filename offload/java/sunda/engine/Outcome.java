@@ -1,17 +1,20 @@
 package sunda.engine;
 
-import java.util.Arrays;
-
 /**
  * How a launch ended, and what it cost. offload/jni/marshal.cc fills the arrays, which takes a
  * fraction of the time that a constructor does through JNI.
  */
 final class Outcome {
-  private static final int FIRST_WORD = 10;
+  private static final int FIRST_WORD = 9;
   private static final int MAX_WORDS = 3;
+  // As in runtime/sharing.h.
+  private static final int OBSTACLE_OF_RESUMPTION = 2;
+  private static final long[] NO_ITEMS = {};
 
   final long[] numbers = new long[FIRST_WORD + MAX_WORDS];
-  final Object[] objects = new Object[3];
+  final Object[] objects = new Object[4];
+  /** All that it took, if it was timed. */
+  long nanos;
 
   Throwable thrown() {
     return (Throwable) objects[0];
@@ -22,7 +25,7 @@ final class Outcome {
     return (String) objects[1];
   }
 
-  /** How many have run. */
+  /** How many it has run or handed back. */
   long items() {
     return numbers[0];
   }
@@ -32,13 +35,19 @@ final class Outcome {
     return numbers[1];
   }
 
-  /** How many of those it would have to finish after any recompilation. */
-  long unsupportedExits() {
+  /** Those that the JVM must run from their start, in order. */
+  long[] handedBack() {
+    return objects[3] != null ? (long[]) objects[3] : NO_ITEMS;
+  }
+
+  /** The one that {@link #thrown} came from. */
+  long failedItem() {
     return numbers[2];
   }
 
-  long compileNanos() {
-    return numbers[3];
+  /** Whether it stopped because an item might have to call the JVM from the interpreter. */
+  boolean mightBlock() {
+    return numbers[3] == OBSTACLE_OF_RESUMPTION;
   }
 
   long copyNanos() {
@@ -49,6 +58,10 @@ final class Outcome {
     return numbers[5];
   }
 
+  long overheadNanos() {
+    return nanos - kernelNanos();
+  }
+
   long bytesToDevice() {
     return numbers[6];
   }
@@ -57,18 +70,18 @@ final class Outcome {
     return numbers[7];
   }
 
-  /** The most items that ran side by side on {@code cpu}. */
-  long lanes() {
-    return numbers[8];
+  /** Whether there is a result, or a reduction has a value. */
+  boolean hasWords() {
+    return numbers[8] > 0;
   }
 
-  /** The result or a reduction's words, as {@link Bits} reads them; or empty. */
-  long[] words() {
-    return Arrays.copyOfRange(numbers, FIRST_WORD, FIRST_WORD + (int) numbers[9]);
+  /** As {@link Bits} reads it. */
+  long word(int index) {
+    return numbers[FIRST_WORD + index];
   }
 
   /** The first word, boxed. */
   Object valueAs(Class<?> type) {
-    return type.isPrimitive() ? Bits.box(type, numbers[FIRST_WORD]) : objects[2];
+    return type.isPrimitive() ? Bits.box(type, word(0)) : objects[2];
   }
 }

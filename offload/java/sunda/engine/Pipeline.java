@@ -2,23 +2,31 @@ package sunda.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.BaseStream;
 
-/** A source, maps and filters, and a terminal operation, all of which become one kernel. */
-public abstract class Pipeline extends Work {
-  /**
-   * A function whose type is in {@code java.util.function}. It filters if it gives a boolean, and
-   * otherwise maps. Only the last may give nothing.
-   */
-  public record Stage(Class<?> type, Object function) {}
+/**
+ * A source, maps and filters, and a terminal operation. They become one kernel, and the JVM runs a
+ * chunk as a sequential stream of the same operations.
+ */
+public class Pipeline extends Work {
+  /** An index is an int, so a longer source is launched as several ranges of this length. */
+  private static final long RANGE = 1 << 30;
 
   private final Source source;
   private final List<Stage> stages;
   private final Terminal terminal;
 
-  protected Pipeline(Source source, List<Stage> stages, Terminal terminal) {
+  public Pipeline(Source source, List<Stage> stages, Terminal terminal) {
     this.source = source;
     this.stages = stages;
     this.terminal = terminal;
+  }
+
+  public static boolean hasFilter(List<Stage> stages) {
+    for (Stage stage : stages) {
+      if (stage.isFilter()) return true;
+    }
+    return false;
   }
 
   @Override
@@ -33,34 +41,78 @@ public abstract class Pipeline extends Work {
       classes.add(stage.type());
       captures.addClasses(stage.function(), classes);
     }
-    terminal.identify(captures, classes);
+    classes.add(terminal.getClass());
+    if (terminal.function != null) captures.addClasses(terminal.function, classes);
+  }
+
+  @Override
+  final long split(long begin, long end) {
+    return source.split(begin, end);
   }
 
   @Override
   final boolean mayShortCircuit() {
-    return terminal instanceof Terminal.AnyMatch;
+    return terminal instanceof AnyMatch;
   }
 
   @Override
   final boolean isShortCircuited() {
-    return terminal instanceof Terminal.AnyMatch match && match.isFound();
+    return terminal instanceof AnyMatch match && match.isFound();
   }
 
   @Override
-  final Recipe recipe(long begin, long count) throws Refusal {
+  final boolean isSliced() {
+    return source.isSliced();
+  }
+
+  @Override
+  final Delivery delivery(Target target) throws Refusal {
+    return terminal.delivery(target);
+  }
+
+  @Override
+  final boolean maySplitAnywhere(Delivery delivery) {
+    return terminal.maySplitAnywhere(delivery);
+  }
+
+  @Override
+  final Recipe recipe(Delivery delivery, long begin, long count, Buffer spare) {
+    // Where it can, a launch has the range of the whole call, so that one variant suits all chunks.
+    boolean isPiece = isSliced() || delivery == Delivery.BUFFERED;
+    long origin = isPiece ? begin : begin / RANGE * RANGE;
+    int extent = (int) (isPiece ? count : Math.min(items() - origin, RANGE));
+
     List<Recipe.Step> steps = new ArrayList<>();
-    steps.add(source.step(begin));
+    steps.add(source.step(origin, extent));
     for (Stage stage : stages) steps.add(Steps.calling(stage.type(), stage.function()));
-    terminal.addStep(begin, steps);
-    int[] extent = {(int) Math.min(count, Integer.MAX_VALUE), 1, 1};
-    return new Recipe(steps, Recipe.FUSED, terminal.fold(), extent, 0);
+    Buffer buffer = null;
+    if (delivery == Delivery.BUFFERED) {
+      buffer = Buffer.of(terminal.element, extent, hasFilter(stages), spare);
+      steps.add(buffer.step());
+    } else {
+      terminal.addSteps(origin, steps);
+    }
+    return new Recipe(
+        steps,
+        Recipe.FUSED,
+        buffer != null ? Recipe.Fold.BUFFER : terminal.fold(),
+        new int[] {extent, 1, 1},
+        origin,
+        begin - origin,
+        Math.min(count, origin + extent - begin),
+        buffer);
   }
 
   @Override
-  final void absorb(Outcome outcome) {
-    // A stream may stop at its first match, and so never meet the exception.
-    if (isShortCircuited()) return;
-    if (outcome.thrown() != null) throw PoolRun.rethrow(outcome.thrown());
-    if (outcome.words().length > 0) terminal.absorb(outcome);
+  final Part newPart() {
+    Terminal.Accumulator part = terminal.newAccumulator();
+    part.pipeline = this;
+    return part;
+  }
+
+  final BaseStream<?, ?> stream(long begin, long end) {
+    BaseStream<?, ?> stream = source.stream(begin, end);
+    for (int i = 0; i < stages.size(); i++) stream = stages.get(i).appendTo(stream);
+    return stream;
   }
 }

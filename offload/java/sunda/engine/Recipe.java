@@ -8,9 +8,20 @@ import java.util.List;
  *
  * @param dimensions those of the one static method that is the kernel, or {@link #FUSED}
  * @param extent the range of each of three indices
- * @param firstItem the items before it have run
+ * @param origin the item of the work that is the launch's item 0
+ * @param firstItem the first of the launch's items that it is to run
+ * @param items how many it is to run
+ * @param buffer where it leaves its values, or null
  */
-record Recipe(List<Step> steps, int dimensions, Fold fold, int[] extent, long firstItem) {
+record Recipe(
+    List<Step> steps,
+    int dimensions,
+    Fold fold,
+    int[] extent,
+    long origin,
+    long firstItem,
+    long items,
+    Buffer buffer) {
   static final int FUSED = -1;
 
   /** A call whose first arguments, the receiver included, are arguments of the launch. */
@@ -19,26 +30,11 @@ record Recipe(List<Step> steps, int dimensions, Fold fold, int[] extent, long fi
   /** In the order of its twin in offload/jni/fused_kernel.h. */
   enum Fold {
     NONE,
+    BUFFER,
     OPERATOR,
     COUNT,
     INTEGER_SUM,
     DOUBLE_SUM
-  }
-
-  long define(long session, boolean sharesHeap) {
-    Method[] methods = new Method[steps.size()];
-    int[] argumentCounts = new int[steps.size()];
-    for (int i = 0; i < methods.length; i++) {
-      methods[i] = steps.get(i).method();
-      argumentCounts[i] = steps.get(i).arguments().length;
-    }
-    Object operator = fold == Fold.OPERATOR ? steps.get(steps.size() - 1).arguments()[0] : null;
-    return Native.define(
-        session, methods, argumentCounts, dimensions, fold.ordinal(), operator, sharesHeap);
-  }
-
-  long items() {
-    return (long) extent[0] * extent[1] * extent[2] - firstItem;
   }
 
   Object[] arguments() {

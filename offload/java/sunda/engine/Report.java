@@ -32,12 +32,15 @@ final class Report extends Thread {
     synchronized void add(Outcome outcome, boolean startsLaunch) {
       if (startsLaunch) launches++;
       items += outcome.items();
-      resumedOnHost += outcome.hostItems();
-      compileNanos += outcome.compileNanos();
+      resumedOnHost += outcome.hostItems() + outcome.handedBack().length;
       copyNanos += outcome.copyNanos();
       kernelNanos += outcome.kernelNanos();
       bytesToDevice += outcome.bytesToDevice();
       bytesFromDevice += outcome.bytesFromDevice();
+    }
+
+    synchronized void addCompilation(long nanos) {
+      compileNanos += nanos;
     }
 
     synchronized void addDownload(long bytes) {

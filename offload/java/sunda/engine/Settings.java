@@ -5,11 +5,19 @@ import java.util.List;
 /**
  * The system properties {@code sunda.*}, which are also the options of {@code sunda java}.
  *
+ * @param relaxed null if the device decides
+ * @param shuffle the seed for giving chunks to runners at random, or null
  * @param report the name of a file, or null
  * @param dump the name of a folder, or null
  */
 public record Settings(
-    String device, boolean require, boolean verbose, String report, String dump) {
+    String device,
+    boolean require,
+    Boolean relaxed,
+    Long shuffle,
+    boolean verbose,
+    String report,
+    String dump) {
   static final String AUTO = "auto";
   // Repeats runtime/discovery.cc, so that a misspelling is caught without the native library.
   private static final List<String> DEVICES =
@@ -20,6 +28,8 @@ public record Settings(
     return new Settings(
         checkDevice(System.getProperty("sunda.device", AUTO)),
         flag("sunda.require"),
+        System.getProperty("sunda.relaxed") != null ? flag("sunda.relaxed") : null,
+        number("sunda.shuffle"),
         flag("sunda.verbose"),
         System.getProperty("sunda.report"),
         System.getProperty("sunda.dump"));
@@ -43,6 +53,15 @@ public record Settings(
     if (DEVICES.contains(name)) return name;
     throw new IllegalArgumentException(
         "unknown device '" + name + "'; choose " + String.join(", ", DEVICES));
+  }
+
+  private static Long number(String property) {
+    String value = System.getProperty(property);
+    try {
+      return value != null ? Long.valueOf(value) : null;
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(property + " is an integer, not '" + value + "'", e);
+    }
   }
 
   private static boolean flag(String property) {

@@ -6,20 +6,20 @@ import java.util.List;
 public final class SiteNames {
   private SiteNames() {}
 
-  /** By its method, or else its first lambda that is not the JDK's, or else its caller. */
+  /** By its method, or else its first lambda that is not the JDK's. Null if it has neither. */
   static String of(Work work, List<Class<?>> classes, Engine engine) {
     long session;
     try {
       session = engine.session();
     } catch (Refusal e) {
-      return ofCaller();
+      return null;
     }
     if (work.namesake() != null) return Native.locateMethod(session, work.namesake());
     for (Class<?> type : classes) {
       String name = isTheProgramsOwn(type) ? Native.locateLambda(session, type) : null;
       if (name != null) return name;
     }
-    return ofCaller();
+    return null;
   }
 
   public static String ofCaller() {

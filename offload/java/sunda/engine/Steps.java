@@ -71,8 +71,40 @@ final class Steps {
     array[first + i] = value;
   }
 
-  static void store(Object[] array, int first, Object value, int i) {
-    array[first + i] = value;
+  static void put(int[] buffer, int value, int i) {
+    buffer[i] = value;
+  }
+
+  static void put(long[] buffer, long value, int i) {
+    buffer[i] = value;
+  }
+
+  static void put(double[] buffer, double value, int i) {
+    buffer[i] = value;
+  }
+
+  static void put(Object[] buffer, Object value, int i) {
+    buffer[i] = value;
+  }
+
+  static void putAndMark(int[] buffer, int[] marks, int value, int i) {
+    buffer[i] = value;
+    marks[i] = 1;
+  }
+
+  static void putAndMark(long[] buffer, int[] marks, long value, int i) {
+    buffer[i] = value;
+    marks[i] = 1;
+  }
+
+  static void putAndMark(double[] buffer, int[] marks, double value, int i) {
+    buffer[i] = value;
+    marks[i] = 1;
+  }
+
+  static void putAndMark(Object[] buffer, int[] marks, Object value, int i) {
+    buffer[i] = value;
+    marks[i] = 1;
   }
 
   static void raise(int[] flag) {

@@ -2,6 +2,7 @@ package sunda.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /** Where someone wants work to run, and the sites of the work that they have had. */
 public final class Target {
@@ -16,27 +17,27 @@ public final class Target {
   final boolean choosesJvm;
   /** As in phases/policy.h. */
   final boolean sharesHeap;
+  /** Whether math functions and the grouping of reductions may be Sunda's own. */
+  final boolean isRelaxed;
+  /** Null unless chunks go to runners at random. */
+  final SplittableRandom shuffle;
 
+  final Sites sites = new Sites(this);
   private final Captures captures;
-  private final Sites sites = new Sites();
 
-  Target(
-      Engine engine,
-      Device near,
-      boolean isAuto,
-      boolean choosesJvm,
-      boolean sharesHeap,
-      Captures captures) {
+  /** {@code named} is the device that the program itself has asked for, or null. */
+  Target(Engine engine, String named, Captures captures) {
     this.engine = engine;
-    this.near = near;
-    this.isAuto = isAuto;
-    this.choosesJvm = choosesJvm;
-    this.sharesHeap = sharesHeap;
     this.captures = captures;
-  }
-
-  Target withOwnSites() {
-    return new Target(engine, near, isAuto, choosesJvm, sharesHeap, captures);
+    Settings settings = engine.settings;
+    String name = named != null ? named : settings.device();
+    isAuto = name.equals(Settings.AUTO);
+    near = engine.device(isAuto ? "cpu" : name);
+    sharesHeap = named == null;
+    boolean isShuffled = sharesHeap && settings.shuffle() != null;
+    shuffle = isShuffled ? new SplittableRandom(settings.shuffle()) : null;
+    choosesJvm = sharesHeap && !settings.require() && !isShuffled;
+    isRelaxed = settings.relaxed() != null ? settings.relaxed() : near.isGpu();
   }
 
   public boolean isTooSmall(long items) {
@@ -53,29 +54,19 @@ public final class Target {
     return (Long.SIZE + 1 - Long.numberOfLeadingZeros(items)) / 3;
   }
 
-  /**
-   * Runs the work, or else returns false: none of it has run, and the JVM is to run it all. Work
-   * that is too small is not offered.
-   */
-  public boolean offer(Work work) {
-    Site site = sites.siteOf(classesOf(work), this);
-    Scope scope = engine.scopes.current();
-    if (scope == null) return site.offer(work, null);
-    // Items that run on the JVM use the arrays there, and so must any launch that they make.
-    engine.scopes.setCurrent(null);
-    try {
-      boolean mayUseScope = isAuto || scope.device == near;
-      if (mayUseScope && site.offer(work, scope)) return true;
-      scope.bringHome();
-      if (!site.offer(work, null)) work.runOnJvm(0);
-      return true;
-    } finally {
-      engine.scopes.setCurrent(scope);
-    }
+  public Site siteOf(Work work) {
+    return work.siteIn(this);
   }
 
-  public void run(Work work) {
-    if (work.items() > 0 && (isTooSmall(work.items()) || !offer(work))) work.runOnJvm(0);
+  /** Gives the work's result. */
+  public Object run(Work work) {
+    long items = work.items();
+    if (items == 0) return work.newPart().result();
+    Site site = isTooSmall(items) ? null : siteOf(work);
+    if (site == null || (choosesJvm && !keepsArrays() && site.contestFor(items).waives(items))) {
+      return new Call(work, Policy.JVM_ONLY, null, /* isSerial= */ false).run().result();
+    }
+    return site.run(work).result();
   }
 
   /** Before the JVM runs work that was not offered. */

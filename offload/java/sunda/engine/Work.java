@@ -3,32 +3,45 @@ package sunda.engine;
 import java.lang.reflect.Method;
 import java.util.List;
 
-/** One call: numbered items, of which a device may run the first and the JVM the others. */
+/** What one call is to do: numbered items, any chunk of which the JVM or a kernel can run. */
 public abstract class Work {
-  private boolean isDismissed;
+  /** How the values of a kernel's items get into the call's result. */
+  enum Delivery {
+    /** The kernel stores or folds them, and their order cannot matter. */
+    UNORDERED,
+    /** It folds them in order, but in groups of its own. */
+    REGROUPED,
+    /** It leaves them in a {@link Buffer}, and the JVM folds them. */
+    BUFFERED
+  }
 
   Work() {}
-
-  /** Whether its site will never take it, nor a smaller call of its size class, outside a scope. */
-  public final boolean isDismissed() {
-    return isDismissed;
-  }
-
-  final void dismiss() {
-    isDismissed = true;
-  }
 
   abstract long items();
 
   /** Adds the classes that tell its kernel from the others of its {@link Target}. */
   abstract void identify(Captures captures, List<Class<?>> classes);
 
+  Site siteIn(Target target) {
+    return target.sites.siteOf(target.classesOf(this));
+  }
+
   /** The program's method that it is known by, unless it is known by its lambdas. */
   Method namesake() {
     return null;
   }
 
-  /** Whether a result may make the later items needless, so that few should start at a time. */
+  /** How many leaves a parallel stream on this thread would aim at. */
+  protected int leafTarget() {
+    return Pool.leafTarget();
+  }
+
+  /** Where a parallel stream would cut these items, of which there are at least two. */
+  long split(long begin, long end) {
+    return begin + (end - begin) / 2;
+  }
+
+  /** Whether a result may make the other items needless. */
   boolean mayShortCircuit() {
     return false;
   }
@@ -37,12 +50,27 @@ public abstract class Work {
     return false;
   }
 
-  /** A launch of the items from {@code begin} on: about {@code count}, and at least one. */
-  abstract Recipe recipe(long begin, long count) throws Refusal;
+  /** Whether a launch copies objects for each of its items, and only for those. */
+  boolean isSliced() {
+    return false;
+  }
 
-  /** Takes the result of a launch, or throws its exception. Launches come in the items' order. */
-  abstract void absorb(Outcome outcome);
+  /** The same for all the calls of a site. */
+  Delivery delivery(Target target) throws Refusal {
+    return Delivery.UNORDERED;
+  }
 
-  /** Runs the items from {@code begin} on, of which there is at least one. */
-  protected abstract void runOnJvm(long begin);
+  /** Whether the result is the same however the items are divided into parts. */
+  boolean maySplitAnywhere(Delivery delivery) {
+    return true;
+  }
+
+  /**
+   * A launch of at most {@code count} items from {@code begin} on, and at least one. {@code spare}
+   * is the buffer of an earlier one, or null.
+   */
+  abstract Recipe recipe(Delivery delivery, long begin, long count, Buffer spare);
+
+  /** The result of no items. */
+  abstract Part newPart();
 }

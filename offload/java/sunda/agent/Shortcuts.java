@@ -1,39 +1,42 @@
 package sunda.agent;
 
 import sunda.engine.Captures;
+import sunda.engine.Contest;
 import sunda.engine.Target;
 
 /**
- * The streams that have been left to the JVM for good. Finding a stream's site takes a fifth as
- * long as a short stream runs, so they are known here by a hash of their classes. Two that shared
- * one would both stay on the JVM, which is never wrong.
+ * Spares short streams that the JVM runs the search for their site, which would add a fifth to their
+ * time. They are known here by a hash of their classes. Two that shared one would both be left to
+ * the JVM, which is never wrong.
  */
-final class Dismissals {
+final class Shortcuts {
   private static final int SLOTS = 1024;
 
   /** The hashes are equal unless a lambda has captured another, which is slower to look for. */
-  private record Dismissal(long shallowHash, long deepHash, long mostItems) {}
+  private record Shortcut(long shallowHash, long deepHash, Contest contest) {}
 
-  private final Dismissal[] table = new Dismissal[SLOTS];
+  private final Shortcut[] table = new Shortcut[SLOTS];
   private final StreamReader streams;
   private final Captures captures;
 
-  Dismissals(StreamReader streams, Captures captures) {
+  Shortcuts(StreamReader streams, Captures captures) {
     this.streams = streams;
     this.captures = captures;
   }
 
-  boolean covers(TerminalCall call, Class<?> source, long items) throws IllegalAccessException {
+  /** As {@link Contest#waives}. */
+  boolean waives(TerminalCall call, Class<?> source, long items) throws IllegalAccessException {
     long hash = hashOf(call, source, items, /* isDeep= */ false);
-    Dismissal known = table[(int) hash & SLOTS - 1];
-    if (known == null || known.shallowHash != hash || items > known.mostItems) return false;
-    return known.deepHash == hash || known.deepHash == hashOf(call, source, items, true);
+    Shortcut known = table[(int) hash & SLOTS - 1];
+    if (known == null || known.shallowHash != hash) return false;
+    boolean isIt = known.deepHash == hash || known.deepHash == hashOf(call, source, items, true);
+    return isIt && known.contest.waives(items);
   }
 
-  /** That covers the smaller calls of the same size class too. */
-  void add(TerminalCall call, Class<?> source, long items) throws IllegalAccessException {
+  void add(TerminalCall call, Class<?> source, long items, Contest contest)
+      throws IllegalAccessException {
     long hash = hashOf(call, source, items, /* isDeep= */ false);
-    table[(int) hash & SLOTS - 1] = new Dismissal(hash, hashOf(call, source, items, true), items);
+    table[(int) hash & SLOTS - 1] = new Shortcut(hash, hashOf(call, source, items, true), contest);
   }
 
   private long hashOf(TerminalCall call, Class<?> source, long items, boolean isDeep)

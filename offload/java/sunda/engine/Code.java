@@ -1,0 +1,133 @@
+package sunda.engine;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import sunda.engine.Work.Delivery;
+
+/** A kernel of the native library. It is freed once it has been evicted and nobody is using it. */
+final class Code {
+  // As in offload/jni/kernel.h.
+  private static final int SYNCHRONIZES = 1;
+  private static final int NEEDS_TO_BE_ALONE = 2;
+
+  // The interpreter is hundreds of times slower, so only large calls can afford a warm-up.
+  private static final int WARM_UP_ITEMS = 8;
+  private static final long MIN_ITEMS_TO_WARM_UP = 1 << 15;
+
+  private final Engine engine;
+  private final long handle;
+  /** At first the cache, and whoever defined it. */
+  private final AtomicInteger users = new AtomicInteger(2);
+
+  private volatile boolean isEvicted;
+  private volatile int traits;
+  /** As {@link CodeCache#now} was. */
+  long lastUse;
+
+  private Code(Engine engine, long handle) {
+    this.engine = engine;
+    this.handle = handle;
+  }
+
+  /** The caller has acquired the result. */
+  static Code define(Target target, long device, Work work, Recipe recipe, Delivery delivery)
+      throws Refusal {
+    List<Recipe.Step> steps = recipe.steps();
+    Method[] methods = new Method[steps.size()];
+    int[] argumentCounts = new int[steps.size()];
+    for (int i = 0; i < methods.length; i++) {
+      methods[i] = steps.get(i).method();
+      argumentCounts[i] = steps.get(i).arguments().length;
+    }
+    long handle =
+        Native.define(
+            target.engine.session(),
+            device,
+            methods,
+            argumentCounts,
+            recipe.dimensions(),
+            recipe.fold().ordinal(),
+            /* isOrderFree= */ delivery == Delivery.UNORDERED,
+            /* argumentsVary= */ work.isSliced() || recipe.fold() != Recipe.Fold.NONE,
+            target.sharesHeap,
+            /* matchesMath= */ !target.isRelaxed,
+            work.items() >= MIN_ITEMS_TO_WARM_UP ? WARM_UP_ITEMS : 0);
+    return new Code(target.engine, handle);
+  }
+
+  /** Returns whether it is still there. If so, {@link #release} must follow. */
+  boolean acquire() {
+    for (int count; (count = users.get()) > 0 && !isEvicted; ) {
+      if (!users.compareAndSet(count, count + 1)) continue;
+      lastUse = engine.codeCache.now();
+      return true;
+    }
+    return false;
+  }
+
+  void release() {
+    if (users.decrementAndGet() == 0) Native.release(handle);
+  }
+
+  void evict() {
+    isEvicted = true;
+    release();
+  }
+
+  boolean isEvicted() {
+    return isEvicted;
+  }
+
+  boolean synchronizes() {
+    return (traits & SYNCHRONIZES) != 0;
+  }
+
+  boolean needsToBeAlone() {
+    return (traits & NEEDS_TO_BE_ALONE) != 0;
+  }
+
+  void prepare(Recipe recipe) throws Refusal {
+    Object[] arguments = recipe.arguments();
+    int[] extent = recipe.extent();
+    traits |=
+        Native.prepare(
+            engine.session(),
+            handle,
+            Bits.of(arguments),
+            arguments,
+            extent[0],
+            extent[1],
+            extent[2],
+            recipe.firstItem(),
+            recipe.items());
+  }
+
+  Outcome launch(Recipe recipe, Limits limits, long scope, boolean mayBlock, boolean isTimed)
+      throws Refusal {
+    Object[] arguments = recipe.arguments();
+    int[] extent = recipe.extent();
+    Outcome outcome = new Outcome();
+    long start = isTimed ? System.nanoTime() : 0;
+    Native.launch(
+        engine.session(),
+        handle,
+        scope,
+        Bits.of(arguments),
+        arguments,
+        extent[0],
+        extent[1],
+        extent[2],
+        recipe.firstItem(),
+        recipe.items(),
+        limits.threads(),
+        limits.nanos(),
+        limits.heapBytes(),
+        mayBlock,
+        isTimed,
+        outcome.numbers,
+        outcome.objects);
+    if (isTimed) outcome.nanos = System.nanoTime() - start;
+    return outcome;
+  }
+}

@@ -1,0 +1,34 @@
+package sunda.engine;
+
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+
+/** The fork-join pool in which the current thread's parallel streams run. */
+final class Pool {
+  private static final int LEAVES_PER_WORKER = 4;
+  private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+  private static final int COMMON_WORKERS = ForkJoinPool.getCommonPoolParallelism();
+  // The common pool claims a worker even when it was told to have none.
+  private static final int COMMON_THREADS =
+      "0".equals(System.getProperty("java.util.concurrent.ForkJoinPool.common.parallelism"))
+          ? 1
+          : COMMON_WORKERS + 1;
+
+  private Pool() {}
+
+  /** How many of a stream's threads can run at once. */
+  static int threads() {
+    ForkJoinPool pool = ForkJoinTask.getPool();
+    return Math.min(pool != null ? pool.getParallelism() : COMMON_THREADS, PROCESSORS);
+  }
+
+  static int leafTarget() {
+    ForkJoinPool pool = ForkJoinTask.getPool();
+    return LEAVES_PER_WORKER * (pool != null ? pool.getParallelism() : COMMON_WORKERS);
+  }
+
+  /** One that blocks below a native frame would hold on to its carrier. */
+  static boolean isVirtualThread() {
+    return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+  }
+}

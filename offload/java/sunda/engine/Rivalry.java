@@ -1,0 +1,167 @@
+package sunda.engine;
+
+import sunda.engine.Contest.Runner;
+
+/**
+ * The policy where Sunda chooses. The JVM starts, a kernel is compiled in the background once the
+ * site has run for a while, and a {@link Contest} says who goes on.
+ */
+final class Rivalry implements Policy {
+  private static final Runner[] CHALLENGERS = {Runner.GPU, Runner.NEAR, Runner.JVM};
+  /** After so long the JVM looks whether a kernel is ready. */
+  private static final long JVM_CHUNK_NANOS = 1_000_000;
+  private static final long FIRST_JVM_CHUNK = 4;
+  private static final int CHUNK_GROWTH = 8;
+  /** A search often ends at once, and a vector of items would then be mostly waste. */
+  private static final long ITEMS_BEFORE_SEARCH = 128;
+
+  // A launch copies about a byte of objects in a nanosecond.
+  private static final long MIN_HEAP_BYTES = 2 << 20;
+  private static final long MAX_HEAP_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 2);
+  private static final int BYTES_PER_JVM_NANO = 4;
+  /** A site spends at most this part of its time on each of compiling and of copying on trial. */
+  private static final int SPARE_TIME_DIVISOR = 32;
+  private static final long FREE_COMPILE_NANOS = 50_000_000;
+
+  final Contest contest;
+  private final Site site;
+  private final Target target;
+  private final Work work;
+
+  Rivalry(Site site, Contest contest, Work work) {
+    this.site = site;
+    this.contest = contest;
+    this.work = work;
+    target = site.target;
+  }
+
+  @Override
+  public Kernel kernelToStart(Call call) {
+    // A GPU shows what it can do only on many items at once.
+    if (contest.isDue(Runner.GPU) && isReady(Runner.GPU)) return kernelOf(Runner.GPU);
+    return kernelOf(contest.leader());
+  }
+
+  @Override
+  public void advance(Stretch stretch) {
+    if (work.mayShortCircuit() && target.choosesJvm && stretch.done() < ITEMS_BEFORE_SEARCH) {
+      runOnJvm(stretch, JVM_CHUNK_NANOS, ITEMS_BEFORE_SEARCH);
+      return;
+    }
+    for (Runner challenger : CHALLENGERS) {
+      boolean mayChallenge = contest.isDue(challenger) && isReady(challenger);
+      if (mayChallenge && Duel.hold(this, stretch, challenger)) return;
+    }
+    Runner leader = contest.leader();
+    if (leader != Runner.JVM && launchInEarnest(stretch, leader, Long.MAX_VALUE) != null) return;
+    if (!stretch.yieldToPool()) runOnJvm(stretch, JVM_CHUNK_NANOS, Long.MAX_VALUE);
+  }
+
+  /** Runs at least one item, and then more until about that time has passed. Gives the time. */
+  long runOnJvm(Stretch stretch, long nanos, long maxItems) {
+    long most = Math.min(maxItems, stretch.remaining());
+    // The cost may be that of other data, so the first step takes only a part of the time.
+    double cost = contest.jvmCost();
+    long step = Double.isNaN(cost) ? FIRST_JVM_CHUNK : (long) (nanos / cost / 2);
+    long start = System.nanoTime();
+    long items = 0;
+    long elapsed;
+    do {
+      step = Math.max(Math.min(step, most - items), 1);
+      stretch.runOnJvm(step);
+      items += step;
+      elapsed = System.nanoTime() - start + 1;
+      step = (long) (items * Math.min(CHUNK_GROWTH, (double) (nanos - elapsed) / elapsed));
+    } while (items < most && 2 * elapsed < nanos && stretch.hasWork());
+    contest.recordJvm(elapsed, items, start + elapsed);
+    return elapsed;
+  }
+
+  Outcome launchInEarnest(Stretch stretch, Runner runner, long maxItems) {
+    Kernel kernel = kernelOf(runner);
+    Limits limits = kernel.limitsInEarnest(stretch, /* isContested= */ true).withAtMost(maxItems);
+    int sharers = stretch.isWhole ? 1 : stretch.call.threads;
+    Outcome outcome = launch(stretch, runner, limits.withHeap(heapBytes(false) / sharers));
+    if (outcome != null) kernel.learnSurcharge(outcome, limits.threads());
+    return outcome;
+  }
+
+  /** Null if it ran nothing. What that calls for has then been done. */
+  Outcome launch(Stretch stretch, Runner runner, Limits limits) {
+    Kernel kernel = kernelOf(runner);
+    boolean mustWait = runner == fallback();
+    if (!stretch.mayLaunch(kernel) || (!mustWait && !isReady(runner))) return null;
+    long start = System.nanoTime();
+    Outcome outcome =
+        mustWait ? stretch.launchOnceCompiled(kernel, limits) : stretch.launch(kernel, limits);
+    long nanos = (System.nanoTime() - start) * limits.threads();
+    contest.recordLaunch(nanos);
+    if (outcome != null || mustWait) return outcome;
+    switch (stretch.miss()) {
+      case NO_CODE -> askForCode(runner, stretch.lastRecipe());
+      case REFUSED -> contest.recordRefusal(runner, nanos, fallback());
+      case WRONG_THREAD -> {}
+    }
+    return null;
+  }
+
+  /** Copying that takes longer than the JVM's whole call cannot pay. */
+  long heapBytes(boolean isOnTrial) {
+    if (!target.choosesJvm) return 0;
+    double bytes = BYTES_PER_JVM_NANO * contest.jvmCost() * work.items();
+    if (isOnTrial) bytes = Math.min(bytes, (double) contest.clock() / SPARE_TIME_DIVISOR);
+    return (long) Math.min(MIN_HEAP_BYTES + bytes, MAX_HEAP_BYTES);
+  }
+
+  /** Null for the JVM, and for a GPU that is not open. */
+  Kernel kernelOf(Runner runner) {
+    Device device =
+        switch (runner) {
+          case JVM -> null;
+          case NEAR -> target.near;
+          case GPU -> target.isAuto ? target.engine.gpu.poll() : null;
+        };
+    return device != null ? site.kernelOn(device) : null;
+  }
+
+  /** If not, it sets about getting ready. */
+  private boolean isReady(Runner runner) {
+    if (runner == Runner.JVM) return target.choosesJvm;
+    if (runner == Runner.GPU && contest.isShortOnJvm(work.items() * CHUNK_GROWTH)) return false;
+    Kernel kernel = kernelOf(runner);
+    if (kernel == null || kernel.isCompiling()) return false;
+    if (kernel.takeFailure()) {
+      contest.recordRefusal(runner, kernel.lastCompileNanos(), fallback());
+      return false;
+    }
+    if (kernel.isProven()) return true;
+    askForCode(runner, null);
+    return false;
+  }
+
+  private void askForCode(Runner runner, Recipe turnedDown) {
+    Kernel kernel = kernelOf(runner);
+    if (kernel.compileNanos() < FREE_COMPILE_NANOS + contest.clock() / SPARE_TIME_DIVISOR) {
+      kernel.compileInBackground(work, turnedDown);
+    } else {
+      contest.recordRefusal(runner, kernel.lastCompileNanos(), fallback());
+    }
+  }
+
+  private Runner fallback() {
+    return target.choosesJvm ? Runner.JVM : Runner.NEAR;
+  }
+
+  void explainLead(Runner leader, Runner former, double speedUp) {
+    if (!target.engine.isVerbose()) return;
+    target.engine.explain(
+        site.nameOf(work)
+            + (": calls of about " + work.items() + " items go to " + nameOf(leader))
+            + (", which was " + Math.round(speedUp * 10) / 10.0 + " times as fast as ")
+            + nameOf(former));
+  }
+
+  private String nameOf(Runner runner) {
+    return runner == Runner.JVM ? "the JVM" : kernelOf(runner).device.name();
+  }
+}
