@@ -9,6 +9,8 @@ HeapAccess::HeapAccess(const StructuredGraph& graph, NodeId id) {
   const std::span<const NodeId> inputs = graph.inputs(id);
   if (InfoOf(node.op).payload == Payload::kField) field = &node.field();
   kind = field != nullptr ? field->type.kind : node.access().kind;
+  synchronizes = IsAtomic(node.op) ||
+                 (field != nullptr ? field->is_volatile : node.access().order != Order::kPlain);
   size_t next = 0;
   if (field == nullptr || !field->is_static) object = inputs[next++];
   if (field == nullptr) index = inputs[next++];

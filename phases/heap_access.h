@@ -24,6 +24,7 @@ struct HeapAccess {
   NodeId index = kNoNode;
   NodeId value = kNoNode;  // Absent for a load.
   NodeId expected = kNoNode;
+  bool synchronizes;  // It is atomic or volatile.
 };
 
 // By node: whether it stores to an object that its block has allocated, before anyone else can have

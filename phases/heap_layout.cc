@@ -14,4 +14,8 @@ uint32_t HeapLayout::RecordBytes(const Class& type) const {
   return (end + 7) / 8 * 8;
 }
 
+std::string NameOf(const HeapLayout::Update& update) {
+  return update.field != nullptr ? update.field->name : "an element of an atomic array";
+}
+
 }  // namespace sunda

@@ -15,7 +15,9 @@
 #define SUNDA_PHASES_HEAP_LAYOUT_H_
 
 #include <cstdint>
+#include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "graph/symbols.h"
@@ -46,12 +48,21 @@ struct HeapUse {
   // It adds atomically and ignores the old value. Unless it also writes, the change is written back
   // by an atomic add, so that other threads lose none of theirs.
   bool adds = false;
+  bool stores_plainly = false;  // Some of its writes are neither atomic nor volatile.
 
   bool changes() const { return writes || adds; }
+  void operator|=(HeapUse other) {
+    *this = {reads || other.reads, writes || other.writes, adds || other.adds,
+             stores_plainly || other.stores_plainly};
+  }
 };
 
 struct HeapLayout {
   static constexpr uint32_t kNoRegion = UINT32_MAX;
+  static constexpr uint32_t kNoStep = UINT32_MAX;
+  static constexpr int32_t kAnyIndex = INT32_MIN;
+  // See `marks_stores`. An i32 has its low bytes.
+  static constexpr int64_t kUnwritten = 0x6d3a'91c7'b54e'28f3;
 
   struct Slot {
     const Field* field;
@@ -76,6 +87,19 @@ struct HeapLayout {
   struct Root {
     uint32_t step;
     uint32_t region;
+  };
+
+  // A place that other threads may synchronize through: the kernel changes it by an atomic op or a
+  // volatile store.
+  struct Update {
+    const Field* field;  // Null for elements.
+    Kind kind;
+    uint32_t region = kNoRegion;  // Of the objects, unless the field is static,
+    uint32_t step = kNoStep;      // or the array is a parameter.
+    int32_t index = kAnyIndex;    // Of the element, if it is a constant.
+    bool may_be_new = false;      // The object may be one that the kernel has allocated.
+
+    bool operator==(const Update&) const = default;
   };
 
   // The size of the record of an object that is no array.
@@ -104,10 +128,27 @@ struct HeapLayout {
   // The steps of those parameters. Thanks to the assumption, the kernel may not even load from one.
   std::set<uint32_t> only_read_steps;
 
+  // In an order that fits every path through an item, if one does.
+  std::vector<Update> updates;
+  // What the kernel does to the parameters among them, by step.
+  std::map<uint32_t, HeapUse> updated_arrays;
+  // Some update may depend on the old value, and is then written back by compare-and-set. Launches
+  // that run at the same time on the same objects would make each other fail.
+  bool compares_updates = false;
+  // No update stores kUnwritten in an i32 or an i64. A place that is only stored to can then start
+  // with that, so that even a store of the host's value shows.
+  bool marks_stores = false;
+  bool shares_heap = false;  // As in Policy.
+  // The device uses pinned arrays in place, and other threads see an item's writes in order.
+  bool writes_in_order = false;
+
   bool uses_scratch = false;  // See LaunchHeader.
   // A guess at how much of the arena an item takes; 0 if it takes none.
   uint32_t arena_bytes_per_item = 0;
 };
+
+// For a message.
+std::string NameOf(const HeapLayout::Update& update);
 
 // Calls that are not inlined keep their frames in the upper half of an item's scratch memory, or in
 // this much of it. The innermost frame has the lowest offset.

@@ -17,6 +17,7 @@
 #include "phases/copier.h"
 #include "phases/functions.h"
 #include "phases/lay_out_heap.h"
+#include "phases/list_updates.h"
 #include "phases/phases.h"
 #include "phases/raw_heap.h"
 #include "phases/regions.h"
@@ -53,6 +54,9 @@ class ObjectLowerer final : public Copier {
         has_calls_(Contains(source, Op::kEntering)) {
     LayOutHeap(source, schedule, invariants_, layout_);
     regions_.Describe(layout_);
+    ListUpdates(source, invariants_, regions_, layout_);
+    layout_.shares_heap = compilation.policy.shares_heap;
+    layout_.writes_in_order = compilation.takes_spans;
     for (NodeId id = 0; id < source.node_count(); ++id) {
       if (!is_live(id)) continue;
       has_scratch_objects_ |= source[id].op == Op::kAllocate && !regions_.Escapes(id);
@@ -71,7 +75,7 @@ class ObjectLowerer final : public Copier {
   }
 
   bool OnlyReads(NodeId id) {
-    return source_[id].op == Op::kLoad && !IsVolatile(id) && regions_.IsOnlyRead(id);
+    return source_[id].op == Op::kLoad && !Synchronizes(id) && regions_.IsOnlyRead(id);
   }
 
   // Arrays that the prologue knows have their classes, if it knows them all.
@@ -95,16 +99,12 @@ class ObjectLowerer final : public Copier {
            !invariants_.contains(access.object);
   }
 
-  bool IsVolatile(NodeId id) const {
-    const Node& node = source_[id];
-    return InfoOf(node.op).payload == Payload::kField ? node.field().is_volatile
-                                                      : node.access().order != Order::kPlain;
-  }
+  bool Synchronizes(NodeId id) const { return HeapAccess(source_, id).synchronizes; }
 
   bool ReadsWhatOthersSynchronizeOn(NodeId id) {
     const Op op = ElementOp(source_[id].op);
     if (IsPrivate(HeapAccess(source_, id))) return false;
-    if (op == Op::kLoad && IsVolatile(id)) {
+    if (op == Op::kLoad && Synchronizes(id)) {
       NoteIfPolled(id);
       return true;
     }
@@ -124,11 +124,14 @@ class ObjectLowerer final : public Copier {
     lessons.graph_is_wrong |= lessons.polled_fields.insert(HeapAccess(source_, load).field).second;
   }
 
-  // Order costs time, and only an item that reads can tell that it is missing.
+  // Order costs time, and only a reader can tell that it is missing: an item, or on a CPU the host.
   Order OrderOf(NodeId id, const HeapAccess& access) {
     if (IsPrivate(access)) return Order::kPlain;
-    if (synchronizes_ && (IsAtomic(source_[id].op) || IsVolatile(id))) return Order::kSequential;
-    return regions_.Publishes(id) ? Order::kAcquireRelease : Order::kPlain;
+    if (synchronizes_ && access.synchronizes) return Order::kSequential;
+    // In lanes, a plain store would pass the stores of earlier trips. An atomic op never does.
+    const bool releases =
+        layout_.writes_in_order && access.synchronizes && !IsAtomic(source_[id].op);
+    return releases || regions_.Publishes(id) ? Order::kAcquireRelease : Order::kPlain;
   }
 
   void EnterBlock(BlockId block) override {

@@ -73,11 +73,25 @@ void Regions::Visit(NodeId id) {
   }
 }
 
+HeapUse Regions::UseOf(NodeId access) const {
+  const HeapAccess parts(graph_, access);
+  if (parts.value == kNoNode) return {.reads = true};
+  const Op op = graph_[access].op;
+  const bool reads = parts.expected != kNoNode || (IsAtomic(op) && is_used(access));
+  if (fills_[access]) return {.reads = reads};
+  const bool only_adds = (op == Op::kFetchAdd || op == Op::kFetchAddField) && !reads;
+  return {reads, !only_adds, only_adds, !parts.synchronizes};
+}
+
+bool Regions::IsToParameter(const HeapAccess& access) const {
+  return access.field == nullptr && access.kind != Kind::kRef &&
+         invariants_.contains(access.object);
+}
+
 void Regions::VisitAccess(NodeId id) {
   const HeapAccess access(graph_, id);
-  const Op op = graph_[id].op;
-  // The elements of these are parameters of the kernel.
-  if (access.field == nullptr && access.kind != Kind::kRef && invariants_.contains(access.object)) {
+  accesses_.push_back(id);
+  if (IsToParameter(access)) {
     if (access.value != kNoNode) written_arrays_.insert(invariants_.StepOf(access.object));
     return;
   }
@@ -85,12 +99,8 @@ void Regions::VisitAccess(NodeId id) {
   if (cell == kNoCell) return;
   Part& part = PartOf(sets_.Find(cell), access.field, access.kind);
   const bool stores = access.value != kNoNode;
-  const bool only_adds = (op == Op::kFetchAdd || op == Op::kFetchAddField) && !is_used(id);
   part.is_stored |= stores;
-  part.use.reads |= (!stores || IsAtomic(op)) && !only_adds;
-  if (stores && !fills_[id]) {
-    (only_adds ? part.use.adds : part.use.writes) = true;
-  }
+  part.use |= UseOf(id);
   if (access.kind != Kind::kRef) return;
   const uint32_t target = part.target;
   Join(target, Hold(id));
@@ -120,8 +130,7 @@ void Regions::Join(uint32_t a, uint32_t b) {
     cells_[kept].has_new_object |= old.mapped().has_new_object;
     for (const Part& part : old.mapped().parts) {
       Part& same = PartOf(kept, part.field, part.kind);
-      same.use = {same.use.reads || part.use.reads, same.use.writes || part.use.writes,
-                  same.use.adds || part.use.adds};
+      same.use |= part.use;
       same.is_stored |= part.is_stored;
       pending.emplace_back(same.target, part.target);
     }
@@ -192,7 +201,7 @@ bool Regions::MayChange(NodeId load) {
 }
 
 bool Regions::IsOnlyRead(NodeId load) {
-  return !MayChange(load) && !cells_[RegionOf(HeapAccess(graph_, load).object)].has_new_object;
+  return !MayChange(load) && !MayBeNew(HeapAccess(graph_, load).object);
 }
 
 bool Regions::Publishes(NodeId id) {
@@ -204,10 +213,9 @@ bool Regions::Publishes(NodeId id) {
 }
 
 void Regions::Describe(HeapLayout& layout) {
-  std::map<uint32_t, uint32_t> numbers;
   std::vector<uint32_t> order;
   const auto number_of = [&](uint32_t cell) {
-    const auto [entry, is_new] = numbers.try_emplace(sets_.Find(cell), order.size());
+    const auto [entry, is_new] = numbers_.try_emplace(sets_.Find(cell), order.size());
     if (is_new) order.push_back(entry->first);
     return entry->second;
   };
@@ -227,6 +235,11 @@ void Regions::Describe(HeapLayout& layout) {
   while (layout.regions.size() < order.size()) {
     layout.regions.push_back({parts_of(order[layout.regions.size()])});
   }
+}
+
+uint32_t Regions::NumberOf(NodeId reference) {
+  const auto found = numbers_.find(RegionOf(reference));
+  return found != numbers_.end() ? found->second : HeapLayout::kNoRegion;
 }
 
 }  // namespace sunda

@@ -26,12 +26,20 @@ class Regions {
   // Whether the node's value is used.
   bool is_used(NodeId id) const { return is_used_[id] != 0; }
 
+  // The accesses of fields and elements that the kernel makes, in order.
+  const std::vector<NodeId>& accesses() const { return accesses_; }
+  // Filling a new object is no change.
+  HeapUse UseOf(NodeId access) const;
+  // Whether the elements are a parameter of the kernel, and in no region.
+  bool IsToParameter(const HeapAccess& access) const;
+
   // The same for two references only if they may be to one object that is private.
   uint32_t RegionOf(NodeId reference) { return sets_.Find(reference); }
   // Whether it is always null or in the item's scratch memory.
   bool IsPrivate(NodeId reference) { return !cells_[RegionOf(reference)].is_shared; }
   // Whether what an Allocate makes can be reached by others than its item.
   bool Escapes(NodeId allocation) { return cells_[RegionOf(allocation)].escapes; }
+  bool MayBeNew(NodeId reference) { return cells_[RegionOf(reference)].has_new_object; }
   // Whether one item may find a new object there that another has made.
   bool Publishes(NodeId id);
   // Whether the kernel writes that field, or the elements, of objects in the same region.
@@ -41,6 +49,8 @@ class Regions {
 
   // Sets the roots, the statics and the regions.
   void Describe(HeapLayout& layout);
+  // After that, the index of the reference's region. kNoRegion if it is never to an old object.
+  uint32_t NumberOf(NodeId reference);
 
  private:
   static constexpr uint32_t kNoCell = UINT32_MAX;
@@ -80,6 +90,8 @@ class Regions {
   const uint32_t statics_;
   const uint32_t result_;
   std::set<NodeId> roots_;
+  std::vector<NodeId> accesses_;
+  std::map<uint32_t, uint32_t> numbers_;  // Of regions, by cell.
   std::map<std::pair<const Method*, uint32_t>, uint32_t> parameters_;
   // The fields that new objects are published through, null for elements, and whether each is read.
   std::map<const Field*, bool> published_;

@@ -22,10 +22,6 @@ struct ArrayUse {
 
 inline bool Touches(HeapUse use) { return use.reads || use.changes(); }
 
-inline void Merge(HeapUse& all, HeapUse use) {
-  all = {all.reads || use.reads, all.writes || use.writes, all.adds || use.adds};
-}
-
 struct ArrayList {
   static constexpr uint32_t kNone = UINT32_MAX;
 

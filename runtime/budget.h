@@ -17,6 +17,7 @@ class Budget {
   static constexpr uint64_t kBytesPerObject = 96;
   static constexpr uint64_t kBytesPerVisit = 16;  // Of one part of one object.
   static constexpr uint64_t kBytesPerPinnedArray = 192;
+  static constexpr uint64_t kBytesPerUpdate = 64;  // Of one object.
   // Of a pending write. At worst every other element starts a run.
   static constexpr uint64_t kBytesPerChangedField = 16;
   static constexpr uint64_t kBytesPerChangedElement = 6;  // And the element.

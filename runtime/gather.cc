@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/status.h"
-#include "graph/signature.h"
+#include "runtime/deferred_updates.h"
 
 namespace sunda {
 namespace {
@@ -44,7 +44,8 @@ class Gatherer {
         arrays_(arrays),
         holds_references_(std::ranges::any_of(layout.regions, HasReferenceElements)),
         copies_(ChangesAnyPart(layout) ? 2 : 1),
-        regions_(layout.regions.size()) {}
+        members_(layout.regions.size()),
+        waiting_(layout.regions.size()) {}
 
   absl::Status Run(const KernelInterface& kernel, std::span<const Value> steps,
                    uint32_t class_rows) {
@@ -56,22 +57,17 @@ class Gatherer {
     std::vector<ObjectId> batch;
     for (; !ready_.empty(); ready_.pop()) {
       batch.clear();
-      batch.swap(regions_[ready_.front()].waiting);
+      batch.swap(waiting_[ready_.front()]);
       for (const Part& part : layout_.regions[ready_.front()].parts) {
         SUNDA_RETURN_IF_ERROR(GatherPart(part, batch));
       }
     }
     SUNDA_RETURN_IF_ERROR(BorrowHandlesOfPinned());
     heap_.suits_kernel = !layout_.reads_apart_from_writes || AreReadsApartFromWrites(steps);
-    return absl::OkStatus();
+    return DeferUpdates(object_of_, members_, heap_, arrays_);
   }
 
  private:
-  struct Region {
-    std::vector<bool> has_reached;  // By id.
-    std::vector<ObjectId> waiting;
-  };
-
   absl::StatusOr<uint32_t> Append(uint64_t bytes) {
     SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(copies_ * bytes));
     return image_.Append(bytes);
@@ -79,33 +75,41 @@ class Gatherer {
 
   // The arrays among the parameters are pinned before any path can lead to them and copy them.
   absl::Status GatherRoots(const KernelInterface& kernel, std::span<const Value> steps) {
-    std::vector<ObjectId> object_of(steps.size());
+    object_of_.resize(steps.size());
     const auto intern = [&](uint32_t step) -> absl::Status {
-      if (object_of[step] != 0 || steps[step].bits == 0) return absl::OkStatus();
-      SUNDA_ASSIGN_OR_RETURN(object_of[step], heap_.table().Intern(steps[step]));
+      if (object_of_[step] != 0 || steps[step].bits == 0) return absl::OkStatus();
+      SUNDA_ASSIGN_OR_RETURN(object_of_[step], heap_.table().Intern(steps[step]));
       return absl::OkStatus();
     };
     for (const KernelParameter& parameter : kernel.parameters) {
       if (parameter.role == KernelParameter::kScalar) continue;
       SUNDA_RETURN_IF_ERROR(intern(parameter.step));
-      heap_.parameters.push_back(object_of[parameter.step]);
+      heap_.parameters.push_back(object_of_[parameter.step]);
     }
     for (const auto [step, region] : layout_.roots) SUNDA_RETURN_IF_ERROR(intern(step));
     for (const uint32_t step : layout_.only_read_steps) SUNDA_RETURN_IF_ERROR(intern(step));
-    if (std::ranges::none_of(object_of, std::identity())) return absl::OkStatus();
+    if (std::ranges::none_of(object_of_, std::identity())) return absl::OkStatus();
 
     SUNDA_RETURN_IF_ERROR(AddRecords());
-    for (const auto [step, region] : layout_.roots) Reach(object_of[step], region);
-    for (const uint32_t step : layout_.only_read_steps) NoteUse(object_of[step], {.reads = true});
+    for (const auto [step, region] : layout_.roots) Reach(object_of_[step], region);
+    for (const uint32_t step : layout_.only_read_steps) NoteUse(object_of_[step], {.reads = true});
     for (const KernelParameter& parameter : kernel.parameters) {
-      const ObjectId id = object_of[parameter.step];
+      const ObjectId id = object_of_[parameter.step];
       const Object& array = heap_.objects[id];
       if (Touches(parameter.use) && array.length > 0 && array.element() != Kind::kRef) {
-        NoteUse(id, parameter.use);
+        NoteUse(id, UseOf(parameter));
         SUNDA_RETURN_IF_ERROR(Pin(id, parameter.use, parameter.writes_every_item));
       }
     }
     return absl::OkStatus();
+  }
+
+  HeapUse UseOf(const KernelParameter& parameter) const {
+    const auto updated = layout_.updated_arrays.find(parameter.step);
+    if (updated != layout_.updated_arrays.end()) return updated->second;
+    HeapUse use = parameter.use;
+    use.stores_plainly = use.writes;
+    return use;
   }
 
   absl::Status GatherStatics() {
@@ -120,19 +124,13 @@ class Gatherer {
   absl::Status GatherPart(const Part& part, std::span<const ObjectId> batch) {
     holders_.clear();
     for (const ObjectId id : batch) {
-      if (HasPart(heap_.objects[id], part)) holders_.push_back(id);
+      if (heap_.objects[id].Has(part.field, part.kind)) holders_.push_back(id);
     }
     if (holders_.empty() || !Touches(part.use)) return absl::OkStatus();
     SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(holders_.size() * Budget::kBytesPerVisit));
     if (part.field != nullptr) return GatherField(part);
     for (const ObjectId id : holders_) NoteUse(id, part.use);
     return part.kind == Kind::kRef ? GatherReferences(part) : GatherPrimitives(part);
-  }
-
-  static bool HasPart(const Object& object, const Part& part) {
-    if (part.field == nullptr)
-      return object.length > 0 && IsAccessibleAs(object.element(), part.kind);
-    return object.element() == Kind::kVoid && object.row->type->HasFieldsOf(part.field->owner);
   }
 
   // A reference is read only once: another thread might change it, and a second region then find an
@@ -142,7 +140,7 @@ class Gatherer {
     const Kind kind = field.type.kind;
     const uint32_t offset = heap_.classes->OffsetOf(field);
     const auto place = [&](ObjectId id) { return image_.at(heap_.objects[id].record + offset); };
-    Merge(heap_.field_uses[&field], part.use);
+    heap_.field_uses[&field] |= part.use;
     SUNDA_RETURN_IF_ERROR(Watch(part));
     if (kind == Kind::kRef) {
       if (!part.use.reads) return absl::OkStatus();
@@ -279,7 +277,7 @@ class Gatherer {
 
   void NoteUse(ObjectId id, HeapUse use) {
     Object& array = heap_.objects[id];
-    Merge(array.use, use);
+    array.use |= use;
     array.has_mere_reader |= !use.changes() && use.reads;
   }
 
@@ -315,21 +313,19 @@ class Gatherer {
       }
     }
     SUNDA_RETURN_IF_ERROR(heap_.budget.Spend(pending_bytes));
-    std::vector<ObjectId>& watched = heap_.watched;
-    heap_.watches.push_back({&part, watched.size(), watched.size() + holders_.size()});
-    watched.insert(watched.end(), holders_.begin(), holders_.end());
+    heap_.Watch(part.field, holders_);
     return absl::OkStatus();
   }
 
   // Returns the object's record.
-  uint32_t Reach(ObjectId id, uint32_t region_index) {
-    if (id != 0 && region_index != HeapLayout::kNoRegion) {
-      Region& region = regions_[region_index];
-      if (id >= region.has_reached.size()) region.has_reached.resize(2 * heap_.objects.size());
-      if (!region.has_reached[id]) {
-        region.has_reached[id] = true;
-        if (region.waiting.empty()) ready_.push(region_index);
-        region.waiting.push_back(id);
+  uint32_t Reach(ObjectId id, uint32_t region) {
+    if (id != 0 && region != HeapLayout::kNoRegion) {
+      std::vector<bool>& members = members_[region];
+      if (id >= members.size()) members.resize(2 * heap_.objects.size());
+      if (!members[id]) {
+        members[id] = true;
+        if (waiting_[region].empty()) ready_.push(region);
+        waiting_[region].push_back(id);
       }
     }
     return heap_.objects[id].record;
@@ -396,8 +392,10 @@ class Gatherer {
   const bool holds_references_;
   const uint64_t copies_;  // Of the image: GatheredHeap::before is one.
 
-  std::vector<Region> regions_;
-  std::queue<uint32_t> ready_;  // The regions at which objects are waiting.
+  std::vector<ObjectId> object_of_;             // By step, for the roots and parameters.
+  std::vector<std::vector<bool>> members_;      // By region and id.
+  std::vector<std::vector<ObjectId>> waiting_;  // By region: members that have not been looked at.
+  std::queue<uint32_t> ready_;                  // The regions at which objects are waiting.
   std::unordered_map<const Class*, const ClassTable::Row*> rows_;
   const ClassTable::Row* last_row_ = nullptr;
 

@@ -4,14 +4,15 @@
 #ifndef SUNDA_RUNTIME_GATHERED_HEAP_H_
 #define SUNDA_RUNTIME_GATHERED_HEAP_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "base/check.h"
+#include "graph/signature.h"
 #include "runtime/array_list.h"
 #include "runtime/budget.h"
 #include "runtime/class_table.h"
@@ -35,15 +36,45 @@ class GatheredHeap {
     // Of the elements, among the parameters and regions that lead to the array.
     HeapUse use;
     bool has_mere_reader = false;
+    bool is_updated = false;  // An Update is about all its elements.
 
     Kind element() const { return row->type->element; }
+    // The field, or if that is null any elements of that kind.
+    bool Has(const Field* field, Kind kind) const {
+      if (field == nullptr) return length > 0 && IsAccessibleAs(element(), kind);
+      return element() == Kind::kVoid && row->type->HasFieldsOf(field->owner);
+    }
   };
 
-  // A part that the kernel may change, of the objects watched[begin] up to watched[end].
-  struct Watch {
-    const HeapLayout::Part* part;
+  // What the kernel may change, of the objects watched[begin] up to watched[end].
+  struct Watched {
+    const Field* field;  // Null for the elements.
     size_t begin;
     size_t end;
+  };
+
+  // Values that lie side by side in the image.
+  struct Places {
+    uint32_t first;
+    Kind kind;
+    int32_t count;
+
+    uint32_t offset(int32_t index) const { return first + index * SizeOf(kind); }
+  };
+
+  // An atomic or volatile update of one object, which is made in the image.
+  struct Update {
+    const HeapLayout::Update* place;
+    ObjectId object;
+    WriteMode mode;
+    bool is_marked;  // Its places start with a value that the kernel never stores.
+
+    // The indices that it is about, from the first up to the second.
+    std::pair<int32_t, int32_t> Range(Places places) const {
+      if (place->index == HeapLayout::kAnyIndex) return {0, places.count};
+      if (place->index < 0 || place->index >= places.count) return {0, 0};
+      return {place->index, place->index + 1};
+    }
   };
 
   // Without `classes` it stays empty, and serves to make the objects of items that left.
@@ -54,17 +85,19 @@ class GatheredHeap {
 
   // A kernel that only needs a stack does without.
   ObjectTable& table() {
-    if (table_ == nullptr) table_ = host.NewObjectTable();
+    if (table_ == nullptr) {
+      table_ = host.NewObjectTable();
+      if (budget.is_limited()) table_->SpareOtherThreads();
+    }
     return *table_;
   }
 
   bool arrays_can_overlap() const { return table_ != nullptr && table_->max_copied_bytes() == 0; }
 
-  ObjectId ObjectAt(uint32_t record) const {
-    const auto found = std::ranges::lower_bound(objects, record, {}, &Object::record);
-    SUNDA_CHECK(found != objects.end() && found->record == record);
-    return static_cast<ObjectId>(found - objects.begin());
-  }
+  ObjectId ObjectAt(uint32_t record) const;
+  // Of the field, or of the elements if it is null.
+  Places PlacesOf(const Field* field, ObjectId id) const;
+  void Watch(const Field* field, std::span<const ObjectId> ids);
 
   Host& host;
   ClassTable* const classes;
@@ -81,9 +114,13 @@ class GatheredHeap {
   // What the kernel may do to each field, of any of these objects.
   std::unordered_map<const Field*, HeapUse> field_uses;
 
-  std::vector<Watch> watches;
+  std::vector<Watched> watches;
   std::vector<ObjectId> watched;
-  HeapImage before;  // The records as they were gathered, if there are watches.
+  HeapImage before;             // The records as the host last had them, if there are watches.
+  std::vector<Update> updates;  // In the order of HeapLayout::updates.
+  // The new objects that the host got while the kernel ran, by record. They are the last of
+  // `objects`, in no order.
+  std::unordered_map<uint32_t, ObjectId> published;
 
   // The records end where the arena begins, and scratch memory comes after that.
   uint32_t arena_begin = 0;

@@ -13,6 +13,9 @@
 namespace sunda {
 namespace {
 
+// More elements than this are read faster by pinning their array.
+constexpr int32_t kMaxLoadedElements = 1024;
+
 absl::Status StatusOfWrite(Host& host, Completion written) {
   if (!written.threw()) return absl::OkStatus();
   host.Release(written.exception);
@@ -20,6 +23,21 @@ absl::Status StatusOfWrite(Host& host, Completion written) {
 }
 
 }  // namespace
+
+AtomicUpdate UpdateFor(WriteMode mode, Value expected, Value value) {
+  if (mode == WriteMode::kAdd) return {AtomicUpdate::kAdd, value};
+  return {AtomicUpdate::kCompareExchange, value, expected};
+}
+
+absl::Status StatusOfUpdate(Host& host, Kind kind, AtomicUpdate update, Completion done) {
+  if (done.threw() || update.sort == AtomicUpdate::kAdd) return StatusOfWrite(host, done);
+  bool is_expected = done.value == update.expected;
+  if (kind == Kind::kRef && done.value.bits != 0) {
+    is_expected = update.expected.bits != 0 && host.SameObject(done.value, update.expected);
+    host.Release(done.value);
+  }
+  return is_expected ? absl::OkStatus() : absl::AbortedError("a value is not the expected one");
+}
 
 std::unique_ptr<ObjectTable> Host::NewObjectTable() { return std::make_unique<HandleTable>(*this); }
 
@@ -106,6 +124,11 @@ absl::Status HandleTable::ReadElements(Kind kind, std::span<const ElementRun> ru
                                        std::span<std::byte> elements) {
   std::byte* next = elements.data();
   for (const auto [array, first, count] : runs) {
+    if (kind != Kind::kRef && count > kMaxLoadedElements) {
+      SUNDA_RETURN_IF_ERROR(CopyPinned(kind, {array, first, count}, next));
+      next += static_cast<size_t>(count) * SizeOf(kind);
+      continue;
+    }
     for (int32_t index = first; index < first + count; ++index, next += SizeOf(kind)) {
       const uint64_t raw = Import(kind, host_.LoadElement(handles_[array], index, kind));
       std::memcpy(next, &raw, SizeOf(kind));
@@ -114,19 +137,31 @@ absl::Status HandleTable::ReadElements(Kind kind, std::span<const ElementRun> ru
   return absl::OkStatus();
 }
 
+absl::Status HandleTable::CopyPinned(Kind kind, ElementRun run, std::byte* to) {
+  PinnedArray pinned = {handles_[run.array], kind, host_.Length(handles_[run.array])};
+  SUNDA_RETURN_IF_ERROR(host_.Pin({&pinned, 1}));
+  const size_t size = SizeOf(kind);
+  std::memcpy(to, static_cast<std::byte*>(pinned.elements) + run.first * size, run.count * size);
+  host_.Unpin({&pinned, 1});
+  return absl::OkStatus();
+}
+
 absl::Status HandleTable::WriteField(const Field& field, WriteMode mode,
                                      std::span<const ObjectId> objects,
                                      std::span<const uint64_t> values) {
   std::atomic_thread_fence(std::memory_order_release);
-  for (size_t i = 0; i < objects.size(); ++i) {
-    const Value value = Export(field.type.kind, values[i]);
-    if (mode == WriteMode::kAdd) {
-      const Completion added =
-          host_.UpdateField(handles_[objects[i]], field, {AtomicUpdate::kAdd, value});
-      SUNDA_RETURN_IF_ERROR(StatusOfWrite(host_, added));
-    } else {
-      host_.StoreField(handles_[objects[i]], field, value);
+  const Kind kind = field.type.kind;
+  const uint64_t* next = values.data();
+  for (const ObjectId id : objects) {
+    const Value expected = mode == WriteMode::kCompareAndSet ? Export(kind, *next++) : Value();
+    const Value value = Export(kind, *next++);
+    if (mode == WriteMode::kStore) {
+      host_.StoreField(handles_[id], field, value);
+      continue;
     }
+    const AtomicUpdate update = UpdateFor(mode, expected, value);
+    SUNDA_RETURN_IF_ERROR(
+        StatusOfUpdate(host_, kind, update, host_.UpdateField(handles_[id], field, update)));
   }
   return absl::OkStatus();
 }
@@ -135,16 +170,23 @@ absl::Status HandleTable::WriteElements(Kind kind, WriteMode mode, std::span<con
                                         std::span<const std::byte> elements) {
   std::atomic_thread_fence(std::memory_order_release);
   const std::byte* next = elements.data();
+  const auto take = [&] {
+    uint64_t raw = 0;
+    std::memcpy(&raw, std::exchange(next, next + SizeOf(kind)), SizeOf(kind));
+    return Export(kind, raw);
+  };
   for (const auto [array, first, count] : runs) {
-    for (int32_t index = first; index < first + count; ++index, next += SizeOf(kind)) {
-      uint64_t raw = 0;
-      std::memcpy(&raw, next, SizeOf(kind));
-      const Value value = Export(kind, raw);
-      const Completion written =
-          mode == WriteMode::kAdd
-              ? host_.UpdateElement(handles_[array], index, kind, {AtomicUpdate::kAdd, value})
-              : host_.StoreElement(handles_[array], index, kind, value);
-      SUNDA_RETURN_IF_ERROR(StatusOfWrite(host_, written));
+    const Value handle = handles_[array];
+    for (int32_t index = first; index < first + count; ++index) {
+      if (mode == WriteMode::kStore) {
+        SUNDA_RETURN_IF_ERROR(
+            StatusOfWrite(host_, host_.StoreElement(handle, index, kind, take())));
+        continue;
+      }
+      const Value expected = mode == WriteMode::kCompareAndSet ? take() : Value();
+      const AtomicUpdate update = UpdateFor(mode, expected, take());
+      SUNDA_RETURN_IF_ERROR(
+          StatusOfUpdate(host_, kind, update, host_.UpdateElement(handle, index, kind, update)));
     }
   }
   return absl::OkStatus();

@@ -14,6 +14,11 @@
 
 namespace sunda {
 
+// How a Host makes one write of a mode other than kStore, and what an ObjectTable says of it.
+// `done` is taken over.
+AtomicUpdate UpdateFor(WriteMode mode, Value expected, Value value);
+absl::Status StatusOfUpdate(Host& host, Kind kind, AtomicUpdate update, Completion done);
+
 class HandleTable final : public ObjectTable {
  public:
   explicit HandleTable(Host& host, size_t max_copied_bytes = 0)
@@ -48,6 +53,7 @@ class HandleTable final : public ObjectTable {
   size_t HomeOf(uint32_t hash) const;
   void Insert(Bucket bucket);
   void UpdateBuckets();
+  absl::Status CopyPinned(Kind kind, ElementRun run, std::byte* to);
   uint64_t Import(Kind kind, Value loaded);
   Value Export(Kind kind, uint64_t raw) const;
 

@@ -85,6 +85,11 @@ class Host : public HeapView {
   // a device fetches it. If that fails the access throws, and the host's owner reports the loss.
   virtual bool Reach(Value /*array*/, int32_t /*index*/) { return true; }
 
+  // Whether Pin will say that the array is `resident`, and only a device's kernels can update it.
+  virtual bool IsResident(Value /*array*/) { return false; }
+  // Whether two different arrays may share memory.
+  virtual bool ArraysCanOverlap() { return true; }
+
   // Elements and fields. A narrow kind stores the value's low bytes, and loads as Value::Stored.
   virtual Value LoadElement(Value array, int32_t index, Kind kind) = 0;
   virtual Completion StoreElement(Value array, int32_t index, Kind kind, Value value) = 0;

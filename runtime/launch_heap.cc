@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "base/status.h"
@@ -18,6 +19,14 @@ constexpr size_t kMaxComparedPairs = 4096;
 
 bool CanRepeat(HeapUse use) { return !use.adds && !(use.reads && use.writes); }
 
+// Such a kernel has no order to keep, and every device adds atomically.
+bool OnlyAddsToOneArray(const KernelInterface& kernel) {
+  return kernel.heap.updates.size() == 1 &&
+         std::ranges::none_of(kernel.parameters, [](const KernelParameter& parameter) {
+           return parameter.use.writes;
+         });
+}
+
 }  // namespace
 
 bool NeedsRecords(const KernelInterface& kernel) {
@@ -25,13 +34,17 @@ bool NeedsRecords(const KernelInterface& kernel) {
   return std::ranges::count(kernel.parameters, KernelParameter::kReference,
                             &KernelParameter::role) != 0 ||
          !layout.slots.empty() || !layout.classes.empty() || !layout.tests.empty() ||
-         layout.uses_scratch || layout.reads_apart_from_writes || layout.arena_bytes_per_item != 0;
+         layout.uses_scratch || layout.reads_apart_from_writes ||
+         layout.arena_bytes_per_item != 0 ||
+         (!layout.updates.empty() && !OnlyAddsToOneArray(kernel));
 }
 
 absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* classes,
                                 const Method& method, std::span<const Value> steps,
                                 uint64_t arena_bytes, Host& host, uint64_t max_bytes) {
   host_ = &host;
+  published_bytes_ = 0;
+  next_publication_ = {};
   arrays_.arrays.clear();
   arrays_.uses.clear();
   array_of_.clear();
@@ -110,7 +123,7 @@ absl::Status LaunchHeap::ReserveArena(uint64_t bytes) {
   GatheredHeap& heap = *gathered_;
   const HeapLayout& layout = heap.classes->layout();
   const uint64_t share = heap.budget.left() / (layout.uses_scratch ? 2 : 1) / Budget::kArenaFactor;
-  const uint64_t granted = std::min<uint64_t>(
+  const auto granted = std::min<uint64_t>(
       {bytes, std::max<uint64_t>(share, layout.arena_bytes_per_item), heap.image.room() / 2});
   arena_is_capped_ = granted < bytes;
   SUNDA_RETURN_IF_ERROR(heap.budget.Spend(std::min(granted, share) * Budget::kArenaFactor));
@@ -123,10 +136,9 @@ absl::Status LaunchHeap::ReserveArena(uint64_t bytes) {
 
 bool LaunchHeap::items_can_repeat() const {
   if (has_records_) {
-    for (const auto& [field, use] : gathered_->field_uses) {
-      if (!CanRepeat(use) || (field->is_volatile && use.changes())) return false;
-    }
-    if (!std::ranges::all_of(gathered_->objects, CanRepeat, &GatheredHeap::Object::use)) {
+    if (!gathered_->classes->layout().updates.empty() ||
+        !std::ranges::all_of(std::views::values(gathered_->field_uses), CanRepeat) ||
+        !std::ranges::all_of(gathered_->objects, CanRepeat, &GatheredHeap::Object::use)) {
       return false;
     }
     if (arrays_.arrays.empty() || !gathered_->arrays_can_overlap()) return true;
@@ -194,7 +206,13 @@ void LaunchHeap::Pack(const KernelInterface& kernel, std::span<const Value> step
     uint64_t bits = 0;
     switch (parameter.role) {
       case KernelParameter::kScalar: bits = steps[parameter.step].bits; break;
-      case KernelParameter::kElements: bits = arrays_.AddressOf(array_of_[next++]); break;
+      case KernelParameter::kElements: {
+        const uint32_t copy =
+            has_records_ ? gathered_->objects[gathered_->parameters[next]].elements : 0;
+        bits = copy != 0 ? address + copy : arrays_.AddressOf(array_of_[next]);
+        ++next;
+        break;
+      }
       case KernelParameter::kReference:
         bits = gathered_->objects[gathered_->parameters[next++]].record;
         break;
@@ -204,10 +222,28 @@ void LaunchHeap::Pack(const KernelInterface& kernel, std::span<const Value> step
   }
 }
 
+absl::Status LaunchHeap::Publish() {
+  constexpr int kWaitPerTimeTaken = 4;
+  const auto start = std::chrono::steady_clock::now();
+  if (!defers_updates() || start < next_publication_ ||
+      std::ranges::any_of(gathered_->classes->layout().updates, &HeapLayout::Update::may_be_new)) {
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<uint64_t> bytes = WriteBackSoFar(*gathered_);
+  if (!bytes.ok()) return absl::DataLossError(bytes.status().message());
+  published_bytes_ += *bytes;
+  const auto end = std::chrono::steady_clock::now();
+  next_publication_ = end + kWaitPerTimeTaken * (end - start);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<uint64_t> LaunchHeap::WriteBack(NewObjects objects, std::span<uint32_t> roots,
                                                std::span<const Value> steps, Host& host) {
   if (!has_records_) gathered_.emplace(host, nullptr);
-  return sunda::WriteBack(*gathered_, std::move(objects), roots, steps);
+  const absl::StatusOr<uint64_t> bytes =
+      sunda::WriteBack(*gathered_, std::move(objects), roots, steps);
+  if (bytes.ok()) return published_bytes_ + *bytes;
+  return has_published() ? absl::DataLossError(bytes.status().message()) : bytes.status();
 }
 
 }  // namespace sunda

@@ -2,11 +2,13 @@
 // pinned for it, and the image of its launch heap if it has one. See phases/heap_layout.h.
 //
 // In order: Gather; pin the arrays; the device calls ReserveScratch and Pack, and runs the kernel;
-// unpin; WriteBack; Clear. Only Gather and the last two call the host.
+// unpin; WriteBack; Clear. Gather and the last two call the host, and so does Publish, which may
+// come while the kernel has paused.
 
 #ifndef SUNDA_RUNTIME_LAUNCH_HEAP_H_
 #define SUNDA_RUNTIME_LAUNCH_HEAP_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,8 +25,8 @@
 
 namespace sunda {
 
-// Whether the kernel can reach a record. If not, its only objects are arrays that it gets the
-// elements of.
+// Whether the kernel can reach a record, or has updates that may have to be deferred. If not, its
+// only objects are arrays that it gets the elements of.
 bool NeedsRecords(const KernelInterface& kernel);
 
 // Reused from launch to launch, so that a warm one that needs no records does not allocate.
@@ -74,7 +76,18 @@ class LaunchHeap {
   // They start with a LaunchHeader, which is the device's to fill.
   std::span<std::byte> parameters() { return parameters_; }
 
-  // See runtime/write_back.h.
+  // Whether the kernel makes atomic or volatile updates that other threads see only through Publish
+  // and WriteBack.
+  bool defers_updates() const { return has_records_ && !gathered_->updates.empty(); }
+  // Writes back what a kernel on the CPU has done so far, while all its threads have paused and
+  // nothing is pinned. It does nothing if there is no new update; if the kernel updates objects of
+  // its own making that others can reach; or if it would take more than a fifth of the time. An
+  // error is kDataLoss.
+  absl::Status Publish();
+  // If so, the round has changed the host's objects, and can no longer be forgotten.
+  bool has_published() const { return published_bytes_ != 0; }
+
+  // See runtime/write_back.h. It writes what Publish has not, and counts both.
   absl::StatusOr<uint64_t> WriteBack(NewObjects objects, std::span<uint32_t> roots,
                                      std::span<const Value> steps, Host& host);
   // For a root of WriteBack: null, or a handle of the caller's own.
@@ -100,6 +113,8 @@ class LaunchHeap {
 
   Host* host_ = nullptr;  // From Gather on.
   bool has_records_ = false;
+  uint64_t published_bytes_ = 0;
+  std::chrono::steady_clock::time_point next_publication_;
   bool arena_is_capped_ = false;
   bool met_new_class_ = false;
   uint32_t scratch_ = 0;  // Once it is reserved.

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "base/check.h"
+
 namespace sunda {
 namespace {
 
@@ -21,6 +23,7 @@ uint32_t Collector::Take(uint32_t reference) {
   if (reference == 0 || reference < begin_ || Reference::SortOf(reference) != Reference::kRecord) {
     return reference;
   }
+  if (heap_ != nullptr && heap_->published.contains(reference)) return reference;
   std::byte* const record = Read(reference, offsetof(ArrayRecord, elements));
   if (record == nullptr) return 0;
   const auto number = static_cast<uint32_t>(LoadRaw(record, Kind::kI32));
@@ -66,15 +69,10 @@ void Collector::TakeElements(Taken array) {
 }
 
 absl::Status Collector::Finish() {
-  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile.
-  for (size_t next = 0; next < taken_.size(); ++next) {
-    if (taken_[next].row->type->element == Kind::kVoid) {
-      TakeFields(taken_[next]);
-    } else {
-      TakeElements(taken_[next]);
-    }
+  while (finished_ < taken_.size()) {
+    const Taken next = taken_[finished_++];
+    next.row->type->element == Kind::kVoid ? TakeFields(next) : TakeElements(next);
   }
-  taken_.clear();
   return status_;
 }
 

@@ -46,6 +46,12 @@ inline absl::Status FetchNothing(uint32_t /*offset*/, uint64_t /*bytes*/) {
 // Takes new objects from the records at or after `begin`.
 class Collector {
  public:
+  struct Taken {
+    uint32_t record;
+    uint32_t index;
+    const ClassTable::Row* row;
+  };
+
   Collector(const GatheredHeap* heap, uint32_t begin, Fetch fetch, NewObjects& objects)
       : heap_(heap), begin_(begin), fetch_(fetch), objects_(objects) {}
 
@@ -55,14 +61,10 @@ class Collector {
   std::byte* Read(uint32_t offset, uint64_t bytes);
   // Takes the contents of what has been taken, and so on. An error is the first of `fetch`.
   absl::Status Finish();
+  // Each has lost its class number.
+  const std::vector<Taken>& taken() const { return taken_; }
 
  private:
-  struct Taken {
-    uint32_t record;
-    uint32_t index;
-    const ClassTable::Row* row;
-  };
-
   void TakeFields(Taken object);
   void TakeElements(Taken array);
 
@@ -71,6 +73,7 @@ class Collector {
   Fetch fetch_;
   NewObjects& objects_;
   std::vector<Taken> taken_;
+  size_t finished_ = 0;  // How many of them have had their contents taken.
   absl::Status status_;
 };
 

@@ -6,7 +6,8 @@
 //
 // A table is used on the thread of the Host that made it, and never while arrays are pinned. The
 // language's code may run between two calls, and may launch kernels that have tables of their own.
-// Nothing here runs that code or throws. An error is kResourceExhausted, and ends the table's use.
+// Nothing here runs that code or throws. An error is kResourceExhausted unless it is said
+// otherwise, and ends the table's use.
 
 #ifndef SUNDA_RUNTIME_OBJECT_TABLE_H_
 #define SUNDA_RUNTIME_OBJECT_TABLE_H_
@@ -38,7 +39,14 @@ struct ElementRun {
 enum class WriteMode : uint8_t {
   kStore,
   kAdd,  // Atomically, to each i32 or i64 by itself.
+  // The same, or to a reference. Each value follows the one that is expected there, and the error
+  // is kAborted at the first place that has another.
+  kCompareAndSet,
 };
+
+constexpr size_t ValuesPerPlace(WriteMode mode) {
+  return mode == WriteMode::kCompareAndSet ? 2 : 1;
+}
 
 // Values cross as they are stored, but that a reference is an ObjectId: a field's in the low bytes
 // of 8, of which the others mean nothing, and elements side by side, SizeOf(kind) bytes each.
@@ -78,6 +86,10 @@ class ObjectTable {
   // An array of primitives that the kernel reaches through the heap is copied, and not pinned, if
   // it is no larger than this. It must be 0 for a host whose arrays can overlap.
   virtual size_t max_copied_bytes() const = 0;
+  // Whether Host::Pin gives the elements themselves, and not a copy.
+  virtual bool pins_in_place() const { return true; }
+  // From now on, it fails rather than hold up other threads to get memory.
+  virtual void SpareOtherThreads() {}
 };
 
 }  // namespace sunda

@@ -4,33 +4,43 @@
 #include <atomic>
 
 #include "base/status.h"
+#include "runtime/handle_table.h"
 
 namespace sunda {
 namespace {
 
-absl::Status WriteStatic(GatheredHeap& heap, const Field& field, WriteMode mode, uint64_t raw) {
-  const bool is_object = field.type.kind == Kind::kRef && raw != 0;
-  const Value value = is_object ? heap.table().NewHandle(static_cast<ObjectId>(raw))
-                                : Value::Stored(field.type.kind, raw);
-  std::atomic_thread_fence(std::memory_order_release);
-  if (mode == WriteMode::kStore) {
-    heap.host.StoreStatic(field, value);
-    if (is_object) heap.host.Release(value);
-    return absl::OkStatus();
+absl::Status WriteStatic(GatheredHeap& heap, const Field& field, WriteMode mode,
+                         std::span<const uint64_t> raws) {
+  const Kind kind = field.type.kind;
+  std::vector<Value> values;
+  for (const uint64_t raw : raws) {
+    values.push_back(kind == Kind::kRef && raw != 0
+                         ? heap.table().NewHandle(static_cast<ObjectId>(raw))
+                         : Value::Stored(kind, raw));
   }
-  const Completion added = heap.host.UpdateField({}, field, {AtomicUpdate::kAdd, value});
-  if (!added.threw()) return absl::OkStatus();
-  heap.host.Release(added.exception);
-  return absl::ResourceExhaustedError("the host refused to add to " + field.name);
+  std::atomic_thread_fence(std::memory_order_release);
+  absl::Status status;
+  if (mode == WriteMode::kStore) {
+    heap.host.StoreStatic(field, values[0]);
+  } else {
+    const AtomicUpdate update = UpdateFor(mode, values.front(), values.back());
+    status = StatusOfUpdate(heap.host, kind, update, heap.host.UpdateField({}, field, update));
+  }
+  for (const Value value : values) {
+    if (kind == Kind::kRef && value.bits != 0) heap.host.Release(value);
+  }
+  return status;
 }
 
 }  // namespace
 
-void PendingWrites::AddField(const Field& field, WriteMode mode, ObjectId object, uint64_t raw) {
+void PendingWrites::AddField(const Field& field, WriteMode mode, ObjectId object, uint64_t raw,
+                             uint64_t expected) {
   const auto [entry, is_new] =
       batch_of_[static_cast<int>(mode)].try_emplace(&field, fields_.size());
   if (is_new) fields_.push_back({&field, mode});
   fields_[entry->second].objects.push_back(object);
+  if (mode == WriteMode::kCompareAndSet) fields_[entry->second].values.push_back(expected);
   fields_[entry->second].values.push_back(raw);
   bytes_ += SizeOf(field.type.kind);
 }
@@ -42,9 +52,10 @@ std::byte* PendingWrites::AddElements(Kind kind, WriteMode mode, ElementRun run)
   if (batch == elements_.end()) batch = elements_.insert(batch, {kind, mode});
   const size_t bytes = static_cast<size_t>(run.count) * SizeOf(kind);
   batch->runs.push_back(run);
-  batch->elements.resize(batch->elements.size() + bytes);
+  const size_t at = batch->elements.size();
+  batch->elements.resize(at + bytes * ValuesPerPlace(mode));
   bytes_ += bytes;
-  return &batch->elements[batch->elements.size() - bytes];
+  return &batch->elements[at];
 }
 
 void PendingWrites::MapReferences(absl::FunctionRef<uint32_t(uint32_t)> map) {
@@ -68,7 +79,7 @@ absl::Status PendingWrites::Apply(GatheredHeap& heap, ObjectId first_id) && {
   }
   for (auto& [field, mode, objects, values] : fields_) {
     if (field->is_static) {
-      SUNDA_RETURN_IF_ERROR(WriteStatic(heap, *field, mode, values[0]));
+      SUNDA_RETURN_IF_ERROR(WriteStatic(heap, *field, mode, values));
       continue;
     }
     for (ObjectId& object : objects) object += first_id;

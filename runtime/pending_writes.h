@@ -17,9 +17,11 @@ namespace sunda {
 
 class PendingWrites {
  public:
-  // `object` means nothing for a static field.
-  void AddField(const Field& field, WriteMode mode, ObjectId object, uint64_t raw);
-  // Returns where the run's elements go, which is valid until the next call.
+  // `object` means nothing for a static field, nor `expected` but for kCompareAndSet.
+  void AddField(const Field& field, WriteMode mode, ObjectId object, uint64_t raw,
+                uint64_t expected = 0);
+  // Returns where the run's elements go, as an ObjectTable takes them. That is valid until the next
+  // call.
   std::byte* AddElements(Kind kind, WriteMode mode, ElementRun run);
 
   // Replaces each reference that is to be stored. They must be ObjectIds in the end.
@@ -45,7 +47,7 @@ class PendingWrites {
   };
 
   std::vector<FieldBatch> fields_;
-  std::unordered_map<const Field*, size_t> batch_of_[2];  // By mode.
+  std::unordered_map<const Field*, size_t> batch_of_[3];  // By mode.
   std::vector<ElementBatch> elements_;
   size_t bytes_ = 0;
 };

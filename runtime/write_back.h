@@ -2,7 +2,8 @@
 //
 // The parts that the kernel may have changed are compared with what was gathered, and only those
 // that differ are written. The new objects that those or `roots` lead to are allocated and filled
-// first, so that no other thread can see one half made.
+// first, so that no other thread can see one half made. Then come the plain writes, and last the
+// atomic and volatile ones, in the order of HeapLayout::updates.
 
 #ifndef SUNDA_RUNTIME_WRITE_BACK_H_
 #define SUNDA_RUNTIME_WRITE_BACK_H_
@@ -21,6 +22,10 @@ namespace sunda {
 // kDataLoss if an old object may have changed.
 absl::StatusOr<uint64_t> WriteBack(GatheredHeap& heap, NewObjects objects,
                                    std::span<uint32_t> roots, std::span<const Value> steps);
+
+// The same for a kernel that has paused and will go on, unless it has made no update since the last
+// time. Any error leaves changes unwritten.
+absl::StatusOr<uint64_t> WriteBackSoFar(GatheredHeap& heap);
 
 }  // namespace sunda
 

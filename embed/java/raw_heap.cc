@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "embed/java/Table_class.h"
+#include "embed/java/pinning.h"
 
 namespace sunda::java {
 namespace {
@@ -61,6 +62,10 @@ class RawHeap::Table final : public ObjectTable {
 
   ObjectId size() const override { return env_->GetIntField(table_, heap_.size_); }
   size_t max_copied_bytes() const override { return kMaxCopiedBytes; }
+  bool pins_in_place() const override { return heap_.pins_in_place_; }
+  void SpareOtherThreads() override {
+    env_->SetBooleanField(table_, heap_.may_collect_, JNI_FALSE);
+  }
 
   absl::StatusOr<ObjectId> Intern(Value reference) override {
     const jint id = env_->CallIntMethod(table_, heap_.methods_.intern, ObjectOf(reference));
@@ -113,12 +118,21 @@ class RawHeap::Table final : public ObjectTable {
 
   absl::Status WriteField(const Field& field, WriteMode mode, std::span<const ObjectId> objects,
                           std::span<const uint64_t> values) override {
+    if (mode == WriteMode::kCompareAndSet) {
+      return Replace(heap_.methods_.replace_field, heap_.OffsetOf(AsJava(field)),
+                     BytesOf(field.type.kind), CountOf(objects), AddressOf(objects),
+                     AddressOf(values));
+    }
     return Run(heap_.methods_.write_field, heap_.OffsetOf(AsJava(field)), BytesOf(field.type.kind),
                mode == WriteMode::kAdd, CountOf(objects), AddressOf(objects), AddressOf(values));
   }
 
   absl::Status WriteElements(Kind kind, WriteMode mode, std::span<const ElementRun> runs,
                              std::span<const std::byte> elements) override {
+    if (mode == WriteMode::kCompareAndSet) {
+      return Replace(heap_.methods_.replace_elements, heap_.BaseOf(kind), heap_.ScaleOf(kind),
+                     BytesOf(kind), CountOf(runs), AddressOf(runs), AddressOf(elements));
+    }
     return Run(heap_.methods_.write_elements, heap_.BaseOf(kind), BytesOf(kind),
                mode == WriteMode::kAdd, CountOf(runs), AddressOf(runs), AddressOf(elements));
   }
@@ -146,6 +160,14 @@ class RawHeap::Table final : public ObjectTable {
     SUNDA_RETURN_IF_ERROR(TakeError());
     env_->CallVoidMethod(table_, method, arguments...);
     return TakeError();
+  }
+
+  template <typename... Arguments>
+  absl::Status Replace(jmethodID method, Arguments... arguments) {
+    SUNDA_RETURN_IF_ERROR(TakeError());
+    const bool is_done = env_->CallBooleanMethod(table_, method, arguments...) != JNI_FALSE;
+    SUNDA_RETURN_IF_ERROR(TakeError());
+    return is_done ? absl::OkStatus() : absl::AbortedError("a value is not the expected one");
   }
 
   absl::Status TakeError() {
@@ -184,6 +206,7 @@ std::optional<RawHeap> RawHeap::Open(SymbolTable& symbols) {
   if (heap.class_ != nullptr) ExportUnsafe(frame, symbols.ObjectClass().ref, heap.class_);
   if (!heap.FindMembers(frame)) return std::nullopt;
   heap.class_ = symbols.jvm().Keep(heap.class_);
+  heap.pins_in_place_ = CanPinInPlace(frame.env());
   return heap;
 }
 
@@ -208,12 +231,15 @@ bool RawHeap::FindMembers(const LocalFrame& frame) {
       .read_field = method("readField", "(JIIJJ)V"),
       .write_field = method("writeField", "(JIZIJJ)V"),
       .read_elements = method("readElements", "(JIIJJ)V"),
-      .write_elements = method("writeElements", "(JIZIJJ)V")};
+      .write_elements = method("writeElements", "(JIZIJJ)V"),
+      .replace_field = method("replaceField", "(JIIJJ)Z"),
+      .replace_elements = method("replaceElements", "(JJIIJJ)Z")};
   const auto field = [&](const char* name, const char* descriptor) {
     return frame->ExceptionCheck() ? nullptr : frame->GetFieldID(class_, name, descriptor);
   };
   objects_ = field("objects", "[Ljava/lang/Object;");
   size_ = field("size", "I");
+  may_collect_ = field("mayCollect", "Z");
 
   const auto constant = [&](const std::string& name) {
     const LocalFrame inner(frame.env());
@@ -266,8 +292,7 @@ Value RawHeap::Update(jobject object, jlong offset, Kind kind, AtomicUpdate upda
 }
 
 Value RawHeap::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) const {
-  const jlong scale = kind == Kind::kRef ? reference_bytes_ : SizeOf(kind);
-  return Update(ObjectOf(array), BaseOf(kind) + index * scale, kind, update);
+  return Update(ObjectOf(array), BaseOf(kind) + index * ScaleOf(kind), kind, update);
 }
 
 // HotSpot keeps static fields in the class's own object.

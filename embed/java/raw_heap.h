@@ -35,16 +35,22 @@ class RawHeap {
   // If it fails, an exception is pending.
   jlong OffsetOf(const JavaField& field) const;
   jlong BaseOf(Kind element) const { return array_bases_[static_cast<int>(element)]; }
+  jlong ScaleOf(Kind element) const {
+    return element == Kind::kRef ? reference_bytes_ : SizeOf(element);
+  }
   Value Update(jobject object, jlong offset, Kind kind, AtomicUpdate update) const;
 
   SymbolTable* symbols_;
   jclass class_ = nullptr;
   jfieldID objects_ = nullptr;
   jfieldID size_ = nullptr;
+  jfieldID may_collect_ = nullptr;
+  bool pins_in_place_ = false;
   struct {
     jmethodID constant, offset_by_name, offset_of_field, update_number, update_reference;
     jmethodID construct, intern, describe, allocate;
     jmethodID read_field, write_field, read_elements, write_elements;
+    jmethodID replace_field, replace_elements;
   } methods_ = {};
   jlong array_bases_[static_cast<int>(Kind::kRef) + 1] = {};
   jlong reference_bytes_ = 0;

@@ -154,7 +154,8 @@ TEST_P(ObjectsTest, WhatTheHostWritesMeanwhileSurvives) {
     host.StoreField(last, FieldNamed("hits"), Value::I32(200));
     host.StoreStatic(FieldNamed("total"), Value::I64(1000));
   };
-  world.Launch(*Install("count_hits", 1));
+  for (int i = 0; i < 10; ++i) host.StoreElement(world.arguments[2], i, Kind::kI64, Value());
+  world.Launch(*Install("count_by_element", 1));
   EXPECT_EQ(host.LoadField(first, FieldNamed("hits")).i32(), 102);
   EXPECT_EQ(host.LoadField(last, FieldNamed("hits")).i32(), 200);
   EXPECT_EQ(host.LoadStatic(FieldNamed("total")).i64(), 1030);

@@ -74,6 +74,7 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Value MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) override;
   bool Reach(Value array, int32_t index) override;
+  bool IsResident(Value array) override { return OnGpu(array) != nullptr; }
   absl::Status Pin(std::span<PinnedArray> arrays) override;
 
  private:

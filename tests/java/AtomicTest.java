@@ -63,6 +63,35 @@ final class AtomicTest extends Suite {
             new AtomicLongArray(new long[] {1, 3}), new AtomicIntegerArray(50), new AtomicLong());
   }
 
+  static void announces(long[][] rows, AtomicIntegerArray ready, AtomicLongArray tickets,
+      AtomicReferenceArray<Object> owners, AtomicLong finished, int i) {
+    rows[i][0] = tickets.getAndAdd(7 * i, i) + i;
+    owners.compareAndSet(i, null, rows[i]);
+    ready.set(3 * i, i % 3);
+    finished.incrementAndGet();
+  }
+
+  static void reports(AtomicLong started, long[][] rows, AtomicIntegerArray results,
+      AtomicIntegerArray bins, AtomicInteger latest, int i) {
+    started.incrementAndGet();
+    rows[i][0] = i;
+    results.set(i, i * i % 3);
+    bins.incrementAndGet(i * i % bins.length());
+    latest.getAndSet(0);
+  }
+
+  /** Beside other writes, even a large array is copied, so that its updates can come last. */
+  void testUpdatesBesidePlainWrites() {
+    int n = 6000;
+    launch("announces", n)
+        .with(new long[n][1], new AtomicIntegerArray(Data.randomInts(3 * n, 3)),
+            new AtomicLongArray(7 * n), new AtomicReferenceArray<>(n), new AtomicLong());
+    launch("reports", n)
+        .with(new AtomicLong(), new long[n][1], new AtomicIntegerArray(Data.randomInts(n + 9, 3)),
+            new AtomicIntegerArray(Data.randomInts(50_000, 9)), new AtomicInteger(4))
+        .sharingHeap();
+  }
+
   static long[] everyOperation(AtomicInteger a, AtomicLong b, AtomicIntegerArray c,
       AtomicLongArray d) {
     a.set(Integer.MAX_VALUE);

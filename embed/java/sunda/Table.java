@@ -17,11 +17,12 @@ final class Table {
   private static final int EXCHANGE = 1;
   private static final int MAX_OBJECTS = 1 << 28;
 
-  // An array's elements are mostly distinct, but a large one may hold few objects many times.
-  private static final int MAX_EXPECTED = 1 << 16;
+  // An array of no more elements than this is made without asking whether there is room.
+  private static final int SMALL_LENGTH = 1 << 13;
 
   private Object[] objects = new Object[64]; // By id.
   private int size = 1;
+  private boolean mayCollect = true; // Whether it may stop other threads to get memory.
 
   // Open addressing over the ids below `indexed`. A first identity hash is dear, and what a kernel
   // allocated is seldom looked up.
@@ -61,9 +62,10 @@ final class Table {
 
   int intern(Object object) {
     if (object == null) return 0;
-    if (indexed < size || 2 * size > buckets.length) index(0);
+    if (indexed < size || 2 * size > buckets.length) index();
     int at = bucketOf(object);
     if (buckets[at] == 0) {
+      if (size == objects.length) requireRoom(grown(size), 8);
       buckets[at] = append(object);
       indexed = size;
     }
@@ -137,7 +139,6 @@ final class Table {
       int length = UNSAFE.getInt(runs + 8);
       if (bytes == 0) {
         Object[] references = (Object[]) array;
-        index(Math.min(length, MAX_EXPECTED));
         for (int k = 0; k < length; k++, elements += 4) {
           UNSAFE.putInt(elements, intern(references[first + k]));
         }
@@ -163,8 +164,7 @@ final class Table {
         }
       } else if (adds) {
         for (int k = 0; k < length; k++, elements += bytes, offset += bytes) {
-          long value = bytes == 8 ? UNSAFE.getLong(elements) : UNSAFE.getInt(elements);
-          update(array, offset, bytes, ADD, value, 0);
+          update(array, offset, bytes, ADD, number(elements, bytes), 0);
         }
       } else {
         UNSAFE.copyMemory(null, elements, array, offset, (long) length * bytes);
@@ -173,10 +173,64 @@ final class Table {
     }
   }
 
+  /** Each place has two values: the expected one, and the new one. Stops at one that differs. */
+  boolean replaceField(long offset, int bytes, int count, long ids, long values) {
+    for (int i = 0; i < count; i++, ids += 4, values += 16) {
+      Object object = objects[UNSAFE.getInt(ids)];
+      if (!replace(object, offset, bytes, UNSAFE.getLong(values), UNSAFE.getLong(values + 8))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean replaceElements(long base, long scale, int bytes, int count, long runs, long elements) {
+    int step = bytes == 8 ? 8 : 4;
+    for (int i = 0; i < count; i++, runs += 12) {
+      Object array = objects[UNSAFE.getInt(runs)];
+      long offset = base + UNSAFE.getInt(runs + 4) * scale;
+      for (int k = UNSAFE.getInt(runs + 8); k > 0; k--, offset += scale, elements += 2 * step) {
+        long expected = number(elements, step);
+        if (!replace(array, offset, bytes, expected, number(elements + step, step))) return false;
+      }
+    }
+    return true;
+  }
+
+  private static long number(long address, int bytes) {
+    return bytes == 8 ? UNSAFE.getLong(address) : UNSAFE.getInt(address);
+  }
+
+  private boolean replace(Object at, long offset, int bytes, long expected, long value) {
+    if (bytes == 8) return UNSAFE.compareAndSetLong(at, offset, expected, value);
+    if (bytes == 4) return UNSAFE.compareAndSetInt(at, offset, (int) expected, (int) value);
+    return UNSAFE.compareAndSetReference(at, offset, objects[(int) expected], objects[(int) value]);
+  }
+
+  private static int grown(int length) {
+    return length < SMALL_LENGTH ? 4 * length : 2 * length;
+  }
+
+  /**
+   * An allocation that fails can end the JVM, under -XX:+ExitOnOutOfMemoryError, and an error that
+   * code throws cannot. The margin is for what a collector counts as free but cannot give.
+   */
+  private void requireRoom(int length, int elementBytes) {
+    if (length <= SMALL_LENGTH) return;
+    long wanted = 2L * length * elementBytes + Runtime.getRuntime().maxMemory() / 16;
+    if (mayCollect && freeBytes() < wanted) System.gc();
+    if (freeBytes() < wanted) throw new OutOfMemoryError("the Java heap is nearly full");
+  }
+
+  private static long freeBytes() {
+    Runtime runtime = Runtime.getRuntime();
+    return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+  }
+
   private int append(Object object) {
     if (size == objects.length) {
       if (size == MAX_OBJECTS) throw new OutOfMemoryError("too many objects for one launch");
-      objects = Arrays.copyOf(objects, 4 * size);
+      objects = Arrays.copyOf(objects, grown(size));
     }
     objects[size] = object;
     return size++;
@@ -190,11 +244,12 @@ final class Table {
     return at;
   }
 
-  /** Brings the buckets up to date, with room for {@code more} objects. */
-  private void index(int more) {
-    int wanted = size + more;
-    if (2 * wanted > buckets.length) {
-      buckets = new int[Integer.highestOneBit(wanted) * 4];
+  /** Brings the buckets up to date, with room for one more object. */
+  private void index() {
+    if (2 * size > buckets.length) {
+      int length = grown(2 * Integer.highestOneBit(size));
+      requireRoom(length, 4);
+      buckets = new int[length];
       indexed = 1;
     }
     for (; indexed < size; indexed++) buckets[bucketOf(objects[indexed])] = indexed;

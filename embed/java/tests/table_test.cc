@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "embed/java/tests/fixture.h"
@@ -67,6 +69,39 @@ TEST_F(TableTest, NewObjectsKeepTheirIdentity) {
   EXPECT_EQ(Read("count", 1004), Value());
   EXPECT_EQ(*table_->Intern(table_->NewHandle(500)), 500);
   EXPECT_EQ(table_->size(), 1005);
+}
+
+TEST_F(TableTest, CompareAndSetStopsAtAValueThatIsNotExpected) {
+  const ObjectId account[] = {2};
+  for (const char* name : {"count", "total", "owner"}) {
+    const uint64_t old = Read(name, 2).bits;
+    const uint64_t values[] = {old, 4};
+    EXPECT_TRUE(
+        table_->WriteField(FieldNamed(name), WriteMode::kCompareAndSet, account, values).ok());
+    const uint64_t stale[] = {old, 3};
+    EXPECT_TRUE(absl::IsAborted(
+        table_->WriteField(FieldNamed(name), WriteMode::kCompareAndSet, account, stale)));
+    EXPECT_EQ(Read(name, 2).bits, 4);
+  }
+  const ElementRun run[] = {{1, 1, 3}};
+  const ObjectId pairs[] = {0, 4, 3, 0, 3, 4};
+  EXPECT_TRUE(absl::IsAborted(table_->WriteElements(Kind::kRef, WriteMode::kCompareAndSet, run,
+                                                    std::as_bytes(std::span(pairs)))));
+  EXPECT_THAT(Elements<ObjectId>(Kind::kRef, {1, 0, 5}), ElementsAre(2, 4, 0, 2, 4));
+}
+
+using TightHeapTest = TableTest;
+
+TEST_F(TightHeapTest, ATableThatWouldNotFitIsRefused) {
+  const char* const options = std::getenv("JAVA_TOOL_OPTIONS");
+  if (options == nullptr || !std::string_view(options).starts_with("-Xmx44m")) {
+    GTEST_SKIP() << "tight_heap_test runs it";
+  }
+  // These take 36 MB, and to find one of them takes 8 more.
+  ASSERT_TRUE(table_->Allocate(std::vector(1'000'000, ObjectShape{shapes_[3].type, 8})).ok());
+  const absl::Status status = table_->Intern(table_->NewHandle(500)).status();
+  EXPECT_TRUE(absl::IsResourceExhausted(status));
+  EXPECT_THAT(status.ToString(), testing::HasSubstr("nearly full"));
 }
 
 TEST_F(TableTest, AtomicUpdatesGiveTheOldValue) {
