@@ -17,7 +17,7 @@ final class Blocking {
   @Scenario
   static void inAWidePool() throws Exception {
     for (Position position : Position.values()) {
-      for (int call = 0; call < 4 * Stage.SCALE; call++) {
+      for (int call = 0; call < 4 * Stage.scale(); call++) {
         CountDownLatch missing = new CountDownLatch(4);
         Threads.start(Threads.pool(32), () -> position.run(4, i -> meet(missing, position))).get();
       }
@@ -38,7 +38,7 @@ final class Blocking {
   @Scenario(firstJdk = 21, options = "-Djdk.virtualThreadScheduler.parallelism=2")
   static void onVirtualThreads() throws Exception {
     Executor virtual = Threads.virtual();
-    int callers = 8 * Stage.SCALE;
+    int callers = 8 * Stage.scale();
     int reportsEach = 16;
     for (Position position : Position.values()) {
       BlockingQueue<Integer> reports = new ArrayBlockingQueue<>(1);

@@ -14,7 +14,7 @@ final class Collector {
   /** Before Java 25, a thread gives up after it has found the collector locked out three times. */
   @Scenario(options = "-Xmx96m")
   static void noFalseOutOfMemoryError() throws Exception {
-    long end = collections() + 60L * Stage.SCALE;
+    long end = collections() + 60L * Stage.scale();
     List<Future<?>> threads = new ArrayList<>();
     for (int k = 0; k < 16; k++) {
       long[] results = new long[20_000];
@@ -73,7 +73,7 @@ final class Collector {
     // From there the sequence cycles without reaching 1.
     starts[3000] = -5;
     Future<?> call = Threads.start(Threads.pool(2), stream::run);
-    for (long end = collections() + 30L * Stage.SCALE; collections() < end; Thread.sleep(1)) {
+    for (long end = collections() + 30L * Stage.scale(); collections() < end; Thread.sleep(1)) {
       Companion.allocate(10_000);
     }
     Stage.check(!call.isDone(), "the stream ended");

@@ -31,13 +31,13 @@ final class Footprint {
 
   private static void collect(IntToDoubleFunction function) {
     System.gc();
-    double[] result = Stage.indices(20_000_000 * Stage.SCALE).mapToDouble(function).toArray();
+    double[] result = Stage.indices(20_000_000 * Stage.scale()).mapToDouble(function).toArray();
     for (int i = 0; i < result.length; i += 1009) Stage.equal(function.applyAsDouble(i), result[i]);
   }
 
   @Scenario(heapMegabytes = 220, options = "-XX:+ExitOnOutOfMemoryError")
   static void manyObjects() {
-    int count = 3_000_000 * Stage.SCALE;
+    int count = 3_000_000 * Stage.scale();
     List<Spring> springs = new ArrayList<>(count);
     for (int k = 0; k < count; k++) springs.add(new Spring());
     Spring model = new Spring();
@@ -55,7 +55,7 @@ final class Footprint {
   static void manySites() {
     SplittableRandom random = new SplittableRandom(1);
     int[] values = random.ints(2000, 0, 1000).toArray();
-    for (int request = 0; request < 3000 * Stage.SCALE; request++) {
+    for (int request = 0; request < 3000 * Stage.scale(); request++) {
       IntPredicate query = condition(random);
       for (int k = 0; k < 6; k++) {
         query = random.nextBoolean() ? query.and(condition(random)) : query.or(condition(random).negate());

@@ -39,7 +39,7 @@ final class Frames {
 
   private static void expect(Object answer, IntConsumer rare) {
     for (Position position : Position.values()) {
-      for (int call = 0; call < 2 * Stage.SCALE; call++) {
+      for (int call = 0; call < 2 * Stage.scale(); call++) {
         ANSWERS.clear();
         position.run(RARE_ITEMS, rare);
         Stage.check(ANSWERS.size() == RARE_ITEMS && ANSWERS.stream().allMatch(answer::equals),

@@ -4,7 +4,7 @@ import java.util.function.IntConsumer;
 /** Checks that something keeps happening on another thread while a stream runs. */
 final class Pulse {
   private static final int LONGEST_GAP_MILLIS = 50;
-  private static final int CALL_MILLIS = 250 * Stage.SCALE;
+  private static final int CALL_MILLIS = 250 * Stage.scale();
 
   private final Stopwatch stopwatch = new Stopwatch();
   private double millis;

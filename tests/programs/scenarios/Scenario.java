@@ -20,7 +20,7 @@ import java.lang.annotation.Target;
   String[] options() default {};
 
   /**
-   * If positive, the heap has this size times {@link Stage#SCALE}, and the process may need only a
+   * If positive, the heap has this size times {@link Stage#scale}, and the process may need only a
    * bounded amount of memory more than under plain {@code java}.
    */
   int heapMegabytes() default 0;

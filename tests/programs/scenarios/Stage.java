@@ -6,9 +6,6 @@ import java.util.stream.IntStream;
 
 /** The process of one {@link Scenario}, and what scenarios have in common. */
 final class Stage {
-  /** What the sizes are multiplied by. */
-  static final int SCALE = Integer.getInteger("scale", 1);
-
   private Stage() {}
 
   /** The arguments are a class and a method. A third asks for the peak of memory to be printed. */
@@ -27,6 +24,11 @@ final class Stage {
   private static long megabytesOf(String field) throws IOException {
     String status = Files.readString(Path.of("/proc/self/status"));
     return Long.parseLong(status.replaceAll("(?s).*" + field + ":\\s*(\\d+).*", "$1")) >> 10;
+  }
+
+  /** What the sizes are multiplied by. */
+  static int scale() {
+    return Integer.getInteger("scale", 1);
   }
 
   static IntStream indices(int count) {

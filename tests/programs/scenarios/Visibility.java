@@ -84,7 +84,7 @@ final class Visibility {
   /** The best of several tries counts, since any one may meet a compilation or a collection. */
   private static void cancel(Consumer<Boolean> flag, Consumer<AtomicLong> stream) throws Exception {
     double shortest = Double.MAX_VALUE;
-    for (int tries = 0; tries < 4 * Stage.SCALE; tries++) {
+    for (int tries = 0; tries < 4 * Stage.scale(); tries++) {
       flag.accept(false);
       AtomicLong started = new AtomicLong();
       Future<?> call = Threads.start(Threads.platform(), () -> stream.accept(started));
