@@ -175,13 +175,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
              .scratch_bytes = kernel.heap.uses_scratch ? installed_.sizes.scratch_bytes() : 0,
              .max_threads = options_.max_threads,
              .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
-  const std::chrono::nanoseconds max_time = options_.sharing.max_time;
-  if (max_time.count() != 0) job.deadline = std::chrono::steady_clock::now() + max_time;
-  {
-    const Stopwatch stopwatch(CopyTime());
-    status = RunPinned(*variant.kernel, job, host_, options_.max_pin_time);
-  }
-  if (!status.ok()) return Reassess(std::move(status), job);
+  SUNDA_RETURN_IF_ERROR(RunJob(*variant.kernel, job));
   outcome_.lanes = std::max({outcome_.lanes, kernel.lanes, kernel.branching_lanes});
   outcome_.costs.bytes_to_device += job.array_bytes_to_device;
   outcome_.costs.bytes_from_device += job.array_bytes_from_device;
@@ -196,8 +190,22 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
   next_ = job.next;
   slice_limit_ = job.slice_limit;
   Learn(variants, variant, job, feedback);
-  is_cut_short_ |= !outcome_.handed_back.empty() || max_time.count() != 0;
+  is_cut_short_ |= !outcome_.handed_back.empty() || job.deadline.has_value();
   return absl::OkStatus();
+}
+
+absl::Status Invocation::RunJob(Kernel& kernel, Job& job) {
+  const std::chrono::nanoseconds max_time = options_.sharing.max_time;
+  if (max_time.count() != 0) job.deadline = std::chrono::steady_clock::now() + max_time;
+  absl::Status status;
+  if (job.kernel.heap.shares_heap && job.heap.defers_updates()) {
+    job.at_pause = [&] { status.Update(job.heap.Publish()); };
+  }
+  const Stopwatch stopwatch(CopyTime());
+  const absl::Status ran = RunPinned(kernel, job, host_, options_.max_pin_time);
+  job.at_pause = nullptr;
+  if (!ran.ok()) status.Update(Reassess(ran, job));
+  return status;
 }
 
 Patience Invocation::PatienceOfRound() const {
@@ -238,6 +246,7 @@ bool Invocation::WritesCallersArrays(Job& job) {
 
 // A kernel that has run can be forgotten, if all that it wrote was the launch heap.
 absl::Status Invocation::Reassess(absl::Status failure, Job& job) {
+  if (job.heap.has_published()) return absl::DataLossError(failure.message());
   if (!absl::IsDataLoss(failure) || WritesCallersArrays(job)) return failure;
   return absl::InternalError(failure.message());
 }
@@ -254,7 +263,8 @@ absl::Status Invocation::WriteBackAndResume(Variant& variant, Job& job, Feedback
     const absl::StatusOr<uint64_t> bytes =
         job.heap.WriteBack(std::move(saved.objects), saved.references, job.steps, host_);
     if (!bytes.ok()) {
-      return absl::IsDataLoss(bytes.status()) || WritesCallersArrays(job)
+      return absl::IsDataLoss(bytes.status()) || WritesCallersArrays(job) ||
+                     job.heap.has_published()
                  ? absl::DataLossError(bytes.status().message())
                  : CannotOffload(bytes.status());
     }

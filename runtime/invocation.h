@@ -87,6 +87,7 @@ class Invocation {
   absl::Status CannotOffload(const absl::Status& lack) const;
   bool WritesCallersArrays(Job& job);
   absl::Status Reassess(absl::Status failure, Job& job);
+  absl::Status RunJob(Kernel& kernel, Job& job);
   Patience PatienceOfRound() const;
   uint64_t FirstSlice(const Variant& variant, const LaunchHeap& heap);
   absl::Status WriteBackAndResume(Variant& variant, Job& job, Feedback& feedback);

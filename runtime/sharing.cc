@@ -65,7 +65,7 @@ bool Invocation::ExceedsResumption(const Variant& variant, const LaunchHeap& hea
   if (sharing.hands_back)
     return variant.resumption < sharing.resumption && !heap.items_can_repeat();
   if (sharing.resumption == Resumption::kNothing) return variant.exit_causes != 0;
-  return sharing.resumption == Resumption::kNoHostCalls && variant.HasExit(ExitCause::kUnsupported);
+  return sharing.resumption != Resumption::kAnything && variant.HasExit(ExitCause::kUnsupported);
 }
 
 void Invocation::HandBack(Variant& variant, const Job& job, SavedItems& saved, Feedback& feedback) {

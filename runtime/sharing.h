@@ -17,7 +17,8 @@ inline constexpr size_t kExitCauseCount = static_cast<size_t>(ExitCause::kForced
 // the one before.
 enum class Resumption : uint8_t {
   kAnything,
-  kNoHostCalls,  // For a caller that must not block.
+  kNoLoopAfterHostCall,  // For a caller that must not be slower than the host.
+  kNoHostCalls,          // For a caller that must not block.
   kNothing,
 };
 

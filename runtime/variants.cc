@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "base/status.h"
 #include "runtime/launch_heap.h"
+#include "runtime/resumption.h"
 #include "runtime/stopwatch.h"
 
 namespace sunda {
@@ -230,11 +231,8 @@ absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request,
   if (NeedsRecords(kernel)) variant->classes = std::make_unique<ClassTable>(program_, kernel.heap);
   for (const ExitSite& site : kernel.exits) {
     variant->exit_causes |= 1U << static_cast<int>(site.cause);
-    if (site.frames.empty()) continue;
-    const bool calls_host = site.cause == ExitCause::kUnsupported;
-    variant->resumption = std::min(variant->resumption,
-                                   calls_host ? Resumption::kAnything : Resumption::kNoHostCalls);
   }
+  variant->resumption = ResumptionFor(kernel.exits);
   variant->profile_version = version;
   variant->is_for_small_launches = plan.is_for_small_launches;
   return variant;

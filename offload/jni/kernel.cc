@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "base/status.h"
 
 namespace sunda::offload {
@@ -57,6 +58,8 @@ absl::StatusOr<Traits> JavaKernel::Prepare(Host& host, std::span<const Value> ar
 }
 
 void JavaKernel::Examine(const KernelInterface& kernel) {
+  if (!kernel.heap.updates.empty()) traits_ |= kSynchronizes;
+  if (kernel.heap.compares_updates) traits_ |= kNeedsToBeAlone;
   if (!hides_interpreter_ || kernel.exits.empty()) return;
   if (std::optional<std::string> call = callers_.FindCallerSensitiveCall()) {
     caller_sensitive_call_.Offer(*std::move(call));
@@ -69,9 +72,13 @@ absl::StatusOr<ReductionOutcome> JavaKernel::Launch(Host& host, std::span<const 
   const std::string* sensitive_call = caller_sensitive_call_.get();
   if (sensitive_call != nullptr) options.sharing.resumption = Resumption::kNothing;
   absl::StatusOr<ReductionOutcome> outcome = Run(host, arguments, extent, options);
-  if (sensitive_call != nullptr && outcome.ok() && outcome->obstacle == Obstacle::kResumption) {
-    outcome->interruption = absl::UnimplementedError(
-        *sensitive_call + ", after the item may have updated what it reads");
+  if (!outcome.ok() || outcome->obstacle != Obstacle::kResumption) return outcome;
+  // Otherwise another thread may launch it.
+  if (options.sharing.resumption != Resumption::kNoHostCalls) {
+    outcome->interruption = absl::UnimplementedError(absl::StrCat(
+        sensitive_call != nullptr ? *sensitive_call
+                                  : "an item may leave the kernel with a loop still to run",
+        ", after it may have updated what it reads; move that before the update"));
   }
   return outcome;
 }

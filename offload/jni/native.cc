@@ -166,7 +166,7 @@ jint PrepareKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address,
 void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
                   jlongArray bits, jobjectArray references, jint x, jint y, jint z,
                   jlong first_item, jlong max_items, jint max_threads, jlong max_nanos,
-                  jlong max_heap_bytes, jboolean may_block, jboolean measures, jlongArray numbers,
+                  jlong max_heap_bytes, jint resumption, jboolean measures, jlongArray numbers,
                   jobjectArray objects) {
   const NativeWork work;
   if (!MayStart(env, work)) return;
@@ -174,13 +174,12 @@ void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, 
   absl::FixedArray<Value> arguments(kernel.parameters().size());
   if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return;
   Host& host = scope != 0 ? At<ResidentHost>(scope) : At<Session>(session).java->host();
-  const Sharing sharing = {
-      .hands_back = true,
-      .may_compile = false,
-      .resumption = may_block != JNI_FALSE ? Resumption::kAnything : Resumption::kNoHostCalls,
-      .max_items = static_cast<uint64_t>(max_items),
-      .max_time = std::chrono::nanoseconds(max_nanos),
-      .max_heap_bytes = static_cast<uint64_t>(max_heap_bytes)};
+  const Sharing sharing = {.hands_back = true,
+                           .may_compile = false,
+                           .resumption = static_cast<Resumption>(resumption),
+                           .max_items = static_cast<uint64_t>(max_items),
+                           .max_time = std::chrono::nanoseconds(max_nanos),
+                           .max_heap_bytes = static_cast<uint64_t>(max_heap_bytes)};
   absl::StatusOr<ReductionOutcome> outcome =
       kernel.Launch(host, arguments, {x, y, z},
                     {.first_item = static_cast<uint64_t>(first_item),
@@ -241,7 +240,7 @@ bool RegisterMethods(JNIEnv* env) {
       Bind("isOrderFree", "(JLjava/lang/reflect/Method;Ljava/lang/Object;)Z", IsOperatorOrderFree),
       Bind("define", "(JJ[Ljava/lang/reflect/Method;[IIIZZZZI)J", Define),
       Bind("prepare", "(JJ[J[Ljava/lang/Object;IIIJJ)I", PrepareKernel),
-      Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJJIJJZZ[J[Ljava/lang/Object;)V", LaunchKernel),
+      Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJJIJJIZ[J[Ljava/lang/Object;)V", LaunchKernel),
       Bind("release", "(J)V", ReleaseKernel),
       Bind("openScope", "(JJ[Ljava/lang/Object;)J", OpenScope),
       Bind("bringHome", "(J)J", BringHome),

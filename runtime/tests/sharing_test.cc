@@ -74,6 +74,19 @@ TEST_P(SharingTest, AnItemIsHandedBackUnlessItHasChangedWhatItReads) {
   EXPECT_EQ(in[5], 0);
 }
 
+TEST_P(SharingTest, ALoopIsKeptOutOfTheInterpreter) {
+  Ints sums(100);
+  const Value array = host_.Wrap(sums);
+  const LaunchOptions options = {.sharing = {true, true, Resumption::kNoLoopAfterHostCall}};
+  EXPECT_EQ(
+      Must(TryLaunch(*Install("note_in_loop", 1), {array, Value::I32(50)}, {100, 1, 1}, options))
+          .obstacle,
+      Obstacle::kResumption);
+  EXPECT_EQ(sums, Ints(100));
+  Must(TryLaunch(*Install("store_then_note", 1), {array, array}, {100, 1, 1}, options));
+  EXPECT_EQ(sums, Ints(100, 1));
+}
+
 TEST_P(SharingTest, ARefusalBehindAnInitializerComesFirst) {
   const auto method = Install("initialize_then_note", 1);
   EXPECT_TRUE(absl::IsUnimplemented(method->Prepare(host_, {}, {100, 1, 1})));

@@ -7,6 +7,13 @@ import sunda.engine.Work.Delivery;
 
 /** A kernel of the native library. It is freed once it has been evicted and nobody is using it. */
 final class Code {
+  /** What the interpreter may have to do, in the order of its twin in runtime/sharing.h. */
+  enum Resumption {
+    ANYTHING,
+    NO_LOOP_AFTER_HOST_CALL,
+    NO_HOST_CALLS
+  }
+
   // As in offload/jni/kernel.h.
   private static final int SYNCHRONIZES = 1;
   private static final int NEEDS_TO_BE_ALONE = 2;
@@ -103,7 +110,7 @@ final class Code {
             recipe.items());
   }
 
-  Outcome launch(Recipe recipe, Limits limits, long scope, boolean mayBlock, boolean isTimed)
+  Outcome launch(Recipe recipe, Limits limits, long scope, Resumption resumption, boolean isTimed)
       throws Refusal {
     Object[] arguments = recipe.arguments();
     int[] extent = recipe.extent();
@@ -123,7 +130,7 @@ final class Code {
         limits.threads(),
         limits.nanos(),
         limits.heapBytes(),
-        mayBlock,
+        resumption.ordinal(),
         isTimed,
         outcome.numbers,
         outcome.objects);

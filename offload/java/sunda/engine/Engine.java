@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import sunda.OffloadException;
 
@@ -25,6 +26,9 @@ public final class Engine {
   final Scopes scopes = new Scopes();
   final Background background = new Background("Sunda compiler");
   final CodeCache codeCache = new CodeCache();
+  /** The workers of {@code cpu} serve one launch at a time. */
+  final AtomicInteger parallelLaunches = new AtomicInteger();
+
   private final Report report;
   private final Map<String, Device> devices = new ConcurrentHashMap<>();
   private final Map<String, Target> explicitTargets = new ConcurrentHashMap<>();

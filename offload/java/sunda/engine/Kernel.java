@@ -1,6 +1,7 @@
 package sunda.engine;
 
 import sunda.OffloadException;
+import sunda.engine.Code.Resumption;
 import sunda.engine.Work.Delivery;
 
 /** One site on one device: its code if it has any, what its launches cost, and its report. */
@@ -145,6 +146,18 @@ final class Kernel {
     return isSerial || !(keepsToLeaves || (work.isSliced() && !device.isGpu()));
   }
 
+  /**
+   * Whether the call should end within a launch or two. Launches on {@code cpu} each wait for their
+   * longest item, where the leaves of the tree do not, so a longer call is better off in that.
+   */
+  boolean isBrief(Call call) {
+    return device.isGpu() || nanosPerItem * call.work.items() < 2.0 * launchNanos() * call.threads;
+  }
+
+  private long launchNanos() {
+    return Math.max(LAUNCH_NANOS, OVERHEADS_PER_LAUNCH * overheadNanos);
+  }
+
   /** An item may block in the interpreter, which must hold up only its leaf. */
   void keepToLeaves() {
     keepsToLeaves = true;
@@ -180,7 +193,7 @@ final class Kernel {
     double cost = Double.isNaN(nanosPerItem) ? LAUNCH_NANOS / GPU_ITEMS : nanosPerItem;
     long nanos = LAUNCH_NANOS;
     if (!isWatched) {
-      nanos = Math.max(nanos, OVERHEADS_PER_LAUNCH * overheadNanos);
+      nanos = launchNanos();
       if (!device.isGpu()) nanos = Math.max(nanos, (long) (ITEMS_PER_THREAD * cost));
     }
     // A grid cannot be stopped, and a reduction only between rows.
@@ -197,14 +210,21 @@ final class Kernel {
 
   /** Null if its code has been evicted. */
   Outcome launch(Call call, Recipe recipe, Limits limits, boolean mayBlock) throws Refusal {
+    Resumption resumption = Resumption.NO_HOST_CALLS;
+    if (mayBlock) {
+      resumption = site.target.choosesJvm ? Resumption.NO_LOOP_AFTER_HOST_CALL : Resumption.ANYTHING;
+    }
     Code used = code;
     if (!used.acquire()) return null;
+    boolean takesWorkers = limits.threads() > 1 && !device.isGpu();
+    if (takesWorkers) engine.parallelLaunches.incrementAndGet();
     Outcome outcome;
     try {
       long scope = call.scope != null ? call.scope.handleFor(engine.session(), entry()) : 0;
-      outcome = used.launch(recipe, limits, scope, mayBlock, limits.isTimed() || engine.isReported());
+      outcome = used.launch(recipe, limits, scope, resumption, limits.isTimed() || engine.isReported());
     } finally {
       used.release();
+      if (takesWorkers) engine.parallelLaunches.decrementAndGet();
     }
     if (outcome.items() == 0) return outcome;
     isWarm = true;

@@ -68,7 +68,7 @@ final class Native {
       int maxThreads,
       long maxNanos,
       long maxHeapBytes,
-      boolean mayBlock,
+      int resumption,
       boolean measures,
       long[] numbers,
       Object[] objects)

@@ -22,9 +22,13 @@ final class Pool {
     return Math.min(pool != null ? pool.getParallelism() : COMMON_THREADS, PROCESSORS);
   }
 
-  static int leafTarget() {
+  static int workers() {
     ForkJoinPool pool = ForkJoinTask.getPool();
-    return LEAVES_PER_WORKER * (pool != null ? pool.getParallelism() : COMMON_WORKERS);
+    return pool != null ? pool.getParallelism() : COMMON_WORKERS;
+  }
+
+  static int leafTarget() {
+    return LEAVES_PER_WORKER * workers();
   }
 
   /** One that blocks below a native frame would hold on to its carrier. */

@@ -39,7 +39,14 @@ final class Rivalry implements Policy {
   public Kernel kernelToStart(Call call) {
     // A GPU shows what it can do only on many items at once.
     if (contest.isDue(Runner.GPU) && isReady(Runner.GPU)) return kernelOf(Runner.GPU);
-    return kernelOf(contest.leader());
+    Kernel leader = kernelOf(contest.leader());
+    return leader != null && suitsWhole(leader, call) ? leader : null;
+  }
+
+  private boolean suitsWhole(Kernel leader, Call call) {
+    boolean hasWorkers = leader.device.isGpu() || target.engine.parallelLaunches.get() == 0;
+    // A required kernel is launched at once, so that a refusal comes before any effect.
+    return !target.choosesJvm || (hasWorkers && leader.isBrief(call));
   }
 
   @Override
@@ -53,7 +60,10 @@ final class Rivalry implements Policy {
       if (mayChallenge && Duel.hold(this, stretch, challenger)) return;
     }
     Runner leader = contest.leader();
-    if (leader != Runner.JVM && launchInEarnest(stretch, leader, Long.MAX_VALUE) != null) return;
+    if (leader != Runner.JVM && launchInEarnest(stretch, leader, Long.MAX_VALUE) != null) {
+      if (!suitsWhole(kernelOf(leader), stretch.call)) stretch.yieldToPool();
+      return;
+    }
     if (!stretch.yieldToPool()) runOnJvm(stretch, JVM_CHUNK_NANOS, Long.MAX_VALUE);
   }
 
@@ -80,7 +90,7 @@ final class Rivalry implements Policy {
   Outcome launchInEarnest(Stretch stretch, Runner runner, long maxItems) {
     Kernel kernel = kernelOf(runner);
     Limits limits = kernel.limitsInEarnest(stretch, /* isContested= */ true).withAtMost(maxItems);
-    int sharers = stretch.isWhole ? 1 : stretch.call.threads;
+    int sharers = stretch.isWhole ? 1 : Pool.workers() + 1;
     Outcome outcome = launch(stretch, runner, limits.withHeap(heapBytes(false) / sharers));
     if (outcome != null) kernel.learnSurcharge(outcome, limits.threads());
     return outcome;
