@@ -8,6 +8,9 @@
 // the graph stays reducible.
 //
 // Every edge carries all the live values, and the builder makes Phis of those that differ.
+//
+// The address of an array's elements travels as the array's reference, and is looked up again where
+// it is used: an array may move during a pause, and nothing relocates the item's stack.
 
 #include <algorithm>
 #include <cstddef>
@@ -128,7 +131,7 @@ class CallLinker final : public Copier {
       if (targets[0].loop != kNoBlock) {
         // The call's frame has the real ones.
         for (const NodeId id : ValuesInto(targets[0].loop)) {
-          values.push_back(b_.Constant(source_[id].type, {}));
+          values.push_back(b_.Constant(CarriedType(id), {}));
         }
         values.insert(values.end(), {stack_on_arrival_, b_.Bool(true)});
       }
@@ -221,6 +224,7 @@ class CallLinker final : public Copier {
     const Node& node = source_[id];
     switch (node.op) {
       case Op::kEntering: return b_.Bool(false);
+      case Op::kElements: return Map(node.in[0]);
       case Op::kArgument:
         return passed_[PassingOf(FunctionOf(source_, id).parameters)[node.index()]];
       case Op::kInvoke: return LinkCall(id);
@@ -240,9 +244,22 @@ class CallLinker final : public Copier {
         }
         [[fallthrough]];
       case Op::kReturn: CopyTerminator(node.block); break;
-      default: return Has(node.op, kFixed) ? CopyFixed(id) : CopyFloating(id);
+      default:
+        if (InfoOf(node.op).payload == Payload::kAccess) return LinkAccess(id);
+        return Has(node.op, kFixed) ? CopyFixed(id) : CopyFloating(id);
     }
     return kNoNode;
+  }
+
+  Type CarriedType(NodeId id) const {
+    return source_[id].op == Op::kElements ? Type::kRef : source_[id].type;
+  }
+
+  NodeId LinkAccess(NodeId id) {
+    if (source_[source_.inputs(id)[0]].op != Op::kElements) return CopyFixed(id);
+    std::vector<NodeId> inputs = MapInputs(id);
+    inputs[0] = b_.Floating(Op::kElements, Type::kI64, inputs[0]);
+    return b_.Fixed(source_[id].op, source_[id].type, inputs, source_[id].payload);
   }
 
   void LinkGoto(BlockId block) {
@@ -307,7 +324,7 @@ class CallLinker final : public Copier {
 
     b_.Bind(returns_[site]);
     for (size_t slot = 0; slot < live.size(); ++slot) {
-      const Type type = source_[live[slot]].type;
+      const Type type = CarriedType(live[slot]);
       const NodeId value = heap_.Load(SlotFor(type), stack_on_arrival_, OffsetOfSlot(slot));
       SetMapping(live[slot], type == Type::kBool ? b_.Compare(Op::kNe, value, b_.I32(0)) : value);
     }

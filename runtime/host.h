@@ -63,6 +63,9 @@ struct PinnedArray {
   // Set by Host::Pin instead, if the host keeps the elements in the memory of the launch's device,
   // which is a `cuda` one. They are then used there, and nothing is copied.
   uint64_t resident = 0;
+  // Only the elements from `begin` up to `end` are used, so a host that copies may skip the rest.
+  int32_t begin = 0;
+  int32_t end = length;
 
   size_t bytes() const { return static_cast<size_t>(length) * SizeOf(element); }
 };

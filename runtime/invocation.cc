@@ -198,8 +198,10 @@ absl::Status Invocation::RunJob(Kernel& kernel, Job& job) {
   const std::chrono::nanoseconds max_time = options_.sharing.max_time;
   if (max_time.count() != 0) job.deadline = std::chrono::steady_clock::now() + max_time;
   absl::Status status;
-  if (job.kernel.heap.shares_heap && job.heap.defers_updates()) {
-    job.at_pause = [&] { status.Update(job.heap.Publish()); };
+  if (job.heap.defers_updates()) {
+    job.at_pause = [&] {
+      if (status.ok()) status = job.heap.Publish();
+    };
   }
   const Stopwatch stopwatch(CopyTime());
   const absl::Status ran = RunPinned(kernel, job, host_, options_.max_pin_time);

@@ -54,7 +54,10 @@ absl::Status StagedArrays::Survey() {
     const std::span<PinnedArray> batch =
         arrays.subspan(first, std::min(StagedBuffer::kPieceArrays, arrays.size() - first));
     std::vector<PinnedArray> pinned(batch.begin(), batch.end());
-    for (PinnedArray& array : pinned) array.writes = array.only_adds = false;
+    for (PinnedArray& array : pinned) {
+      array.writes = array.only_adds = false;
+      array.end = 0;
+    }
     SUNDA_RETURN_IF_ERROR(job_.host->Pin(pinned));
     job_.host->Unpin(pinned);
     for (size_t i = 0; i < batch.size(); ++i) batch[i].resident = pinned[i].resident;

@@ -63,14 +63,18 @@ absl::Status StagedBuffer::CopyPiece(Host& host, size_t begin, bool writes, Copy
     PinnedArray& array = pinned.emplace_back(arrays_[i]);
     array.writes = writes;
     array.only_adds &= writes;
+    const size_t size = SizeOf(array.element);
+    array.begin = static_cast<int32_t>((std::max(begin, offsets_[i]) - offsets_[i]) / size);
+    array.end = static_cast<int32_t>(std::min(end - offsets_[i], array.bytes()) / size);
   }
   SUNDA_RETURN_IF_ERROR(host.Pin(pinned));
   for (size_t i = 0; i < pinned.size(); ++i) {
-    const size_t offset = offsets_[first + i];
-    const size_t from = std::max(begin, offset);
-    const size_t to = std::min(end, offset + pinned[i].bytes());
-    copy(pinned[i], {static_cast<std::byte*>(pinned[i].elements) + (from - offset), to - from},
-         from - begin);
+    const PinnedArray& array = pinned[i];
+    const size_t size = SizeOf(array.element);
+    copy(array,
+         {static_cast<std::byte*>(array.elements) + array.begin * size,
+          (array.end - array.begin) * size},
+         offsets_[first + i] + array.begin * size - begin);
   }
   host.Unpin(pinned);
   return absl::OkStatus();

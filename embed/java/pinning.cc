@@ -32,10 +32,10 @@ void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
   const auto changed = [&](int32_t i) {
     return std::memcmp(now + i * size, before + i * size, size) != 0;
   };
-  for (int32_t end = 0; end < pinned.length;) {
+  for (int32_t end = pinned.begin; end < pinned.end;) {
     int32_t begin = end;
-    while (begin < pinned.length && !changed(begin)) ++begin;
-    for (end = begin; end < pinned.length && changed(end);) ++end;
+    while (begin < pinned.end && !changed(begin)) ++begin;
+    for (end = begin; end < pinned.end && changed(end);) ++end;
     WriteRegion(env, ArrayOf(pinned), pinned.element, begin, end - begin, now + begin * size);
   }
 }
@@ -51,7 +51,7 @@ bool Add(Host& host, const PinnedArray& pinned, int32_t index, uint64_t amount) 
 void AddBackChanges(Host& host, const PinnedArray& pinned) {
   const size_t size = SizeOf(pinned.element);
   const auto* copies = static_cast<const std::byte*>(pinned.elements);
-  for (int32_t i = 0; i < pinned.length; ++i) {
+  for (int32_t i = pinned.begin; i < pinned.end; ++i) {
     uint64_t now = 0, before = 0;
     std::memcpy(&now, copies + i * size, size);
     std::memcpy(&before, copies + pinned.bytes() + i * size, size);
@@ -112,8 +112,11 @@ absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays) {
       return absl::ResourceExhaustedError("there is no memory to copy an array that the JVM holds");
     }
     pinned.elements = copy;
-    ReadRegion(env, ArrayOf(pinned), pinned.element, 0, pinned.length, copy);
-    if (pinned.writes) std::memcpy(copy + pinned.bytes(), copy, pinned.bytes());
+    const size_t size = SizeOf(pinned.element);
+    const int32_t count = pinned.end - pinned.begin;
+    std::byte* const first = copy + pinned.begin * size;
+    ReadRegion(env, ArrayOf(pinned), pinned.element, pinned.begin, count, first);
+    if (pinned.writes) std::memcpy(first + pinned.bytes(), first, count * size);
   }
   return absl::OkStatus();
 }

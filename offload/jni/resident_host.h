@@ -42,6 +42,7 @@ class ResidentHost final : public java::JavaHost {
   void Unpin(std::span<const PinnedArray> arrays) override;
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 
+  bool ArraysCanOverlap() override { return false; }
   bool Reach(Value array, int32_t index) override;
   Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override {
     return shared_.UpdateElement(array, index, kind, update);

@@ -130,6 +130,7 @@ class Frame final : public Copier {
   NodeId CopyLoadField(NodeId id);
   NodeId CopyFieldUpdate(NodeId id);
   NodeId CopyElementUpdate(NodeId id);
+  void AvoidUnwrittenMark(NodeId id);
   void CheckArrayStore(NodeId id);
   NodeId CopyNewArray(NodeId id);
   NodeId AllocateArrays(const Class& type, Builder::Nodes lengths, NodeId state);

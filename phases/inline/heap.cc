@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "graph/fold.h"
+#include "phases/heap_access.h"
 #include "phases/inline/frame.h"
 #include "phases/launch_fields.h"
 
@@ -52,6 +53,8 @@ NodeId Frame::CopyFieldUpdate(NodeId id) {
     inlining_.lessons.written_fields.insert(&field);
     inlining_.lessons.graph_is_wrong |= inlining_.fields_read_before_launch.contains(&field);
   }
+  AvoidUnwrittenMark(id);
+  if (!b_.is_open()) return kNoNode;
   if (object == kNoNode || !inlining_.state.IsOlderThan(object)) NoteEffect();
   return Copier::CopyFixed(id);
 }
@@ -59,9 +62,25 @@ NodeId Frame::CopyFieldUpdate(NodeId id) {
 NodeId Frame::CopyElementUpdate(NodeId id) {
   const Node& node = source_[id];
   if (node.op == Op::kStore && node.access().kind == Kind::kRef) CheckArrayStore(id);
+  if (b_.is_open()) AvoidUnwrittenMark(id);
   if (!b_.is_open()) return kNoNode;
   if (!inlining_.state.IsOlderThan(Map(source_.inputs(id)[0]))) NoteEffect();
   return Copier::CopyFixed(id);
+}
+
+// See HeapLayout::marks_stores.
+void Frame::AvoidUnwrittenMark(NodeId id) {
+  const Op op = source_[id].op;
+  if (!compilation_.policy.shares_heap || !HeapAccess::Is(source_[id]) || op == Op::kFetchAdd ||
+      op == Op::kFetchAddField)
+    return;
+  const HeapAccess access(source_, id);
+  if (!access.synchronizes || (access.kind != Kind::kI32 && access.kind != Kind::kI64)) return;
+  if (access.object != kNoNode && b_.graph()[Map(access.object)].op == Op::kAllocate) return;
+  compilation_.heap.marks_stores = true;
+  const NodeId mark =
+      b_.Constant(TypeOf(access.kind), Value::Stored(access.kind, HeapLayout::kUnwritten));
+  Guard(id, b_.Compare(Op::kNe, Map(access.value), mark), ExitCause::kUnsupported);
 }
 
 void Frame::CheckArrayStore(NodeId id) {

@@ -89,9 +89,7 @@ void Safepoints::Thread::Poll(std::byte* frame, std::span<const uint32_t> addres
     interval_ -= interval_ / 2;
   }
   last_poll_ = now;
-  // The frames of real calls may hold addresses, of which there is no map.
-  const bool can_stop = frame == nullptr || all_.job_.kernel.calls.empty();
-  if (can_stop && now >= all_.due_.load(std::memory_order_relaxed) && !all_.has_failed_) {
+  if (now >= all_.due_.load(std::memory_order_relaxed) && !all_.has_failed_) {
     frame_ = frame;
     addresses_ = addresses;
     is_caller_ ? all_.Pause(*this) : all_.Stop(*this);

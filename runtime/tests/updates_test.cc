@@ -198,6 +198,14 @@ TEST_P(UpdatesTest, ASharedPlaceThatIsBothSetAndAddedToIsRefused) {
   EXPECT_EQ(CountOf(a_), 0);
 }
 
+TEST_P(UpdatesTest, AStoreOfTheValueThatWasGatheredIsMade) {
+  data_[7] = static_cast<int32_t>(HeapLayout::kUnwritten);
+  Meanwhile([&] { std::ranges::fill(flags_, 5); });
+  ASSERT_EQ(Run("count_then_set", /*shares_heap=*/true), absl::OkStatus());
+  EXPECT_EQ(flags_, data_);
+  EXPECT_EQ(host_items_, 1U);
+}
+
 // No phase, and no transformation into lanes, moves a store past one that is ordered.
 TEST(UpdateOrderTest, AVolatileStoreStaysOrderedOnTheCpu) {
   TestProgram program("updates.sir");

@@ -21,7 +21,7 @@ expect() {
 }
 
 # Fails each call in turn, until the program makes no more. An array is at risk only while it is
-# copied back or an HSA kernel has it, and a resident one once a CUDA kernel has written it.
+# copied back, and a resident one once a CUDA kernel has written it.
 # usage: sweep cuda|hsa FAULT
 sweep() {
   local call endings function has_launched='' reported=0
@@ -32,17 +32,13 @@ sweep() {
       ': right right right') break ;;
       *': right right right') ;;
       'cuMemcpyDtoH_v2: right right reported') ((++reported)) ;;
-      'dispatch: reported right right' | 'hsa_signal_store_release: reported right right' | \
-        'dispatch: right right reported' | 'hsa_signal_store_release: right right reported')
-        ((++reported))
-        ;;
       "${has_launched:-never}"*': reported right right') ((++reported)) ;;
       *) echo "$1 call=$call $2, which is $function: $endings" && exit 1 ;;
     esac
     if [[ $function == cuLaunchKernel ]]; then has_launched=cu; fi
   done
   echo "java on $1-sim, $2: $((call - 1)) faults, of which $reported were reported as a loss"
-  ((reported > 0))
+  [[ $1 == hsa ]] || ((reported > 0))
 }
 
 expect cuda 'memory=4096' 'right right right' CUDA_ERROR_OUT_OF_MEMORY
