@@ -12,10 +12,14 @@ final class Background implements Runnable {
 
   private final String name;
   private final Queue<Runnable> tasks = new ArrayDeque<>();
-  private boolean isRunning;
+  private volatile boolean isRunning;
 
   Background(String name) {
     this.name = name;
+  }
+
+  boolean isBusy() {
+    return isRunning;
   }
 
   synchronized void execute(Runnable task) {

@@ -5,7 +5,7 @@ final class Device {
   private final Engine engine;
   private final String name;
   private final boolean isGpu;
-  private long handle;
+  private volatile long handle;
   private Refusal absence;
 
   Device(Engine engine, String name) {
@@ -21,6 +21,10 @@ final class Device {
   /** A simulator counts. */
   boolean isGpu() {
     return isGpu;
+  }
+
+  boolean isOpen() {
+    return handle != 0;
   }
 
   synchronized long open() throws Refusal {

@@ -20,15 +20,16 @@ final class Kernel {
   private static final long MAX_LAUNCH_ITEMS = 1 << 30;
 
   final Device device;
-  private final Site site;
+  final Site site;
   private final Engine engine;
   private volatile Report.Entry entry;
   private volatile Delivery delivery;
   private volatile Code code;
 
-  private volatile boolean isCompiling;
+  /** The last one in the background, or null. */
+  private volatile Compilation compilation;
+
   private volatile boolean isProven;
-  private volatile boolean hasFailed;
   private volatile long compileNanos;
   private volatile long lastCompileNanos;
 
@@ -53,7 +54,8 @@ final class Kernel {
   }
 
   boolean isCompiling() {
-    return isCompiling;
+    Compilation last = compilation;
+    return last != null && !last.hasEnded();
   }
 
   /** Whether it has been launched since it was compiled. The first launch is no guide. */
@@ -71,8 +73,9 @@ final class Kernel {
 
   /** Whether a compilation in the background has been refused since the last time. */
   boolean takeFailure() {
-    if (!hasFailed) return false;
-    hasFailed = false;
+    Compilation last = compilation;
+    if (last == null || !last.hasFailed()) return false;
+    compilation = null;
     return true;
   }
 
@@ -81,28 +84,18 @@ final class Kernel {
     return code.needsToBeAlone();
   }
 
-  void compileInBackground(Work work, Recipe turnedDown) {
-    synchronized (this) {
-      if (isCompiling) return;
-      isCompiling = true;
-    }
+  synchronized void compileInBackground(Work work, Recipe turnedDown) {
+    if (isCompiling()) return;
     site.rememberCaller();
-    engine.background.execute(
-        new Runnable() {
-          @Override
-          public void run() {
-            boolean hasSucceeded = false;
-            try {
-              compile(work, turnedDown);
-              hasSucceeded = true;
-            } catch (Refusal refusal) {
-              if (!engine.libraries.hasMetExit()) noteRefusal(refusal.getMessage());
-            } finally {
-              hasFailed = !hasSucceeded;
-              isCompiling = false;
-            }
-          }
-        });
+    Compilation next = new Compilation(this, engine, work, turnedDown);
+    compilation = next;
+    engine.background.execute(next);
+  }
+
+  /** As {@link Compilation#letGoOf}. */
+  void letGoOf(Work work) {
+    Compilation last = compilation;
+    if (last != null) last.letGoOf(work);
   }
 
   /** For a large launch of the work, and then for the one that had no code, unless that is null. */

@@ -62,7 +62,11 @@ public final class Site {
                 : new Policy.Insistent(kernel);
       }
     }
-    return new Call(work, policy, null, isSerial).run();
+    Part result = new Call(work, policy, null, isSerial).run();
+    if (target.engine.background.isBusy()) {
+      for (Kernel kernel : kernels.values()) kernel.letGoOf(work);
+    }
+    return result;
   }
 
   /** On the caller's thread, so that a refusal comes before any effect. */
@@ -96,9 +100,10 @@ public final class Site {
     if (isNamed && caller == null) caller = SiteNames.ofCaller();
   }
 
+  /** {@code work} is null if it is no longer to be had. */
   String nameOf(Work work) {
     if (name == null) {
-      String own = SiteNames.of(work, target.classesOf(work), target.engine);
+      String own = work != null ? SiteNames.of(work, target.classesOf(work), target.engine) : null;
       name = own != null ? own : caller != null ? caller : SiteNames.ofCaller();
     }
     return name;
