@@ -26,7 +26,7 @@ constexpr const char* kOpcodeNames[] = {
 #define SUNDA_NAME(name, ...) #name,
     SUNDA_ARITHMETIC_OPS(SUNDA_NAME)
     "Move", "Parameter", "ItemIndex", "Load", "Store", "AtomicAdd", "Exchange", "CompareExchange",
-    "Jump", "Branch", "Return", "Spill", "Reload",
+    "OrRoutine", "Jump", "Branch", "Return", "Spill", "Reload",
     "Undefined", "Broadcast", "AndNot", "AnyLane", "ActiveLanes", "CountLanes", "Rank", "StoreLanes"};
 constexpr const char* kX86Names[] = {SUNDA_X86_OPS(SUNDA_NAME)};
 #undef SUNDA_NAME

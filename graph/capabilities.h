@@ -13,6 +13,7 @@ struct Capabilities {
   bool mul_high = false;
   bool float_min_max = false;
   bool saturating_convert = false;  // Convert from float to integer. Without it, Truncate instead.
+  bool calls_routines = false;      // OrRoutine and Lookup, which nothing can stand in for.
 };
 
 }  // namespace sunda

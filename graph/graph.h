@@ -78,6 +78,10 @@ struct Exit {
   uint32_t reason = 0;  // Indexes Origins::reasons, for kUnsupported.
 };
 
+// Machine code in this process, with the C calling convention: a total function of its inputs that
+// any thread may call, and that is soon done. One with a single input ignores the second.
+using Routine = double (*)(double, double);
+
 constexpr uint64_t ToPayload(Access a) {
   return static_cast<uint64_t>(a.kind) | static_cast<uint64_t>(a.order) << 8 |
          uint64_t{a.alias_class} << 32;
@@ -91,6 +95,7 @@ constexpr uint64_t ToPayload(Exit e) {
 inline uint64_t ToPayload(const Class& type) { return std::bit_cast<uint64_t>(&type); }
 inline uint64_t ToPayload(const Field& field) { return std::bit_cast<uint64_t>(&field); }
 inline uint64_t ToPayload(const Method& method) { return std::bit_cast<uint64_t>(&method); }
+inline uint64_t ToPayload(Routine routine) { return std::bit_cast<uint64_t>(routine); }
 
 struct Node {
   static constexpr int kInlineInputs = 3;

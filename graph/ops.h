@@ -80,6 +80,8 @@
   OP(LaunchStatic,  Leaf,          kCompiled,                    Field)  /* A static field, read before the launch. */ \
   OP(LaunchField,   LoadField,     kCompiled,                    Field)  /* (launch-invariant object): likewise; zero if it has no such field. */ \
   OP(SpanStart,     Leaf,          kCompiled,                    None)   /* The first x that this CPU thread was handed. */ \
+  OP(OrRoutine,     Double3,       kCompiled,                    Address) /* (value, x, y): the value, or if that is NaN what the routine gives for x and y. */ \
+  OP(Lookup,        Lookup,        kCompiled,                    Address) /* (i, constant j): element i + j of a table of doubles in this process. */ \
   OP(FrameState,    FrameState,    kCompiled,                    ResumePoint) /* (values..., the rest of the state if there is more) */ \
   OP(Virtual,       Leaf,          kCompiled,                    ResumePoint) /* In a state: the object that its part with this point describes. */ \
   /* What objects become: see phases/heap_layout.h. */ \
@@ -149,6 +151,7 @@ enum class Signature : uint8_t {
   kFloat3,
   kDouble1,
   kDouble2,
+  kDouble3,
   kBits1,  // Integer or bool.
   kBits2,
   kShift,          // (T, i32) -> T
@@ -168,6 +171,7 @@ enum class Signature : uint8_t {
   kInstanceOf,
   kElements,
   kObjectAt,
+  kLookup,
   kFrameState,
   kPhi,
   kLoad,
@@ -203,7 +207,8 @@ enum class Payload : uint8_t {
   kResumePoint,
   kClass,
   kField,
-  kMethod
+  kMethod,
+  kAddress
 };
 
 enum Trait : uint8_t {

@@ -24,6 +24,31 @@ class Assumption {
   std::atomic<bool> holds_ = true;
 };
 
+// How far a routine's result may be from the true value v before its last rounding, in units of
+// 2^-53. The parts add up.
+struct RoutineError {
+  double relative = 0;  // Times |v|.
+  // Times |v| too: of a logarithm if |log x| < 1/8, and of Sin, Cos and Tan if |x| > hard_limit.
+  double in_hard_range = 0;
+  double hard_limit = 0;
+  double magnified = 0;  // Of Pow: times |v log v|, as the error of its logarithm is.
+};
+
+// A language's own version of a math op, for Policy::matches_host_math. It must be within 2.5 ulps
+// of the true value, and have the snippet's special cases, such as exp(0) = 1 and log(1) = 0.
+struct MathFunction {
+  const Method* method = nullptr;  // Host::Call of it gives the bits.
+
+  // So does each of these, if it is there. A routine for Pow is correctly rounded for the exponents
+  // 1/2, 1 and 2.
+  Routine routine = nullptr;
+  const Method* implementation = nullptr;  // Has a body, in which the op does not occur.
+  bool is_fdlibm = false;                  // It has the bits of that library's function.
+
+  // With it, a kernel predicts most of the routine's results: see snippets/predictions.cc.
+  std::optional<RoutineError> error;
+};
+
 // Several threads may call these at once.
 class Program {
  public:
@@ -61,6 +86,10 @@ class Program {
   // Whether some Load may be in bounds for another reason than the Checks on its own index, such as
   // that an earlier trip would have left the loop. If none is, a GPU may start more loads early.
   virtual bool HasUncheckedLoads() { return true; }
+
+  // For an op with the trait kSnippet; alive as long as the program. Null if the language means
+  // just what the snippet computes.
+  virtual const MathFunction* MathFunctionOf(Op /*op*/) { return nullptr; }
 };
 
 }  // namespace sunda

@@ -1,8 +1,10 @@
 #include "graph/schedule.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace sunda {
@@ -54,6 +56,11 @@ std::vector<uint8_t> FindUsedNodes(const StructuredGraph& graph) {
 Schedule::Schedule(const StructuredGraph& graph) {
   Place(graph);
   Order(graph);
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (graph[id].op != Op::kOrRoutine) continue;
+    DelayRoutines(graph);
+    break;
+  }
 }
 
 void Schedule::Place(const StructuredGraph& graph) {
@@ -105,6 +112,27 @@ void Schedule::Order(const StructuredGraph& graph) {
   append_all([](Op op) { return op != Op::kPhi && !Has(op, kTerminator); });
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     order_[next[block]] = graph.block(block).terminator();
+  }
+}
+
+// Whether an OrRoutine calls is known late and cannot be predicted, and the processor discards
+// what it has started beyond the branch. So all that does not wait for the result goes first.
+void Schedule::DelayRoutines(const StructuredGraph& graph) {
+  std::vector<uint32_t> stages(graph.node_count());  // Odd for an OrRoutine, and even otherwise.
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    std::span<NodeId> nodes(&order_[starts_[block]], starts_[block + 1] - starts_[block] - 1);
+    while (!nodes.empty() && graph[nodes.front()].op == Op::kPhi) nodes = nodes.subspan(1);
+    uint32_t of_last_fixed = 0;
+    for (const NodeId id : nodes) {
+      const Op op = graph[id].op;
+      uint32_t stage = Has(op, kFixed) ? of_last_fixed : 0;
+      for (const NodeId input : graph.inputs(id)) {
+        if (blocks_[input] == block) stage = std::max(stage, stages[input] + stages[input] % 2);
+      }
+      if (Has(op, kFixed)) of_last_fixed = stage;
+      stages[id] = op == Op::kOrRoutine ? stage + 1 : stage;
+    }
+    std::ranges::sort(nodes, {}, [&](NodeId id) { return std::pair(stages[id], id); });
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // A floating node goes as late as its uses allow, then up out of as many loops as its inputs allow
 // (Click, "Global code motion, global value numbering", PLDI 1995). Within a block, nodes keep the
-// order in which they were built.
+// order in which they were built, unless there is an OrRoutine.
 
 #ifndef SUNDA_GRAPH_SCHEDULE_H_
 #define SUNDA_GRAPH_SCHEDULE_H_
@@ -34,6 +34,7 @@ class Schedule {
  private:
   void Place(const StructuredGraph& graph);
   void Order(const StructuredGraph& graph);
+  void DelayRoutines(const StructuredGraph& graph);
 
   std::vector<BlockId> blocks_;
   std::vector<NodeId> order_;

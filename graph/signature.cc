@@ -116,6 +116,7 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kFloat3: return {t, {t, t, t}};
     case Signature::kDouble1: return {kF64, {kF64}};
     case Signature::kDouble2: return {kF64, {kF64, kF64}};
+    case Signature::kDouble3: return {kF64, std::vector(node.input_count == 2 ? 2 : 3, kF64)};
     case Signature::kShift: return {t, {t, kI32}};
     case Signature::kEquality:
     case Signature::kOrder:
@@ -134,6 +135,7 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kInstanceOf: return {kBool, {kRef}};
     case Signature::kElements: return {kI64, {kRef}};
     case Signature::kObjectAt: return {kRef, {kI32}};
+    case Signature::kLookup: return {kF64, {kI32, kI32}};
     case Signature::kPhi: return {t, std::vector(node.input_count, t)};
     case Signature::kLoad: return {TypeOf(node.access().kind), {kRef, kI32}};
     case Signature::kStore: return {kVoid, {kRef, kI32, TypeOf(node.access().kind)}};

@@ -141,6 +141,11 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
     copy.in[3] = mask;
   }
   if (copy.opcode == Opcode::kActiveLanes) copy.in[0] = mask;
+  // An idle lane may hold anything, and is not worth a call.
+  if (copy.opcode == Opcode::kOrRoutine && mask != kNoReg && NeedsLanes(instruction, 0, block)) {
+    copy.in[0] =
+        LaneOp(Opcode::kSelect, Type::kF64, mask, copy.in[0], LaneConstant(Type::kF64, {}));
+  }
   // An item that runs alone fills the first lane of an exit record.
   if (lanes_ == 1 && copy.opcode == Opcode::kStoreLanes) copy.opcode = Opcode::kStore;
   if (lanes_ == 1 && copy.opcode == Opcode::kActiveLanes) {

@@ -40,6 +40,7 @@ enum class Opcode : uint16_t {
   kAtomicAdd,        // Adds in[2].
   kExchange,         // Stores in[2].
   kCompareExchange,  // Stores in[2] if in[3] is there.
+  kOrRoutine,        // As in the graph. in[3] is a constant, the routine's address.
   kJump,             // To successor 0.
   kBranch,           // To successor 0 if in[0] holds, or else to successor 1.
   kReturn,

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -175,8 +176,27 @@ class Lowering {
         return accesses_.ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, class_number));
       case Op::kOffsetOf:
       case Op::kObjectAt: return out_.Compute(Opcode::kMove, Type::kI32, Use(node.in[0]));
+      case Op::kLookup:
+        return out_.Define(Type::kF64,
+                           {.opcode = Opcode::kLoad,
+                            .kind = Kind::kF64,
+                            .flags = kReadOnly | kHasNaturalIndex,
+                            .in = {AddressIn(node), Use(node.in[0]), kNoReg, kNoReg},
+                            .immediate = SizeOf(Kind::kF64) * graph_[node.in[1]].value().i32()});
+      case Op::kOrRoutine:
+        return out_.Define(Type::kF64, {.opcode = Opcode::kOrRoutine,
+                                        .in = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2]),
+                                               AddressIn(node)}});
       default: return LowerArithmetic(id);
     }
+  }
+
+  // One register for each, so that the loads from one row of a table are seen to be neighbours.
+  Reg AddressIn(const Node& node) {
+    SUNDA_CHECK(!options_.is_gpu);
+    const auto [entry, is_new] = addresses_.try_emplace(node.payload);
+    if (is_new) entry->second = out_.Constant(Type::kI64, node.value().i64());
+    return entry->second;
   }
 
   Reg LowerArithmetic(NodeId id) {
@@ -287,6 +307,7 @@ class Lowering {
 
   std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
   std::vector<std::pair<Reg, Reg>> moves_;
+  std::map<uint64_t, Reg> addresses_;
 };
 
 void NoteLikelyValues(LoweredKernel& kernel, PrologueBuilder& prologue) {

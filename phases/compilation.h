@@ -33,7 +33,8 @@ struct Lessons {
   std::set<Site> loops_with_effects;                  // By the Goto that enters them.
   std::map<Site, std::vector<const Class*>> classes;  // That reach a site from later code.
   std::vector<const Method*> functions;               // The methods that are not inlined.
-  bool calls_follow_effects = false;     // So an item that leaves in a function cannot start again.
+  std::set<Op> exact_functions;       // Math ops of whose result more than an enclosure is needed.
+  bool calls_follow_effects = false;  // So an item that leaves in a function cannot start again.
   bool needs_exception_objects = false;  // A Confine has failed.
 
   // No item returns but by catching what it throws, so there is no waiting for the profile.

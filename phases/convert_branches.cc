@@ -24,6 +24,7 @@ int CostOf(const Node& node) {
     case Op::kDiv:
     case Op::kRem:
     case Op::kSqrt: return 10;
+    case Op::kOrRoutine: return kMaxCost + 1;
     default: return Has(node.op, kFixed) ? kMaxCost + 1 : 1;
   }
 }

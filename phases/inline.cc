@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
 #include "graph/limits.h"
 #include "phases/inline/frame.h"
 
@@ -136,7 +137,9 @@ absl::StatusOr<StructuredGraph> Attempt(const Method& method, Compilation& compi
   }
   if (learns_classes && !inlining.dispatches.empty()) LearnClasses(inlining, samples);
   compilation.forced_exit_count = 2 * inlining.state_uses;
-  return b.Finish();
+  StructuredGraph graph = b.Finish();
+  if (inlining.enclosures) SUNDA_RETURN_IF_ERROR(LearnExactFunctions(graph, compilation));
+  return graph;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #include "base/check.h"
@@ -41,6 +42,10 @@ Value Compute(const Prologue::Step& step, const Launch& launch,
   }
   const Value a = values[step.in[0]];
   const Value b = values[step.in[1]];
+  if (step.op == Op::kOrRoutine) {
+    if (!std::isnan(a.f64())) return a;
+    return Value::F64(std::bit_cast<Routine>(step.payload)(b.f64(), values[step.in[2]].f64()));
+  }
   if (!Has(step.op, kArithmetic)) return a.bits == 0 ? Value() : AskAbout(a, step, *launch.heap);
   if (step.operand == Type::kRef && a != b && a.bits != 0 && b.bits != 0) {
     return Value::Bool(launch.heap->SameObject(a, b) == (step.op == Op::kEq));

@@ -18,8 +18,8 @@ Value TypicalValue(Kind kind) {
 }
 
 bool HostCanCompute(Op op) {
-  return op == Op::kLaunchStatic || op == Op::kLaunchField ||
-         (!Has(op, kFixed) && !Has(op, kCompiled));
+  return op == Op::kLaunchStatic || op == Op::kLaunchField || op == Op::kOrRoutine ||
+         (!Has(op, kFixed) && !Has(op, kCompiled) && !Has(op, kSnippet));
 }
 
 }  // namespace

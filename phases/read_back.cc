@@ -13,6 +13,7 @@ constexpr Op kLoweredOps[] = {Op::kHeapBase, Op::kElements, Op::kClassNumber, Op
 
 bool IsLeftByInlining(Op op) {
   if (Has(op, kSnippet) || (Has(op, kThrows) && op != Op::kStore)) return false;
+  if (InfoOf(op).payload == Payload::kAddress) return false;  // It is of another process.
   return op != Op::kCatch && op != Op::kThrow && op != Op::kMonitorEnter && op != Op::kLeaveDevice;
 }
 

@@ -32,6 +32,7 @@ class ForwardingProgram : public Program {
   const Class* ExceptionClass(Trap trap) override { return inner_.ExceptionClass(trap); }
   bool ChecksArrayStores() override { return inner_.ChecksArrayStores(); }
   bool HasUncheckedLoads() override { return inner_.HasUncheckedLoads(); }
+  const MathFunction* MathFunctionOf(Op op) override { return inner_.MathFunctionOf(op); }
 
  private:
   // Null unless the method is one that this program adds.

@@ -39,6 +39,8 @@ Expansion FloatRem(Term x, Term y, bool speculate);
 Pair LogAsPair(Term magnitude);  // To 64 bits.
 Term ExpOfPair(Pair x);
 
+Term IsWhole(Term x);
+
 // The upper half of the product of two i64s that are taken as unsigned.
 Term UnsignedMulHigh(Term x, Term y);
 

@@ -34,6 +34,11 @@ Pair ExactFma(Term x, Term y, Operand auto z) {
   return {sum, Fma(x, y, z - sum)};
 }
 
+inline Pair Product(Pair x, Pair y) {
+  const Pair product = ExactProduct(x.high, y.high);
+  return {product.high, Fma(x.high, y.low, Fma(x.low, y.high, product.low))};
+}
+
 inline Pair Select(Term condition, Pair x, Pair y) {
   return {Select(condition, x.high, y.high), Select(condition, x.low, y.low)};
 }

@@ -10,8 +10,6 @@
 namespace sunda::snippets {
 namespace {
 
-Term IsWhole(Term x) { return Equal(x.Apply(Op::kRint), x); }
-
 // exp(y log(magnitude)). The product's own special cases are Java's: 1 to an infinite power is NaN.
 Term PowByLogarithm(Term magnitude, Term y) {
   const Pair logarithm = LogAsPair(magnitude);
@@ -20,6 +18,8 @@ Term PowByLogarithm(Term magnitude, Term y) {
 }
 
 }  // namespace
+
+Term IsWhole(Term x) { return Equal(x.Apply(Op::kRint), x); }
 
 // An exponent may be a constant in one compilation and not in another, and the bits must be the
 // same. So the cheap exponents are Selects that every Pow has, and folding leaves only the one.

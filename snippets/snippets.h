@@ -5,6 +5,7 @@
 
 #include "graph/builder.h"
 #include "graph/ops.h"
+#include "graph/program.h"
 
 namespace sunda {
 
@@ -19,6 +20,13 @@ struct Expansion {
 // it is right for every input and may add blocks and loops; a block is open afterwards. Where both
 // forms are valid they give the same bits, a NaN's payload aside. Either kind of Builder will do.
 Expansion ExpandSnippet(Builder& b, Op op, NodeId x, NodeId y, bool speculate);
+
+// Floating nodes that give what any routine for the op with that error does, or else NaN. They
+// always give NaN but for Exp, Log, Log10, Pow, Sin, Cos and Tan, and they include Lookups.
+NodeId PredictRoutine(Builder& b, Op op, NodeId x, NodeId y, const RoutineError& error);
+
+// Floating nodes with the bits of fdlibm's function, for Asin and Acos; otherwise kNoNode.
+NodeId ExpandAsFdlibm(Builder& b, Op op, NodeId x);
 
 // Expands an op that graph/capabilities.h lets a target lack into floating nodes that every target
 // has. `type` is the result's.

@@ -17,7 +17,8 @@
 
 namespace sunda::amd64 {
 
-inline constexpr Capabilities kCapabilities = {.pop_count = true, .mul_high = true};
+inline constexpr Capabilities kCapabilities = {
+    .pop_count = true, .mul_high = true, .calls_routines = true};
 
 struct Kernel {
   std::string name;

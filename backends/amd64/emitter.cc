@@ -96,6 +96,7 @@ class Emitter {
     }
     Mark(kNoPosition);
     EmitSlowPolls();
+    EmitSlowCalls();
     const size_t instruction_bytes = out_.size();
     return {out_.Finish(machine_.pool), instruction_bytes, MapSafepoints()};
   }
@@ -108,6 +109,14 @@ class Emitter {
     uint32_t label;
     uint32_t resume;
     int32_t site;
+  };
+
+  // Of a CallEachLane that has some lanes.
+  struct SlowCall {
+    uint32_t label;
+    uint32_t resume;
+    Operand lane_bits;
+    Operand routine;
   };
 
   static Operand Slot(int64_t offset) { return Operand::Memory(kStack, Frame::kSpills + offset); }
@@ -197,6 +206,28 @@ class Emitter {
     }
     out_.Bind(routine);
     EmitPollRoutine(out_);
+  }
+
+  void EmitCallEachLane(const Operand& lane_bits, const Operand& routine) {
+    const SlowCall slow = {out_.NewLabel(), out_.NewLabel(), lane_bits, routine};
+    out_.Emit({X86::kTest}, {lane_bits, lane_bits});
+    out_.JumpIf(kNotEqual, slow.label);
+    out_.Bind(slow.resume);
+    slow_calls_.push_back(slow);
+  }
+
+  void EmitSlowCalls() {
+    if (slow_calls_.empty()) return;
+    const uint32_t calls = out_.NewLabel();
+    for (const SlowCall& slow : slow_calls_) {
+      out_.Bind(slow.label);
+      Move(kA, slow.lane_bits);
+      Move(kD, slow.routine);
+      out_.Call(calls);
+      out_.Jump(slow.resume);
+    }
+    out_.Bind(calls);
+    EmitCallsForLanes(out_);
   }
 
   std::vector<std::vector<uint32_t>> MapSafepoints() const {
@@ -330,6 +361,7 @@ class Emitter {
       case X86::kLoadEachLane:
       case X86::kStoreEachLane:
       case X86::kAddEachLane: EmitLaneAccesses(op.row, instruction); break;
+      case X86::kCallEachLane: EmitCallEachLane(in(0), in(1)); break;
       case X86::kSumLanes:
         Move(kD, Operand::Constant(0));
         EmitLaneLoop(in(0), [&] {
@@ -434,6 +466,7 @@ class Emitter {
   const uint32_t epilogue_;  // A label.
   bool has_epilogue_ = false;
   std::vector<SlowPoll> slow_polls_;
+  std::vector<SlowCall> slow_calls_;
 };
 
 }  // namespace

@@ -25,6 +25,42 @@ void EmitCached(Assembler& out, Write write) {
   out.Append(*code);
 }
 
+// Sets of general registers.
+constexpr uint32_t kAll = 0xFFFF & ~(1 << kRsp);
+constexpr uint32_t kScratch = 1 << kRax | 1 << kRdx;
+constexpr uint32_t kLastThree = 1 << kR13 | 1 << kR14 | 1 << kR15;
+
+// These enclose the body of a routine that the kernel reaches by Assembler::Call. The body finds
+// the general registers and the lower halves of the vector ones unchanged, and may call C. The
+// flags are not kept.
+template <uint32_t kGenerals>
+void EmitSaveRegisters(Assembler& out) {
+  EmitCached(out, [](Assembler& once) {
+    once.Emit({X86::kSub, true}, {kStack, kStack, kSavedBytes});
+    for (uint8_t number = 0; number < kRegistersInBank; ++number) {
+      const Operand general = Operand::General(number);
+      const Operand vector = Operand::Vector(number);
+      if ((kGenerals >> number & 1) != 0)
+        once.Emit({X86::kStore, true}, {SlotOf(general), general});
+      once.Emit({X86::kVStore}, {SlotOf(vector), vector});
+    }
+    once.Emit({X86::kZeroUpper}, {});
+  });
+}
+
+template <uint32_t kGenerals>
+void EmitRestoreRegisters(Assembler& out) {
+  EmitCached(out, [](Assembler& once) {
+    for (uint8_t number = 0; number < kRegistersInBank; ++number) {
+      const Operand general = Operand::General(number);
+      const Operand vector = Operand::Vector(number);
+      if ((kGenerals >> number & 1) != 0) once.Emit({X86::kLoad, true}, {general, SlotOf(general)});
+      once.Emit({X86::kVLoad}, {vector, SlotOf(vector)});
+    }
+    once.Emit({X86::kAdd, true}, {kStack, kStack, kSavedBytes});
+  });
+}
+
 }  // namespace
 
 uint32_t OffsetAtPoll(const Operand& location) {
@@ -36,40 +72,40 @@ uint32_t OffsetAtPoll(const Operand& location) {
              : SavedRegisters::kGenerals + 8 * location.reg.number;
 }
 
-void EmitSaveRegisters(Assembler& out) {
-  EmitCached(out, [](Assembler& once) {
-    once.Emit({X86::kSub, true}, {kStack, kStack, kSavedBytes});
-    for (uint8_t number = 0; number < kRegistersInBank; ++number) {
-      const Operand general = Operand::General(number);
-      const Operand vector = Operand::Vector(number);
-      if (general != kStack) once.Emit({X86::kStore, true}, {SlotOf(general), general});
-      once.Emit({X86::kVStore}, {SlotOf(vector), vector});
-    }
-    once.Emit({X86::kZeroUpper}, {});
-  });
-}
-
-void EmitRestoreRegisters(Assembler& out) {
-  EmitCached(out, [](Assembler& once) {
-    for (uint8_t number = 0; number < kRegistersInBank; ++number) {
-      const Operand general = Operand::General(number);
-      const Operand vector = Operand::Vector(number);
-      if (general != kStack) once.Emit({X86::kLoad, true}, {general, SlotOf(general)});
-      once.Emit({X86::kVLoad}, {vector, SlotOf(vector)});
-    }
-    once.Emit({X86::kAdd, true}, {kStack, kStack, kSavedBytes});
-  });
+void EmitCallsForLanes(Assembler& out) {
+  // The callee keeps the last three, and these.
+  constexpr Operand kLanes = Operand::General(kRbx);
+  constexpr Operand kLane = Operand::General(kRbp);
+  constexpr Operand kRoutine = Operand::General(kR12);
+  constexpr uint32_t kSaved = kAll & ~kScratch & ~kLastThree;
+  const auto entry_in = [&](int32_t array) {
+    return Operand::Memory(kStack, SavedRegisters::kFrame + array, kLane.reg, 8);
+  };
+  const uint32_t next_lane = out.NewLabel();
+  EmitSaveRegisters<kSaved>(out);
+  out.Emit({X86::kMov}, {kLanes, Operand::General(kRax)});
+  out.Emit({X86::kMov, true}, {kRoutine, Operand::General(kRdx)});
+  out.Bind(next_lane);
+  out.Emit({X86::kTrailingZeros}, {kLane, kLanes});
+  out.Emit({X86::kFLoad, true}, {Operand::Vector(0), entry_in(ScratchArea::kIndices)});
+  out.Emit({X86::kFLoad, true}, {Operand::Vector(1), entry_in(ScratchArea::kBases)});
+  out.Emit({X86::kCall}, {kRoutine});
+  out.Emit({X86::kFStore, true}, {entry_in(ScratchArea::kValues), Operand::Vector(0)});
+  out.Emit({X86::kClearLowestBit}, {kLanes, kLanes});
+  out.JumpIf(kNotEqual, next_lane);
+  EmitRestoreRegisters<kSaved>(out);
+  out.Emit({X86::kRet}, {});
 }
 
 void EmitPollRoutine(Assembler& out) {
   EmitCached(out, [](Assembler& once) {
     const Operand poller = Operand::General(kRdi);
-    EmitSaveRegisters(once);
+    EmitSaveRegisters<kAll>(once);
     once.Emit({X86::kLoad, true},
               {poller, Operand::Memory(kStack, SavedRegisters::kFrame + Frame::kPoller)});
     once.Emit({X86::kMov, true}, {Operand::General(kRsi), kStack});
     once.Emit({X86::kCall}, {Operand::Memory(poller, offsetof(Poller, poll))});
-    EmitRestoreRegisters(once);
+    EmitRestoreRegisters<kAll>(once);
     once.Emit({X86::kLoad, true},
               {kCountdown, Operand::Memory(kStack, kReturnAddressBytes + Frame::kPoller)});
     once.Emit({X86::kLoad, true},

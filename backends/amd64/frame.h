@@ -1,7 +1,7 @@
 // A kernel's stack frame, and how a kernel calls C from the middle of its code.
 //
 // The register allocator knows of no calls. Those that a kernel makes are rare and out of line, so
-// they save every register.
+// they save every register that may be in use.
 
 #ifndef SUNDA_BACKENDS_AMD64_FRAME_H_
 #define SUNDA_BACKENDS_AMD64_FRAME_H_
@@ -33,11 +33,9 @@ struct SavedRegisters {
   static constexpr int32_t kFrame = kGenerals + 16 * 8 + kVectorBytes;
 };
 
-// These enclose the body of a routine that the kernel reaches by Assembler::Call. The body finds
-// the general registers and the lower halves of the vector ones unchanged, and may call C. The
-// flags are not kept.
-void EmitSaveRegisters(Assembler& out);
-void EmitRestoreRegisters(Assembler& out);
+// The routine that calls the Routine in rdx for each lane in eax, of which there is at least one.
+// In the ScratchArea a lane's arguments are its index and its base, and the result is its value.
+void EmitCallsForLanes(Assembler& out);
 
 // The routine that calls Poller::poll, for the site in edx. It reloads kCountdown, and returns with
 // the flags of comparing that with zero.

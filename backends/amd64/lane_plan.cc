@@ -48,9 +48,11 @@ int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analys
   bool has_64_bit_lanes = false;
   bool is_all_narrow = true;
   int most_vectors = 4;
+  std::vector<int> routines(1);  // By loop depth.
   for (lir::BlockId block = 1; block < analysis.first_exit(); ++block) {
     const lir::Block& bounds = item.blocks[block];
     deepest = std::max(deepest, bounds.loop_depth);
+    routines.resize(deepest + 1);
     if (bounds.loop_depth > 0) in_loops += bounds.end - bounds.begin;
     for (const lir::Instruction& instruction : item.instructions(bounds)) {
       const bool is_row_walk =
@@ -59,12 +61,15 @@ int CountWorthRunning(const lir::Function& item, const lir::LaneAnalysis& analys
       if (bounds.loop_depth > 0 && IsLineApart(instruction, analysis, block, is_row_walk)) {
         most_vectors = std::min(most_vectors, SizeOf(instruction.kind) < 4 ? 2 : 1);
       }
+      if (instruction.opcode == lir::Opcode::kOrRoutine) ++routines[bounds.loop_depth];
       is_all_narrow &= instruction.kind == Kind::kVoid || SizeOf(instruction.kind) < 4;
       has_64_bit_lanes |= instruction.result != lir::kNoReg &&
                           Is64Bit(item.type(instruction.result)) &&
                           analysis.stride(instruction.result) == lir::kVarying;
     }
   }
+  // The branch before each routine is often mispredicted. With several, that outweighs spilling.
+  if (routines.back() > 1) return kLanesPerVector * std::min(most_vectors, 2);
   if (deepest == 0) return kLanesPerVector * (has_64_bit_lanes ? 1 : is_all_narrow ? 4 : 2);
   const int vectors = std::min(most_vectors, VectorsInFlight(item, analysis, deepest));
   if (!has_64_bit_lanes) return kLanesPerVector * vectors;

@@ -151,6 +151,7 @@
   OP(LoadEachLane,     "",               "",               "",          kSpecial | kStores) /* (base, lane bits): see ScratchArea. */ \
   OP(StoreEachLane,    "",               "",               "",          kSpecial | kStores) \
   OP(AddEachLane,      "",               "",               "",          kSpecial | kStores) /* Atomic; leaves the old values. */ \
+  OP(CallEachLane,     "",               "",               "",          kSpecial | kStores) /* (lane bits, routine): see EmitCallsForLanes. */ \
   OP(SumLanes,         "",               "",               "",          kSpecial) /* (lane bits): leaves the running sums. */ \
   OP(FetchAdd,         "",               "LXADD#",         "",          kSpecial | kStores) \
   OP(Exchange,         "",               "XCHG#rm",        "",          kSpecial | kStores) \

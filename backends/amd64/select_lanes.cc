@@ -103,6 +103,27 @@ Parts Selection::Ranks(Reg mask) {
   });
 }
 
+// A scalar is the first lane of its register.
+Parts Selection::OrRoutine(const Instruction& instruction) {
+  const auto [value, x, y, routine] = instruction.in;
+  const Parts parts = PartsOf(value);
+  const bool is_vector = lanes(value) > 1;
+  const auto nans_in = [&](int part) {
+    const Reg mask = FloatComparison(Opcode::kNe, Type::kF64, is_vector, parts[part], parts[part]);
+    return General(X86::kVSigns, true, {mask});
+  };
+  Reg bits = is_vector ? nans_in(0) : General(X86::kAnd, false, {nans_in(0), out_.Immediate(1)});
+  for (int part = 1; part < parts.count; ++part) {
+    bits = General(X86::kOr, false, {bits, General(X86::kShlBy, false, {nans_in(part)}, 4 * part)});
+  }
+  StoreToScratch(PartsOf(x), ScratchArea::kIndices);
+  if (y != kNoReg) StoreToScratch(PartsOf(y), ScratchArea::kBases);
+  StoreToScratch(parts, ScratchArea::kValues);
+  const Reg address = out_.Immediate(source_.registers[routine].value.i64());
+  out_.Emit(Type::kVoid, {X86::kCallEachLane}, {bits, address});
+  return LoadFromScratch(parts.count, ScratchArea::kValues);
+}
+
 void Selection::StoreToScratch(const Parts& parts, int32_t offset) {
   for (int part = 0; part < parts.count; ++part) {
     out_.Store({X86::kVStore}, Address{} + (offset + part * kVectorBytes), parts[part]);

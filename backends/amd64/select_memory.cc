@@ -25,6 +25,10 @@ int32_t BytesPerPart(Kind kind) { return SizeOf(kind) == 8 ? kVectorBytes : 8 * 
 // Of the first lane's element, if the index has a stride.
 Address Selection::AddressOf(const Instruction& access) {
   Address address{Scalar(access.in[0]), kNoReg, access.kind, access.immediate};
+  if (source_.is_constant(access.in[0])) {
+    address.base =
+        Converted(access.in[0], [&] { return Parts{{out_.InRegister(address.base)}, 1}; })[0];
+  }
   const Reg index = access.in[1];
   if (index == kNoReg) return address;
   // An index that is not negative is an address as it stands: see machine_function.h. That of an

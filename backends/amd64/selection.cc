@@ -171,6 +171,7 @@ void Selection::Select(const Instruction& instruction) {
       Define(result, General(X86::kCountBits, false,
                              {LaneBits(instruction.in[0], lanes(instruction.in[0]))}));
       break;
+    case Opcode::kOrRoutine: Define(result, OrRoutine(instruction)); break;
     case Opcode::kRank: Define(result, Ranks(instruction.in[0])); break;
     default:
       lanes(result) > 1 ? Define(result, SelectVector(instruction))

@@ -143,6 +143,7 @@ class Selection {
   Parts HalvesOfLongs(const Parts& parts, bool upper);
   Reg LaneBits(Reg mask, int lanes);
   Parts Ranks(Reg mask);
+  Parts OrRoutine(const Instruction& instruction);
   void StoreToScratch(const Parts& parts, int32_t offset);
   Parts LoadFromScratch(int count, int32_t offset);
   Reg Blend(bool is_64_bit, Reg mask, Reg if_set, Reg if_clear);

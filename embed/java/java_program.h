@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "embed/java/jvm.h"
 #include "embed/java/linker.h"
+#include "embed/java/math_functions.h"
 #include "embed/java/symbol_table.h"
 #include "graph/graph.h"
 #include "graph/program.h"
@@ -26,7 +27,7 @@ namespace sunda::java {
 
 class JavaProgram final : public Program {
  public:
-  explicit JavaProgram(Jvm& jvm) : symbols_(jvm), linker_(symbols_) {}
+  explicit JavaProgram(Jvm& jvm) : symbols_(jvm), linker_(symbols_), math_(symbols_) {}
 
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
   bool IsInitialized(const Class& type) override;
@@ -37,6 +38,7 @@ class JavaProgram final : public Program {
   const Class* ExceptionClass(Trap trap) override;
   bool ChecksArrayStores() override { return true; }
   bool HasUncheckedLoads() override { return false; }
+  const MathFunction* MathFunctionOf(Op op) override { return math_.Find(op); }
 
   // The graph that Body has given for the present code, or null.
   const StructuredGraph* BodyIfTranslated(const Method& method);
@@ -63,6 +65,7 @@ class JavaProgram final : public Program {
 
   SymbolTable symbols_;
   Linker linker_;
+  MathFunctions math_;
 
   std::mutex mutex_;
   std::deque<KeptBody> bodies_;

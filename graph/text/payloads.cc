@@ -53,6 +53,11 @@ absl::StatusOr<uint64_t> PayloadReader::Read(const Statement& statement) {
   }
   switch (sort) {
     case Payload::kIndex: return Number(first.text);
+    case Payload::kAddress: {
+      uint64_t address = 0;
+      if (absl::SimpleAtoi(first.text, &address)) return address;
+      return Fail("expected an address, found " + first.text);
+    }
     case Payload::kAccess: return ReadAccess(first);
     case Payload::kExit: return ReadExit(first);
     case Payload::kResumePoint: return ReadResumePoint(statement);

@@ -219,6 +219,7 @@ class FunctionPrinter {
       case Payload::kAccess: return AccessOf(node.access());
       case Payload::kTrap:
         return WithDetail(kTrapNames[static_cast<int>(node.trap().trap)], node.trap().tag);
+      case Payload::kAddress: return std::to_string(node.payload);
       case Payload::kExit: return ExitOf(node.exit());
       case Payload::kResumePoint: return ResumePointOf(node);
       case Payload::kClass: return declarations_.Name(node.class_operand());

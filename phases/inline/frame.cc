@@ -7,7 +7,6 @@
 #include "graph/fold.h"
 #include "graph/limits.h"
 #include "phases/frame_states.h"
-#include "snippets/snippets.h"
 
 namespace sunda {
 
@@ -71,12 +70,7 @@ NodeId Frame::CopyFloating(NodeId id) {
   if (node.op == Op::kInstanceOf || node.op == Op::kHasClass) {
     return TestClass(node.op, Map(node.in[0]), node.class_operand());
   }
-  if (!Has(node.op, kSnippet)) return Copier::CopyFloating(id);
-  const NodeId x = Map(node.in[0]);
-  const Expansion expansion =
-      ExpandSnippet(b_, node.op, x, Map(node.in[1]), compilation_.speculate);
-  if (expansion.valid_if != kNoNode) Guard(id, expansion.valid_if, ExitCause::kSpeculation);
-  return expansion.value;
+  return Has(node.op, kSnippet) ? CopyMath(id) : SettleIfPossible(id, Copier::CopyFloating(id));
 }
 
 NodeId Frame::CopyFixed(NodeId id) {

@@ -1,5 +1,5 @@
 // Copies one activation of a method into a compilation. Its work is split by topic: control and
-// frame states in frame.cc, then calls.cc, heap.cc and exceptions.cc.
+// frame states in frame.cc, then calls.cc, heap.cc, math.cc and exceptions.cc.
 
 #ifndef SUNDA_PHASES_INLINE_FRAME_H_
 #define SUNDA_PHASES_INLINE_FRAME_H_
@@ -18,12 +18,17 @@
 #include "phases/inline/class_finder.h"
 #include "phases/latest_state.h"
 #include "phases/live_values.h"
+#include "snippets/enclosures.h"
 
 namespace sunda {
 
 // Program::Body, and what the compilation then assumes.
 absl::StatusOr<const StructuredGraph*> BodyToCompile(const Method& method,
                                                      Compilation& compilation);
+
+// For a graph in which some math ops stand for the language's own results. One that is still used
+// is a lesson or, if it has been one before, a refusal.
+absl::Status LearnExactFunctions(const StructuredGraph& graph, Compilation& compilation);
 
 // What all the frames of one attempt at inlining share.
 struct Inlining {
@@ -65,6 +70,7 @@ struct Inlining {
   // Objects whose class is known in the blocks that a given one dominates.
   std::map<NodeId, std::pair<const Class*, BlockId>> known_classes;
   std::set<const Field*> fields_read_before_launch;
+  std::optional<Enclosures> enclosures;  // Once a math op has been left unexpanded.
 };
 
 class Frame final : public Copier {
@@ -134,6 +140,12 @@ class Frame final : public Copier {
   void CheckArrayStore(NodeId id);
   NodeId CopyNewArray(NodeId id);
   NodeId AllocateArrays(const Class& type, Builder::Nodes lengths, NodeId state);
+
+  // math.cc
+  NodeId CopyMath(NodeId id);
+  NodeId MatchFunction(NodeId id, const MathFunction& function);
+  NodeId SettleIfPossible(NodeId id, NodeId copy);
+  NodeId Guarded(NodeId id, Expansion expansion);
 
   // exceptions.cc
   void FindDoomedBlocks();

@@ -42,11 +42,13 @@ final class Case {
   boolean endsAnyhow = false;
   boolean reloads = false;
   String refusal = "";
+  String refusalByGpu = "";
   boolean isLarge = false;
 
   long inlineBudget = -1;
   boolean inlinesEverything = false;
   boolean sharesHeap = false;
+  boolean matchesMath = false;
   long warmUpItems = 0;
   long forcedExit = -1;
 
@@ -123,6 +125,12 @@ final class Case {
     return this;
   }
 
+  /** The same, but the CPU runs it too. */
+  Case refusedByGpu(String reason) {
+    refusalByGpu = reason;
+    return this;
+  }
+
   /** It takes a simulator seconds, so only an exhaustive run gives it to one. */
   Case large() {
     isLarge = true;
@@ -150,6 +158,12 @@ final class Case {
 
   Case sharingHeap() {
     sharesHeap = true;
+    return this;
+  }
+
+  /** Not even the last bit of a math function may then differ from the JVM's. */
+  Case matchingMath() {
+    matchesMath = true;
     return this;
   }
 

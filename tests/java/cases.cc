@@ -54,6 +54,7 @@ absl::StatusOr<Case> ReadCase(const LocalFrame& env, JavaEmbedding& java, const 
             .options = {.inline_budget = number("inlineBudget"),
                         .inlines_everything = flag("inlinesEverything"),
                         .shares_heap = flag("sharesHeap"),
+                        .matches_math = flag("matchesMath"),
                         .warm_up_items = static_cast<uint32_t>(number("warmUpItems")),
                         .forced_exit = number("forcedExit")},
             .fewest_on_host = static_cast<uint64_t>(number("fewestOnHost")),
@@ -65,6 +66,7 @@ absl::StatusOr<Case> ReadCase(const LocalFrame& env, JavaEmbedding& java, const 
             .ends_anyhow = flag("endsAnyhow"),
             .reloads = flag("reloads"),
             .refusal = TextOf(env.env(), reference("refusal", "Ljava/lang/String;")),
+            .refusal_by_gpu = TextOf(env.env(), reference("refusalByGpu", "Ljava/lang/String;")),
             .is_large = flag("isLarge")};
   if (auto* redefined = static_cast<jclass>(reference("redefined", "Ljava/lang/Class;"))) {
     read.redefined = &java.program().symbols().ClassOf(redefined);

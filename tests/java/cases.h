@@ -24,6 +24,7 @@ struct Case {
     int64_t inline_budget = -1;
     bool inlines_everything = false;
     bool shares_heap = false;
+    bool matches_math = false;
     uint32_t warm_up_items = 0;
     int64_t forced_exit = -1;
 
@@ -44,6 +45,7 @@ struct Case {
   bool ends_anyhow = false;
   bool reloads = false;
   std::string refusal;
+  std::string refusal_by_gpu;
   bool is_large = false;
   const JavaClass* redefined = nullptr;
   std::vector<unsigned char> class_file;

@@ -40,6 +40,7 @@ absl::StatusOr<std::unique_ptr<ExternalMethod>> Tester::Install(
                             .verify = true,
                             .policy = {.inline_everything = test.options.inlines_everything,
                                        .shares_heap = test.options.shares_heap,
+                                       .matches_host_math = test.options.matches_math,
                                        .forced_exit = forced_exit},
                             .warm_up_items = test.options.warm_up_items};
   if (test.options.inline_budget >= 0) options.policy.inline_budget = test.options.inline_budget;
@@ -81,6 +82,7 @@ absl::StatusOr<Outcome> Tester::LaunchAndCompare(const Case& test, ExternalMetho
       const Verdict verdict,
       CheckCall(java_, installed.method(), range, test.before, after, {.reload = test.reloads}));
   EXPECT_NE(verdict.agreement, Verdict::kDifferent) << verdict.difference;
+  if (test.options.matches_math) EXPECT_EQ(verdict.difference, "");
   if (after.exception && verdict.exception) {
     EXPECT_EQ(SteadyTrace(*after.exception), SteadyTrace(*verdict.exception));
   }
@@ -118,13 +120,20 @@ absl::Status Tester::RunAsStated(const Case& test) {
   return absl::OkStatus();
 }
 
+std::string Tester::RefusalOf(const Case& test) const {
+  const std::optional<Target> target = device_->target();
+  if (!target) return "";
+  const bool is_gpu = target->architecture != Architecture::kAmd64;
+  return is_gpu && test.refusal.empty() ? test.refusal_by_gpu : test.refusal;
+}
+
 void Tester::Run(const Case& test) {
   const absl::Status status = RunAsStated(test);
-  if (test.refusal.empty() || !compiles()) {
+  if (const std::string refusal = RefusalOf(test); refusal.empty()) {
     EXPECT_TRUE(status.ok()) << status;
   } else {
     EXPECT_TRUE(absl::IsUnimplemented(status)) << status;
-    EXPECT_NE(status.ToString().find(test.refusal), std::string::npos) << status;
+    EXPECT_NE(status.ToString().find(refusal), std::string::npos) << status;
   }
 }
 
@@ -152,7 +161,7 @@ absl::Status Tester::RunForced(const Case& test, StressLimits limits, uint64_t& 
 
 uint64_t Tester::Stress(const Case& test, StressLimits limits) {
   uint64_t forced = 0;
-  if (!compiles() || !test.refusal.empty()) return forced;
+  if (!compiles() || !RefusalOf(test).empty()) return forced;
   const absl::Status status = RunForced(test, limits, forced);
   EXPECT_TRUE(status.ok()) << status;
   return forced;

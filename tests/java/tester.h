@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <tuple>
 
 #include "absl/status/statusor.h"
@@ -43,6 +44,8 @@ class Tester {
                                            Range range);
   absl::Status RunAsStated(const Case& test);
   absl::Status RunForced(const Case& test, StressLimits limits, uint64_t& forced);
+  // Empty if this device is to run the case.
+  std::string RefusalOf(const Case& test) const;
   bool compiles() const { return device_->target().has_value(); }
 
   JavaEmbedding& java_;
