@@ -36,6 +36,7 @@ struct RoutineError {
 
 // A language's own version of a math op, for Policy::matches_host_math. It must be within 2.5 ulps
 // of the true value, and have the snippet's special cases, such as exp(0) = 1 and log(1) = 0.
+// Neither that bound nor `error` need hold for Pow with an exponent of magnitude 2^20 or more.
 struct MathFunction {
   const Method* method = nullptr;  // Host::Call of it gives the bits.
 

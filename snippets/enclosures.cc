@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "snippets/functions.h"
 #include "snippets/term.h"
 
 namespace sunda {
@@ -93,10 +94,12 @@ Enclosures::Interval Enclosures::AroundSnippet(Op op, NodeId x, NodeId y) {
   const Term radius = Select(IsSpecialCase(op, {b_, x}, y), 0,
                              Fma(Abs(value), 0x1p-50, std::numeric_limits<double>::min()));
   const Term inner = Abs(value) - radius;
-  const NodeId is_finite = (Abs(value) < snippets::kInfinity).id();
+  Term is_valid = Abs(value) < snippets::kInfinity;
+  if (op == Op::kPow) is_valid = is_valid & (Abs(value.With(y)) < snippets::kHugeExponent);
+  if (expansion.valid_if != kNoNode) is_valid = is_valid & value.With(expansion.valid_if);
   return {{WithSignOf(value, Select(0 < inner, inner, 0)).id(),
            WithSignOf(value, Abs(value) + radius).id()},
-          expansion.valid_if == kNoNode ? is_finite : Both(is_finite, expansion.valid_if)};
+          is_valid.id()};
 }
 
 Enclosures::Interval Enclosures::AtCorners(NodeId id) {

@@ -41,6 +41,9 @@ Term ExpOfPair(Pair x);
 
 Term IsWhole(Term x);
 
+// A MathFunction for Pow promises no accuracy from this exponent on.
+inline constexpr double kHugeExponent = 0x1p20;
+
 // The upper half of the product of two i64s that are taken as unsigned.
 Term UnsignedMulHigh(Term x, Term y);
 

@@ -54,7 +54,8 @@ Term PredictPow(Term x, Term y, const RoutineError& error) {
                           (error.relative + kExpError) * kUnit);
   const Term power = RoundedExp(product.high, Fma(y, logarithm.low, product.low), margin);
   const Term is_odd = IsWhole(y) & ~IsWhole(y * 0.5);
-  return Select(~IsWhole(y) & (x < 0), kNan, Select(is_odd, WithSignOf(x, power), power));
+  const Term is_valid = (Abs(y) < kHugeExponent) & (IsWhole(y) | ~(x < 0));
+  return Select(is_valid, Select(is_odd, WithSignOf(x, power), power), kNan);
 }
 
 Term PredictTrigonometric(Op op, Term x, const RoutineError& error) {

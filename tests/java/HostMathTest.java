@@ -139,6 +139,9 @@ final class HostMathTest extends Suite {
     sweep(pow, ANY, FRACTION).refusedByGpu(RELAXED);
     sweep(pow, around(1, 0x1p-8, 0.5), around(0, 16, 0x1p15)).refusedByGpu(RELAXED);
     sweep(pow, around(1, 0x1p-53, 0x1p-8), around(0, 0x1p8, 0x1p56)).refusedByGpu(RELAXED);
+    // HotSpot is more than an ulp off here.
+    sweep(pow, around(1, 0x1p-25, 0x1p-21), around(0, 0x1p28, 0x1p33)).refusedByGpu(RELAXED);
+    sweep(pow, around(1, 0x1p-16, 0x1p-9), around(0, 0x1p17, 0x1p21)).refusedByGpu(RELAXED);
     sweep(pow, around(-1, 0x1p-8, 1), WHOLE).refusedByGpu(RELAXED);
     // Many of these are exact, or exactly a midpoint.
     sweep((x, y) -> Math.pow(x, (int) y & 15), WHOLE, WHOLE).refusedByGpu(RELAXED);
