@@ -123,6 +123,7 @@ public final class Contest {
     leader = challenger;
     recordDefeat(former, 0);
     wins[challenger.ordinal()] = 0;
+    waits[challenger.ordinal()] = SHORTEST_WAIT;
     return true;
   }
 
@@ -137,7 +138,5 @@ public final class Contest {
     wins[index] = 0;
     dueAt[index] = clock + waits[index] * Math.max(waste, LEAST_WASTE);
     waits[index] = Math.min(2 * waits[index], loser.longestWait);
-    // A leader that has held off its rivals for long is itself soon given another chance.
-    if (waits[index] == loser.longestWait) waits[leader.ordinal()] = SHORTEST_WAIT;
   }
 }
