@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "base/status.h"
+#include "runtime/host_math.h"
 #include "runtime/pinned_run.h"
 #include "runtime/stopwatch.h"
 
@@ -47,6 +48,7 @@ InstalledMethod::InstalledMethod(Program& program, const Method& method,
       method(method),
       device(std::move(device)),
       dimensions(options.dimensions),
+      matches_host_math(options.policy.matches_host_math),
       profile(options.profile != nullptr ? *options.profile : own_profile),
       warm_up_items(options.warm_up_items) {
   const std::optional<Target> target = this->device->target();
@@ -348,7 +350,9 @@ void Invocation::Learn(Variants& variants, Variant& variant, const Job& job,
 
 Interpreter& Invocation::interpreter() {
   if (interpreter_ == nullptr) {
-    interpreter_ = std::make_unique<Interpreter>(installed_.program, host_);
+    interpreter_ = std::make_unique<Interpreter>(
+        installed_.program, host_,
+        installed_.matches_host_math ? HostMath(installed_.program, host_) : nullptr);
     // With no compiler to read it, only a profile of the client's own is worth filling.
     if (installed_.variants) {
       interpreter_->FillProfile(installed_.profile, Interpreter::Runs::kUntypical);

@@ -48,6 +48,7 @@ struct InstalledMethod {
   const Method& method;
   const std::shared_ptr<Device> device;  // Before all that holds its kernels.
   const int dimensions;
+  const bool matches_host_math;
   Profile own_profile;
   Profile& profile;
   std::atomic<uint32_t> warm_up_items;  // That are still to come.

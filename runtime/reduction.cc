@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 #include "runtime/arguments.h"
+#include "runtime/host_math.h"
 #include "runtime/interpreter.h"
 #include "runtime/reduction_kernels.h"
 
@@ -59,6 +60,7 @@ struct Reduction::State {
   bool is_interleaved() const { return shape.width > 1; }
 
   Shape shape;
+  bool matches_host_math = false;
   Method signature;  // The name and parameters that the caller knows.
   std::vector<Kind> words;
   std::deque<Class> own_classes;
@@ -198,7 +200,8 @@ class Reduction::Invocation {
     absl::Status status = Launch(kernel, arguments, extent, options).status();
     if (status.ok() || absl::IsDataLoss(status)) return status;
     outcome_.interruption.Update(status);
-    Interpreter interpreter(*state_.kernels, host_);
+    Interpreter interpreter(*state_.kernels, host_,
+                            state_.matches_host_math ? HostMath(*state_.kernels, host_) : nullptr);
     const size_t x = arguments.size();
     arguments.resize(x + kernel.dimensions(), Value::I32(extent[1] - 1));
     for (auto run = static_cast<int32_t>(first_item % extent[0]);
@@ -273,6 +276,7 @@ absl::StatusOr<std::unique_ptr<Reduction>> Reduction::Install(Program& program,
   auto state = std::make_unique<State>(ShapeFor(reducer, *device));
   state->signature = {.name = reducer.name, .parameters = reducer.parameters};
   state->words = reducer.words;
+  state->matches_host_math = options.policy.matches_host_math;
   SUNDA_ASSIGN_OR_RETURN(state->kernels,
                          ReductionKernels::Write(program, reducer, state->shape.width));
 
