@@ -13,8 +13,7 @@ final class Reductions {
 
   static Calls dot() {
     double[] x = new Random(2).doubles(N).toArray(), y = new Random(3).doubles(N).toArray();
-    // A float, since a sum of doubles depends on its order.
-    return of(() -> (float) IntStream.range(0, N).parallel().mapToDouble(i -> x[i] * y[i]).sum());
+    return of(() -> IntStream.range(0, N).parallel().mapToDouble(i -> x[i] * y[i]).sum());
   }
 
   static Calls largest() {

@@ -83,11 +83,9 @@ public final class Workload {
     }
   }
 
-  /** Of the outputs. It leaves out the digits that the math library may change. */
+  /** Of every bit of the outputs. */
   Object checksum() {
-    long[] bits = outputBits();
-    if (!callsMathLibrary) return Arrays.hashCode(bits);
-    return (float) Arrays.stream(bits).mapToDouble(Double::longBitsToDouble).sum();
+    return Arrays.hashCode(outputBits());
   }
 
   private long[] outputBits() {
