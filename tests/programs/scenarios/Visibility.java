@@ -1,3 +1,4 @@
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -56,9 +57,9 @@ final class Visibility {
         });
   }
 
-  /** It would take many minutes if the items missed the flag. */
-  @Scenario(forcedBy = SHUFFLE)
-  static void flagSeenByLaterItems() throws Exception {
+  /** It would take many minutes if the items missed the flag. No kernel can read it exactly. */
+  @Scenario(forcedBy = SHUFFLE, runsKernels = false)
+  static void flagSeenByEveryItem() throws Exception {
     long[] results = new long[1 << 20];
     cancel(isSet -> isCancelled = isSet, started ->
         Stage.indices(results.length).forEach(i -> {
@@ -66,6 +67,22 @@ final class Visibility {
           results[i] = Stage.work(i, 1_000_000);
           started.incrementAndGet();
         }));
+  }
+
+  @Scenario
+  static void flagSeenByAFewItems() throws Exception {
+    cancel(isSet -> isCancelled = isSet, started -> {
+      try {
+        long sum = Stage.indices(1 << 28).mapToLong(i -> {
+          if (i % 256 == 255 && isCancelled) throw new CancellationException();
+          started.incrementAndGet();
+          return Stage.work(i, 20_000);
+        }).sum();
+        throw new AssertionError("the stream ended with " + sum);
+      } catch (CancellationException e) {
+        Stage.check(isCancelled, "the stream saw a flag that was not set");
+      }
+    });
   }
 
   @Scenario(forcedBy = SHUFFLE)
