@@ -77,7 +77,7 @@ final class PolicyTest {
         () -> new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 600));
     for (int key = 0; key < 8; key++) table.put(key, new float[] {key});
     eventually(call, tally -> tally.items() == out.length);
-    for (int key = 8; key < 500_000; key++) table.put(key, new float[] {key});
+    for (int key = 8; key < 200_000; key++) table.put(key, new float[] {key});
     Harness.equal(0L, Tally.of(call).items());
     table.keySet().removeIf(key -> key >= 8);
     eventually(call, tally -> tally.items() == out.length);

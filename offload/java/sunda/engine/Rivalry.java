@@ -15,12 +15,14 @@ final class Rivalry implements Policy {
   /** A search often ends at once, and a vector of items would then be mostly waste. */
   private static final long ITEMS_BEFORE_SEARCH = 128;
 
-  // A launch copies about a byte of objects in a nanosecond.
+  // A byte of objects takes from a fifth of a nanosecond to copy, in an array, up to about three.
   private static final long MIN_HEAP_BYTES = 2 << 20;
   private static final long MAX_HEAP_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 2);
   private static final int BYTES_PER_JVM_NANO = 4;
-  /** A site spends at most this part of its time on each of compiling and of copying on trial. */
-  private static final int SPARE_TIME_DIVISOR = 32;
+  private static final int SITE_NANOS_PER_TRIAL_BYTE = 128;
+
+  /** Past the free time, a site spends at most this part of its own on compiling. */
+  private static final int COMPILE_TIME_DIVISOR = 32;
   private static final long FREE_COMPILE_NANOS = 50_000_000;
 
   final Contest contest;
@@ -119,7 +121,7 @@ final class Rivalry implements Policy {
   long heapBytes(boolean isOnTrial) {
     if (!target.choosesJvm) return 0;
     double bytes = BYTES_PER_JVM_NANO * contest.jvmCost() * work.items();
-    if (isOnTrial) bytes = Math.min(bytes, (double) contest.clock() / SPARE_TIME_DIVISOR);
+    if (isOnTrial) bytes = Math.min(bytes, (double) contest.clock() / SITE_NANOS_PER_TRIAL_BYTE);
     return (long) Math.min(MIN_HEAP_BYTES + bytes, MAX_HEAP_BYTES);
   }
 
@@ -151,7 +153,7 @@ final class Rivalry implements Policy {
 
   private void askForCode(Runner runner, Recipe turnedDown) {
     Kernel kernel = kernelOf(runner);
-    if (kernel.compileNanos() < FREE_COMPILE_NANOS + contest.clock() / SPARE_TIME_DIVISOR) {
+    if (kernel.compileNanos() < FREE_COMPILE_NANOS + contest.clock() / COMPILE_TIME_DIVISOR) {
       kernel.compileInBackground(work, turnedDown);
     } else {
       contest.recordRefusal(runner, kernel.lastCompileNanos(), fallback());
