@@ -99,11 +99,16 @@ TEST_P(StagingTest, TheDriverIsNeverCalledWhileArraysArePinned) {
     const char* setup;
     const char* kernel;
     int items;
+    bool pins = true;  // Not an array that is updated in the launch heap.
   };
   constexpr Case kCases[] = {
-      {"make_tree", "set_each", 300},        {"set_each", "bump_each", 300},
-      {"make_rows", "fill_rows", 3000},      {"make_rows", "count_in_rows", 300},
-      {"make_bytes", "copy_bytes", 300},     {"make_aliases", "write_through_both", 5},
+      {"make_tree", "set_each", 300},
+      {"set_each", "bump_each", 300},
+      {"make_rows", "fill_rows", 3000},
+      {"make_rows", "count_in_rows", 300, false},
+      {"make_rows", "count_in_sums", 300},
+      {"make_bytes", "copy_bytes", 300},
+      {"make_aliases", "write_through_both", 5},
       {"make_tree", "leave_from_calls", 30},
   };
   for (const Case& test : kCases) {
@@ -116,7 +121,7 @@ TEST_P(StagingTest, TheDriverIsNeverCalledWhileArraysArePinned) {
     const Outcome outcome =
         Must(method->Launch(world.host, world.arguments, {test.items, 1, 1}, kStaged));
     EXPECT_EQ(outcome.interruption, absl::OkStatus());
-    EXPECT_GT(world.host.pinned_array_count(), 0U);
+    EXPECT_EQ(world.host.pinned_array_count() != 0, test.pins);
     EXPECT_EQ(calls_while_pinned_, 0);
     EXPECT_TRUE(world.Describe() == expected.Describe());
   }
