@@ -230,7 +230,7 @@ class Pipeline {
     result_.code = std::move(kernel.code);
     result_.instruction_bytes = kernel.instruction_bytes;
     result_.kernel = std::move(kernel.interface);
-    result_.kernel.row_length_step = compilation_.row_length.value_or(KernelInterface::kNoStep);
+    result_.kernel.row_length_step = compilation_.row_length.value_or(kNoStep);
     return absl::OkStatus();
   }
 

@@ -49,7 +49,6 @@ struct KernelInterface {
 
   // CPU only. If set, the step is a positive row length, and the range of x given to one call of
   // the kernel must lie within one row: begin / length == (end - 1) / length.
-  static constexpr uint32_t kNoStep = UINT32_MAX;
   uint32_t row_length_step = kNoStep;
 
   // CPU only. For each place that calls Poller::poll, the offsets in its `frame` of the live values

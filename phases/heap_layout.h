@@ -24,6 +24,9 @@
 
 namespace sunda {
 
+// In place of the index of one of the prologue's steps.
+inline constexpr uint32_t kNoStep = UINT32_MAX;
+
 // The record of any other object has `class_number` alone, and then its fields.
 struct ArrayRecord {
   uint32_t class_number;  // A row of the class table.
@@ -59,7 +62,6 @@ struct HeapUse {
 
 struct HeapLayout {
   static constexpr uint32_t kNoRegion = UINT32_MAX;
-  static constexpr uint32_t kNoStep = UINT32_MAX;
   static constexpr int32_t kAnyIndex = INT32_MIN;
   // See `marks_stores`. An i32 has its low bytes.
   static constexpr int64_t kUnwritten = 0x6d3a'91c7'b54e'28f3;
@@ -98,6 +100,8 @@ struct HeapLayout {
     uint32_t step = kNoStep;      // or the array is a parameter.
     int32_t index = kAnyIndex;    // Of the element, if it is a constant.
     bool may_be_new = false;      // The object may be one that the kernel has allocated.
+    // Indices into `updates`, perhaps its own: a thread that sees this one must see those too.
+    std::set<uint32_t> earlier;
 
     bool operator==(const Update&) const = default;
   };

@@ -15,12 +15,12 @@ namespace sunda {
 namespace {
 
 using Update = HeapLayout::Update;
-using UpdateSet = std::set<size_t>;
+using Sites = std::set<NodeId>;  // Nodes that make updates.
 
 // Past this many updates, an element with a constant index counts as any other of its array.
 constexpr size_t kMaxUpdatesWithIndices = 32;
 
-void AddAll(UpdateSet& to, const UpdateSet& from) { to.insert(from.begin(), from.end()); }
+void AddAll(Sites& to, const Sites& from) { to.insert(from.begin(), from.end()); }
 
 class UpdateLister {
  public:
@@ -31,23 +31,33 @@ class UpdateLister {
     for (const NodeId id : regions_.accesses()) AddUpdate(id);
     if (updates_.empty()) return;
     for (const NodeId id : regions_.accesses()) NoteUse(id, layout);
-    std::vector<UpdateSet> earlier = FindEarlierUpdates();
-    // Where no order fits all paths, that of the code decides.
-    for (UpdateSet left = Every(); !left.empty();) {
-      const auto ready = std::ranges::find_if(left, [&](size_t update) {
-        return std::ranges::none_of(
-            earlier[update], [&](size_t other) { return other != update && left.contains(other); });
-      });
-      layout.updates.push_back(
-          updates_[left.extract(ready != left.end() ? ready : left.begin()).value()]);
+    NoteOrderOfPaths();
+    const std::vector<uint32_t> order = SortUpdates();
+    NoteOrderOfTrips();
+    std::vector<uint32_t> turn_of(order.size());
+    for (uint32_t turn = 0; turn < order.size(); ++turn) turn_of[order[turn]] = turn;
+    for (const uint32_t update : order) {
+      Update& listed = layout.updates.emplace_back(updates_[update]);
+      listed.earlier.clear();
+      for (const uint32_t other : updates_[update].earlier) listed.earlier.insert(turn_of[other]);
     }
   }
 
  private:
-  UpdateSet Every() const {
-    UpdateSet all;
-    while (all.size() < updates_.size()) all.insert(all.size());
-    return all;
+  // Where no order fits all paths, that of the code decides.
+  std::vector<uint32_t> SortUpdates() const {
+    std::vector<uint32_t> order;
+    std::set<uint32_t> left;
+    while (left.size() < updates_.size()) left.insert(static_cast<uint32_t>(left.size()));
+    while (!left.empty()) {
+      const auto ready = std::ranges::find_if(left, [&](uint32_t update) {
+        return std::ranges::none_of(updates_[update].earlier, [&](uint32_t other) {
+          return other != update && left.contains(other);
+        });
+      });
+      order.push_back(left.extract(ready != left.end() ? ready : left.begin()).value());
+    }
+    return order;
   }
 
   void AddUpdate(NodeId id) {
@@ -69,7 +79,7 @@ class UpdateLister {
     }
     const size_t number = std::ranges::find(updates_, update) - updates_.begin();
     if (number == updates_.size()) updates_.push_back(update);
-    update_at_[id] = number;
+    update_at_[id] = static_cast<uint32_t>(number);
     if (regions_.UseOf(id).writes) stored_.insert({access.field, access.kind});
   }
 
@@ -83,36 +93,41 @@ class UpdateLister {
     }
   }
 
-  // For each function that is not inlined: its updates, and those of all that it calls.
-  std::map<const Method*, UpdateSet> FindUpdatesOfFunctions() const {
+  // For each function that is not inlined: its sites, and those of all that it calls.
+  std::map<const Method*, Sites> FindSitesOfFunctions() const {
     std::vector<const Method*> function_of(graph_.block_count());
     for (BlockId block = 1; block < graph_.block_count(); ++block) {
       const Method* function = FunctionStartingAt(graph_, block);
       function_of[block] =
           function != nullptr ? function : function_of[graph_.block(block).dominator];
     }
-    std::map<const Method*, UpdateSet> updates;
-    for (const auto [id, update] : update_at_)
-      updates[function_of[graph_[id].block]].insert(update);
+    std::map<const Method*, Sites> sites;
+    for (const auto [id, update] : update_at_) sites[function_of[graph_[id].block]].insert(id);
     for (bool has_grown = true; std::exchange(has_grown, false);) {
       for (NodeId id = 0; id < graph_.node_count(); ++id) {
         if (graph_[id].op != Op::kInvoke) continue;
-        UpdateSet& callers = updates[function_of[graph_[id].block]];
-        for (const size_t update : updates[&graph_[id].method()]) {
-          has_grown |= callers.insert(update).second;
+        Sites& callers = sites[function_of[graph_[id].block]];
+        for (const NodeId site : sites[&graph_[id].method()]) {
+          has_grown |= callers.insert(site).second;
         }
       }
     }
-    return updates;
+    return sites;
   }
 
-  // For each update, those that an item may make before it. Earlier trips of a loop count only once
-  // the loop is left, so that what each trip does keeps its order.
-  std::vector<UpdateSet> FindEarlierUpdates() const {
-    std::vector<UpdateSet> earlier(updates_.size());
-    if (updates_.size() == 1) return earlier;
-    std::map<const Method*, UpdateSet> of_function = FindUpdatesOfFunctions();
-    std::vector<UpdateSet> made(graph_.block_count());  // By the end of each block.
+  bool OnlyAdds(NodeId site) const { return regions_.UseOf(site).adds; }
+
+  // The adds of one site count as one update, however often it runs.
+  void NoteOrder(NodeId earlier, NodeId later) {
+    if (earlier == later && OnlyAdds(later)) return;
+    updates_[update_at_.at(later)].earlier.insert(update_at_.at(earlier));
+  }
+
+  // Earlier trips of a loop count only once the loop is left, so that what each trip does keeps its
+  // order.
+  void NoteOrderOfPaths() {
+    sites_of_function_ = FindSitesOfFunctions();
+    std::vector<Sites> made(graph_.block_count());  // By the end of each block.
     std::vector<BlockId> headers;
     for (BlockId block = 0; block < graph_.block_count(); ++block) {
       for (const Edge edge : graph_.predecessors(block)) {
@@ -126,21 +141,43 @@ class UpdateLister {
       }
       if (graph_.block(block).latch != kNoBlock) headers.push_back(block);
       for (NodeId id = graph_.block(block).begin; id < graph_.block(block).end; ++id) {
-        UpdateSet here;
-        if (graph_[id].op == Op::kInvoke) here = of_function[&graph_[id].method()];
-        if (update_at_.contains(id)) here = {update_at_.at(id)};
-        for (const size_t update : here) AddAll(earlier[update], made[block]);
+        const Sites here = SitesAt(id);
+        for (const NodeId later : here) {
+          for (const NodeId earlier : made[block]) NoteOrder(earlier, later);
+        }
         AddAll(made[block], here);
       }
     }
-    return earlier;
+  }
+
+  // Each trip of a loop follows all of the last. That is left out between two adds.
+  void NoteOrderOfTrips() {
+    for (BlockId header = 0; header < graph_.block_count(); ++header) {
+      const Block& loop = graph_.block(header);
+      if (loop.latch == kNoBlock) continue;
+      Sites sites;
+      for (NodeId id = loop.begin; id < graph_.block(loop.latch).end; ++id) {
+        AddAll(sites, SitesAt(id));
+      }
+      for (const NodeId later : sites) {
+        for (const NodeId earlier : sites) {
+          if (!OnlyAdds(earlier) || !OnlyAdds(later)) NoteOrder(earlier, later);
+        }
+      }
+    }
+  }
+
+  Sites SitesAt(NodeId id) {
+    if (graph_[id].op == Op::kInvoke) return sites_of_function_[&graph_[id].method()];
+    return update_at_.contains(id) ? Sites{id} : Sites();
   }
 
   const StructuredGraph& graph_;
   LaunchInvariants& invariants_;
   Regions& regions_;
   std::vector<Update> updates_;  // In the order of the code.
-  std::map<NodeId, size_t> update_at_;
+  std::map<NodeId, uint32_t> update_at_;
+  std::map<const Method*, Sites> sites_of_function_;
   std::set<NodeId> arrays_;                         // The parameters that are updated.
   std::set<std::pair<const Field*, Kind>> stored_;  // Updated other than by adding.
 };

@@ -15,12 +15,16 @@ namespace {
 constexpr NodeId kMaxTrips = 16;
 constexpr NodeId kMaxUnrolledNodes = 400;
 
-bool ShouldUnroll(const StructuredGraph& graph, BlockId header) {
+bool ShouldUnroll(const StructuredGraph& graph, BlockId header, const Policy& policy) {
   const Block& loop = graph.block(header);
   const NodeId size = graph.block(loop.latch).end - loop.begin;
   if (size > kMaxUnrolledNodes) return false;
   for (BlockId block = header; block <= loop.latch; ++block) {
     if (graph.block(block).loop != header) return false;
+  }
+  // Copies of one atomic add would count as different ones, whose order must be kept.
+  for (NodeId id = loop.begin; policy.shares_heap && id < loop.begin + size; ++id) {
+    if (graph[id].op == Op::kFetchAdd || graph[id].op == Op::kFetchAddField) return false;
   }
   // With a second exit, the code after the loop would need Phis for the values that it takes from
   // it.
@@ -46,21 +50,24 @@ bool ShouldUnroll(const StructuredGraph& graph, BlockId header) {
 
 class Unroller final : public Copier {
  public:
-  using Copier::Copier;
+  Unroller(const StructuredGraph& source, Builder& builder, const Policy& policy)
+      : Copier(source, builder), policy_(policy) {}
 
  private:
   bool EnterLoop(BlockId header) override {
-    if (!ShouldUnroll(source_, header)) return true;
+    if (!ShouldUnroll(source_, header, policy_)) return true;
     while (CopyIteration(header)) {
     }
     return false;
   }
+
+  const Policy& policy_;
 };
 
-std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph) {
+std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph, const Policy& policy) {
   for (BlockId block = 0; block < graph.block_count(); ++block) {
-    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block)) {
-      return CopyWith<Unroller>(graph);
+    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block, policy)) {
+      return CopyWith<Unroller>(graph, policy);
     }
   }
   return std::nullopt;
@@ -69,9 +76,10 @@ std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph) {
 }  // namespace
 
 // Twice, for the rows and columns of a window.
-std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph,
-                                           Compilation& /*compilation*/) {
-  return ApplyTwice(graph, UnrollInnermost);
+std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph, Compilation& compilation) {
+  return ApplyTwice(graph, [&](const StructuredGraph& source) {
+    return UnrollInnermost(source, compilation.policy);
+  });
 }
 
 }  // namespace sunda

@@ -8,13 +8,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "runtime/overlap_finder.h"
+#include "runtime/update_order.h"
 
 namespace sunda {
 namespace {
 
 using Object = GatheredHeap::Object;
-
-constexpr size_t kMaxComparedPairs = 1 << 20;
 
 bool IsInteger(Kind kind) { return kind == Kind::kI32 || kind == Kind::kI64; }
 
@@ -45,7 +45,7 @@ class UpdateDeferrer {
       return absl::OkStatus();
     }
     for (const HeapLayout::Update& update : layout_.updates) {
-      if (update.step != HeapLayout::kNoStep) {
+      if (update.step != kNoStep) {
         SUNDA_RETURN_IF_ERROR(DeferFor(object_of_step[update.step], update));
       } else if (update.region == HeapLayout::kNoRegion) {
         SUNDA_RETURN_IF_ERROR(Defer(0, update, heap_.field_uses[update.field]));
@@ -56,7 +56,7 @@ class UpdateDeferrer {
       }
     }
     ForgetMovedArrays();
-    return absl::OkStatus();
+    return layout_.shares_heap ? CheckUpdateOrder(heap_, pinned_) : absl::OkStatus();
   }
 
  private:
@@ -66,7 +66,10 @@ class UpdateDeferrer {
     if (update.field != nullptr) return Defer(id, update, UseOf(*update.field, id));
     if (!object.use.changes()) return absl::OkStatus();  // A later phase has found it dead.
     if (object.pin != ArrayList::kNone) {
-      if (!CanMove(object)) return absl::OkStatus();
+      if (!CanMove(object)) {
+        pinned_.push_back(&update);
+        return absl::OkStatus();
+      }
       SUNDA_RETURN_IF_ERROR(MoveIntoImage(id));
     }
     object.is_updated |= update.index == HeapLayout::kAnyIndex;
@@ -113,10 +116,9 @@ class UpdateDeferrer {
     Host& host = heap_.host;
     if (array.use.stores_plainly || host.IsResident(pinned.array)) return false;
     if (!host.ArraysCanOverlap() || !heap_.arrays_can_overlap()) return true;
-    compared_pairs_ += arrays_.arrays.size();
-    return compared_pairs_ <= kMaxComparedPairs && pinned.bytes() <= heap_.image.room() / 2 &&
+    return pinned.bytes() <= heap_.image.room() / 2 &&
            std::ranges::none_of(arrays_.arrays, [&](const PinnedArray& other) {
-             return &other != &pinned && host.Overlap(pinned.array, other.array);
+             return &other != &pinned && overlaps_.MayOverlap(pinned.array, other.array);
            });
   }
 
@@ -154,7 +156,8 @@ class UpdateDeferrer {
   const std::span<const std::vector<bool>> members_;
   GatheredHeap& heap_;
   ArrayList& arrays_;
-  size_t compared_pairs_ = 0;
+  OverlapFinder overlaps_{heap_.host};
+  std::vector<const HeapLayout::Update*> pinned_;  // Those of arrays that cannot move.
 };
 
 }  // namespace

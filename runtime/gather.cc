@@ -10,6 +10,7 @@
 
 #include "base/status.h"
 #include "runtime/deferred_updates.h"
+#include "runtime/overlap_finder.h"
 
 namespace sunda {
 namespace {
@@ -17,7 +18,6 @@ namespace {
 using Object = GatheredHeap::Object;
 using Part = HeapLayout::Part;
 
-constexpr size_t kMaxComparedPairs = 4096;
 // How many references are read at a time. Their objects are charged for before the next are read.
 constexpr size_t kReferencesPerBatch = 2048;
 
@@ -296,11 +296,7 @@ class Gatherer {
     for (const uint32_t step : layout_.only_read_steps) {
       if (steps[step].bits != 0) read.push_back(steps[step]);
     }
-    const auto overlaps_read = [&](Value a) {
-      return std::ranges::any_of(read, [&](Value b) { return heap_.host.Overlap(a, b); });
-    };
-    return changed.size() * read.size() <= kMaxComparedPairs &&
-           std::ranges::none_of(changed, overlaps_read);
+    return !OverlapFinder(heap_.host).MayOverlap(changed, read);
   }
 
   absl::Status Watch(const Part& part) {

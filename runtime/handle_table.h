@@ -19,7 +19,7 @@ namespace sunda {
 AtomicUpdate UpdateFor(WriteMode mode, Value expected, Value value);
 absl::Status StatusOfUpdate(Host& host, Kind kind, AtomicUpdate update, Completion done);
 
-class HandleTable final : public ObjectTable {
+class HandleTable : public ObjectTable {
  public:
   explicit HandleTable(Host& host, size_t max_copied_bytes = 0)
       : host_(host), max_copied_bytes_(max_copied_bytes) {}

@@ -199,17 +199,10 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
 absl::Status Invocation::RunJob(Kernel& kernel, Job& job) {
   const std::chrono::nanoseconds max_time = options_.sharing.max_time;
   if (max_time.count() != 0) job.deadline = std::chrono::steady_clock::now() + max_time;
-  absl::Status status;
-  if (job.heap.defers_updates()) {
-    job.at_pause = [&] {
-      if (status.ok()) status = job.heap.Publish();
-    };
-  }
+  if (job.heap.defers_updates()) job.at_pause = [&heap = job.heap] { return heap.Publish(); };
   const Stopwatch stopwatch(CopyTime());
-  const absl::Status ran = RunPinned(kernel, job, host_, options_.max_pin_time);
-  job.at_pause = nullptr;
-  if (!ran.ok()) status.Update(Reassess(ran, job));
-  return status;
+  const absl::Status status = RunPinned(kernel, job, host_, options_.max_pin_time);
+  return status.ok() ? status : Reassess(status, job);
 }
 
 Patience Invocation::PatienceOfRound() const {
@@ -267,10 +260,10 @@ absl::Status Invocation::WriteBackAndResume(Variant& variant, Job& job, Feedback
     const absl::StatusOr<uint64_t> bytes =
         job.heap.WriteBack(std::move(saved.objects), saved.references, job.steps, host_);
     if (!bytes.ok()) {
-      return absl::IsDataLoss(bytes.status()) || WritesCallersArrays(job) ||
-                     job.heap.has_published()
-                 ? absl::DataLossError(bytes.status().message())
-                 : CannotOffload(bytes.status());
+      if (absl::IsDataLoss(bytes.status())) return bytes.status();
+      // The kernel has run, so its effects are lost unless it can be forgotten.
+      const absl::Status loss = Reassess(absl::DataLossError(bytes.status().message()), job);
+      return absl::IsDataLoss(loss) ? loss : CannotOffload(bytes.status());
     }
     outcome_.costs.bytes_from_device += *bytes;
   }

@@ -12,6 +12,7 @@
 #include <span>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "lir/kernel_interface.h"
 #include "phases/prologue.h"
 #include "runtime/exit_log.h"
@@ -57,7 +58,8 @@ struct Job {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   // On the CPU: called on the caller's thread in each pause, while no array is pinned and no thread
   // is running the kernel. If it is set, a job with a `max_pin_time` pauses even with no arrays.
-  std::function<void()> at_pause;
+  // An error ends the job with kDataLoss, and no item runs any further.
+  std::function<absl::Status()> at_pause;
 
   // RunPinned sets these three. Zero is no limit.
   Host* host = nullptr;

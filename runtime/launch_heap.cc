@@ -9,19 +9,20 @@
 #include "base/status.h"
 #include "graph/signature.h"
 #include "runtime/gather.h"
+#include "runtime/overlap_finder.h"
 #include "runtime/write_back.h"
 
 namespace sunda {
 namespace {
 
 constexpr size_t kMaxKeptArrays = 64;
-constexpr size_t kMaxComparedPairs = 4096;
 
 bool CanRepeat(HeapUse use) { return !use.adds && !(use.reads && use.writes); }
 
 // Such a kernel has no order to keep, and every device adds atomically.
 bool OnlyAddsToOneArray(const KernelInterface& kernel) {
   return kernel.heap.updates.size() == 1 &&
+         (!kernel.heap.shares_heap || kernel.heap.updates[0].earlier.empty()) &&
          std::ranges::none_of(kernel.parameters, [](const KernelParameter& parameter) {
            return parameter.use.writes;
          });
@@ -43,6 +44,7 @@ absl::Status LaunchHeap::Gather(const CompilationResult& compiled, ClassTable* c
                                 const Method& method, std::span<const Value> steps,
                                 uint64_t arena_bytes, Host& host, uint64_t max_bytes) {
   host_ = &host;
+  has_published_ = false;
   published_bytes_ = 0;
   next_publication_ = {};
   arrays_.arrays.clear();
@@ -144,19 +146,15 @@ bool LaunchHeap::items_can_repeat() const {
     if (arrays_.arrays.empty() || !gathered_->arrays_can_overlap()) return true;
   }
   // Different arrays of this host may overlap.
-  size_t pairs = 0;
-  for (size_t written = 0; written < arrays_.arrays.size(); ++written) {
-    if (!arrays_.arrays[written].writes) continue;
-    for (size_t read = 0; read < arrays_.arrays.size(); ++read) {
-      if (++pairs > kMaxComparedPairs) return false;
-      if (arrays_.uses[read].reads &&
-          (read == written ||
-           host_->Overlap(arrays_.arrays[read].array, arrays_.arrays[written].array))) {
-        return false;
-      }
-    }
+  std::vector<Value> written;
+  std::vector<Value> read;
+  for (size_t index = 0; index < arrays_.arrays.size(); ++index) {
+    const PinnedArray& pinned = arrays_.arrays[index];
+    if (pinned.writes && arrays_.uses[index].reads) return false;
+    if (pinned.writes) written.push_back(pinned.array);
+    if (arrays_.uses[index].reads) read.push_back(pinned.array);
   }
-  return true;
+  return !OverlapFinder(*host_).MayOverlap(written, read);
 }
 
 void LaunchHeap::Clear() {
@@ -229,8 +227,14 @@ absl::Status LaunchHeap::Publish() {
       std::ranges::any_of(gathered_->classes->layout().updates, &HeapLayout::Update::may_be_new)) {
     return absl::OkStatus();
   }
+  // The host keeps what it gets until the round ends, even objects that their items soon drop.
+  if (arena_bytes() != 0 && arena_used() != 0 &&
+      !gathered_->table().HasRoomFor(std::min(arena_used(), arena_bytes()))) {
+    return absl::OkStatus();
+  }
   const absl::StatusOr<uint64_t> bytes = WriteBackSoFar(*gathered_);
-  if (!bytes.ok()) return absl::DataLossError(bytes.status().message());
+  has_published_ |= bytes.ok() ? *bytes != 0 : absl::IsDataLoss(bytes.status());
+  SUNDA_RETURN_IF_ERROR(bytes.status());
   published_bytes_ += *bytes;
   const auto end = std::chrono::steady_clock::now();
   next_publication_ = end + kWaitPerTimeTaken * (end - start);
@@ -240,10 +244,9 @@ absl::Status LaunchHeap::Publish() {
 absl::StatusOr<uint64_t> LaunchHeap::WriteBack(NewObjects objects, std::span<uint32_t> roots,
                                                std::span<const Value> steps, Host& host) {
   if (!has_records_) gathered_.emplace(host, nullptr);
-  const absl::StatusOr<uint64_t> bytes =
-      sunda::WriteBack(*gathered_, std::move(objects), roots, steps);
-  if (bytes.ok()) return published_bytes_ + *bytes;
-  return has_published() ? absl::DataLossError(bytes.status().message()) : bytes.status();
+  SUNDA_ASSIGN_OR_RETURN(const uint64_t bytes,
+                         sunda::WriteBack(*gathered_, std::move(objects), roots, steps));
+  return published_bytes_ + bytes;
 }
 
 }  // namespace sunda

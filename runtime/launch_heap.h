@@ -81,13 +81,14 @@ class LaunchHeap {
   bool defers_updates() const { return has_records_ && !gathered_->updates.empty(); }
   // Writes back what a kernel on the CPU has done so far, while all its threads have paused and
   // nothing is pinned. It does nothing if there is no new update; if the kernel updates objects of
-  // its own making that others can reach; or if it would take more than a fifth of the time. An
-  // error is kDataLoss.
+  // its own making that others can reach; if the host may have no room for the new objects; or if
+  // it would take more than a fifth of the time. After an error the kernel must not go on.
   absl::Status Publish();
-  // If so, the round has changed the host's objects, and can no longer be forgotten.
-  bool has_published() const { return published_bytes_ != 0; }
+  // If so, the round may have changed the host's objects, and can no longer be forgotten.
+  bool has_published() const { return has_published_; }
 
-  // See runtime/write_back.h. It writes what Publish has not, and counts both.
+  // See runtime/write_back.h. It writes what Publish has not, and counts both. Its errors do not
+  // allow for `has_published`.
   absl::StatusOr<uint64_t> WriteBack(NewObjects objects, std::span<uint32_t> roots,
                                      std::span<const Value> steps, Host& host);
   // For a root of WriteBack: null, or a handle of the caller's own.
@@ -113,6 +114,7 @@ class LaunchHeap {
 
   Host* host_ = nullptr;  // From Gather on.
   bool has_records_ = false;
+  bool has_published_ = false;
   uint64_t published_bytes_ = 0;
   std::chrono::steady_clock::time_point next_publication_;
   bool arena_is_capped_ = false;

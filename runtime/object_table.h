@@ -82,6 +82,8 @@ class ObjectTable {
 
   // Makes objects as Host::New and Host::NewArray do. They get the ids from size() on.
   virtual absl::Status Allocate(std::span<const ObjectShape> shapes) = 0;
+  // Whether new objects of about that size in all would leave memory to spare. Asking takes none.
+  virtual bool HasRoomFor(uint64_t /*bytes*/) { return true; }
 
   // An array of primitives that the kernel reaches through the heap is copied, and not pinned, if
   // it is no larger than this. It must be 0 for a host whose arrays can overlap.

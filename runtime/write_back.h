@@ -24,7 +24,7 @@ absl::StatusOr<uint64_t> WriteBack(GatheredHeap& heap, NewObjects objects,
                                    std::span<uint32_t> roots, std::span<const Value> steps);
 
 // The same for a kernel that has paused and will go on, unless it has made no update since the last
-// time. Any error leaves changes unwritten.
+// time. After any error the heap is of no further use.
 absl::StatusOr<uint64_t> WriteBackSoFar(GatheredHeap& heap);
 
 }  // namespace sunda

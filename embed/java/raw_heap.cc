@@ -154,6 +154,12 @@ class RawHeap::Table final : public ObjectTable {
     return Run(heap_.methods_.allocate, classes, CountOf(numbered), AddressOf(numbered));
   }
 
+  bool HasRoomFor(uint64_t bytes) override {
+    const jboolean has_room =
+        env_->CallStaticBooleanMethod(heap_.class_, heap_.methods_.has_room, bytes);
+    return TakeError().ok() && has_room != JNI_FALSE;
+  }
+
  private:
   template <typename... Arguments>
   absl::Status Run(jmethodID method, Arguments... arguments) {
@@ -228,6 +234,7 @@ bool RawHeap::FindMembers(const LocalFrame& frame) {
       .intern = method("intern", "(Ljava/lang/Object;)I"),
       .describe = method("describe", "(IIJ)V"),
       .allocate = method("allocate", "([Ljava/lang/Class;IJ)V"),
+      .has_room = function("hasRoomFor", "(J)Z"),
       .read_field = method("readField", "(JIIJJ)V"),
       .write_field = method("writeField", "(JIZIJJ)V"),
       .read_elements = method("readElements", "(JIIJJ)V"),

@@ -48,7 +48,7 @@ class RawHeap {
   bool pins_in_place_ = false;
   struct {
     jmethodID constant, offset_by_name, offset_of_field, update_number, update_reference;
-    jmethodID construct, intern, describe, allocate;
+    jmethodID construct, intern, describe, allocate, has_room;
     jmethodID read_field, write_field, read_elements, write_elements;
     jmethodID replace_field, replace_elements;
   } methods_ = {};

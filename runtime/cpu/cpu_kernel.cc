@@ -79,7 +79,7 @@ class Pacer {
 
 uint32_t RowLength(const Job& job) {
   const uint32_t step = job.kernel.row_length_step;
-  return step == KernelInterface::kNoStep ? job.extent[0] : job.steps[step].i32();
+  return step == kNoStep ? job.extent[0] : job.steps[step].i32();
 }
 
 }  // namespace

@@ -135,14 +135,17 @@ void Safepoints::Pause(Thread& caller) {
   helper_stopped_.wait(lock, none_runs);
 
   const nanoseconds start = ThreadTime();
-  if (std::vector<Move> moves = PinAgain(); !moves.empty()) {
+  nanoseconds at_pause_time{0};
+  if (std::vector<Move> moves = PinAgain(at_pause_time); !moves.empty()) {
     std::ranges::sort(moves, {}, &Move::from);
     job_.heap.Pack(job_.kernel, job_.steps, heap_address_);
     Relocate(caller, moves);
     for (Thread* helper : stopped_) Relocate(*helper, moves);
   }
-  // However many arrays there are, pinning does not come to outweigh running.
-  const nanoseconds period = std::max(job_.max_pin_time, 2 * (ThreadTime() - start));
+  // However many arrays there are, pinning does not come to outweigh running. `at_pause` paces
+  // itself.
+  const nanoseconds pin_time = ThreadTime() - start - at_pause_time;
+  const nanoseconds period = std::max(job_.max_pin_time, 2 * pin_time);
   if (job_.max_pin_time > kAlways) due_ = Clock::now() + period;
   waiting_helpers_ = 0;
   ++pause_count_;
@@ -150,16 +153,21 @@ void Safepoints::Pause(Thread& caller) {
   pause_ended_.notify_all();
 }
 
-std::vector<Safepoints::Move> Safepoints::PinAgain() {
+std::vector<Safepoints::Move> Safepoints::PinAgain(nanoseconds& at_pause_time) {
   const std::span<PinnedArray> arrays = job_.heap.arrays();
   std::vector<Move> moves;
   moves.reserve(arrays.size());
   for (const PinnedArray& array : arrays)
     moves.push_back({std::bit_cast<uint64_t>(array.elements)});
   if (!arrays.empty()) job_.host->Unpin(arrays);
-  if (job_.at_pause) job_.at_pause();
-  if (arrays.empty()) return {};
-  if (const absl::Status status = job_.host->Pin(arrays); !status.ok()) {
+  absl::Status status;
+  if (job_.at_pause) {
+    const nanoseconds start = ThreadTime();
+    status = job_.at_pause();
+    at_pause_time = ThreadTime() - start;
+  }
+  if (status.ok() && !arrays.empty()) status = job_.host->Pin(arrays);
+  if (!status.ok()) {
     status_ = absl::DataLossError(status.message());
     job_.is_pinned = false;
     has_failed_ = true;

@@ -62,7 +62,7 @@ class Safepoints {
   // The job is packed, for a launch heap at `heap_address`.
   Safepoints(Job& job, uint64_t heap_address);
 
-  // kDataLoss if the arrays could not be pinned again. Threads have then dropped their items.
+  // kDataLoss if `at_pause` or pinning again has failed. Threads have then dropped their items.
   const absl::Status& status() const { return status_; }
   bool has_failed() const { return has_failed_; }
 
@@ -75,7 +75,8 @@ class Safepoints {
   void Stop(Thread& helper);
   void WaitForHelpers(Thread& caller);
   void Pause(Thread& caller);
-  std::vector<Move> PinAgain();
+  // Sets `at_pause_time` to what Job::at_pause has taken.
+  std::vector<Move> PinAgain(std::chrono::nanoseconds& at_pause_time);
   void Relocate(Thread& thread, std::span<const Move> moves) const;
 
   Job& job_;

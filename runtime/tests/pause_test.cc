@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <set>
 #include <span>
@@ -19,6 +20,12 @@ namespace {
 
 using Ints = std::vector<int32_t>;
 using std::chrono::microseconds;
+
+std::chrono::nanoseconds ThreadTime() {
+  timespec time = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 // The parameter is the number of threads.
 class PauseTest : public testing::TestWithParam<int> {
@@ -96,6 +103,7 @@ TEST_P(PauseTest, TheCallerIsCalledInEachPause) {
     job.at_pause = [&] {
       EXPECT_FALSE(host_.is_pinned());
       if (++pauses == 10) flag[0] = 1;
+      return absl::OkStatus();
     };
     return kernel.Run(job);
   };
@@ -108,25 +116,65 @@ TEST_P(PauseTest, TheCallerIsCalledInEachPause) {
   EXPECT_GT(pauses, 3U);  // With no array at all.
 }
 
+TEST_P(PauseTest, AnErrorInAPauseEndsTheJob) {
+  Ints flag(2), counts(1000);
+  int pauses = 0;
+  device_->run = [&](Kernel& kernel, Job& job) {
+    job.at_pause = [&] {
+      if (++pauses > 3) flag[0] = 1;
+      return pauses == 3 ? absl::ResourceExhaustedError("no room") : absl::OkStatus();
+    };
+    return kernel.Run(job);
+  };
+  const absl::Status status =
+      Launch("wait", {Wrap(flag), Wrap(counts), Value::I32(0)}, 1000, microseconds(200)).status();
+  EXPECT_TRUE(absl::IsDataLoss(status)) << status;
+  EXPECT_EQ(pauses, 3);
+  EXPECT_FALSE(host_.is_pinned());
+  EXPECT_EQ(counts, Ints(1000));
+}
+
+// By the caller's own processor time, which a busy machine does not lengthen.
+TEST_P(PauseTest, ASlowCallDoesNotPutOffTheNextPause) {
+  constexpr std::chrono::milliseconds kCallTime(40);
+  Ints flag(2), counts(1000);
+  int pauses = 0;
+  std::chrono::nanoseconds resumed{0};
+  std::chrono::nanoseconds longest_run{0};
+  device_->run = [&](Kernel& kernel, Job& job) {
+    job.at_pause = [&] {
+      const std::chrono::nanoseconds start = ThreadTime();
+      if (pauses != 0) longest_run = std::max(longest_run, start - resumed);
+      if (++pauses >= 5) flag[0] = 1;
+      do {
+        resumed = ThreadTime();
+      } while (flag[0] == 0 && resumed - start < kCallTime);
+      return absl::OkStatus();
+    };
+    return kernel.Run(job);
+  };
+  Must(Launch("wait", {Wrap(flag), Wrap(counts), Value::I32(0)}, 1000, microseconds(200)));
+  EXPECT_GE(pauses, 5);
+  EXPECT_LT(longest_run, kCallTime / 2);
+}
+
 TEST_P(PauseTest, NoItemStartsAfterTheDeadlineButTheFirst) {
   constexpr int kItems = 100'000;
+  const auto method =
+      Must(ExternalMethod::Install(program_, program_.Find("count"), device_, {.dimensions = 1}));
   for (const bool has_passed : {true, false}) {
     Ints counts(kItems);
-    std::vector<uint64_t> ends;
-    device_->run = [&](Kernel& kernel, Job& job) {
-      if (ends.empty()) {
-        job.deadline = std::chrono::steady_clock::now() + std::chrono::hours(has_passed ? -1 : 1);
-      }
-      const absl::Status status = kernel.Run(job);
-      EXPECT_FALSE(job.should_continue());
-      ends.push_back(job.next);
-      return status;
-    };
-    Must(Launch("count", {Wrap(counts)}, kItems, {}));
-    EXPECT_EQ(counts, Ints(kItems, 1));
-    EXPECT_GT(ends[0], 0U);
-    EXPECT_EQ(ends[0] <= uint64_t{32} * GetParam(), has_passed);  // A vector for each thread.
-    EXPECT_EQ(ends.size(), has_passed ? 2U : 1U);
+    const Value arguments[] = {Wrap(counts)};
+    LaunchOptions options;
+    options.sharing.max_time = has_passed ? std::chrono::nanoseconds(1) : std::chrono::hours(1);
+    const uint64_t started =
+        Must(method->Launch(host_, arguments, {kItems, 1, 1}, options)).started_items;
+    EXPECT_GT(started, 0U);
+    EXPECT_EQ(started <= uint64_t{32} * GetParam(), has_passed);  // A vector for each thread.
+    EXPECT_EQ(started == kItems, !has_passed);
+    Ints expected(started, 1);
+    expected.resize(kItems);
+    EXPECT_EQ(counts, expected);
   }
 }
 

@@ -13,6 +13,7 @@
 
 #include "base/status.h"
 #include "compiler/compiler.h"
+#include "runtime/handle_table.h"
 #include "runtime/tests/harness.h"
 #include "runtime/tests/spy_device.h"
 
@@ -36,9 +37,19 @@ class WatchedHost final : public PlainHost {
     return Seen(PlainHost::UpdateField(object, field, update));
   }
 
+  std::unique_ptr<ObjectTable> NewObjectTable() override { return std::make_unique<Table>(*this); }
+
   std::function<void()> observe = [] {};
+  bool has_room = true;
 
  private:
+  struct Table final : HandleTable {
+    explicit Table(WatchedHost& host) : HandleTable(host), has_room(host.has_room) {}
+    bool HasRoomFor(uint64_t /*bytes*/) override { return has_room; }
+
+    const bool& has_room;
+  };
+
   Completion Seen(Completion completion) const {
     observe();
     return completion;
@@ -149,6 +160,36 @@ TEST_P(UpdatesTest, UpdatesAreSeenInTheOrderOfTheProgram) {
   }
 }
 
+TEST_P(UpdatesTest, UpdatesThatWouldBeSeenOutOfOrderAreRefused) {
+  for (const std::string kernel : {"two_stores", "two_adds", "two_objects", "there_and_back",
+                                   "stores_in_loop", "around_histogram"}) {
+    SCOPED_TRACE(kernel);
+    Reset();
+    b_ = a_;
+    const absl::Status status = Run(kernel.c_str(), /*shares_heap=*/true);
+    if (kernel == "two_adds" && is_cpu()) {
+      EXPECT_EQ(status, absl::OkStatus());  // It makes them in place.
+      continue;
+    }
+    EXPECT_NE(status.message().find("in the wrong order"), std::string::npos) << status;
+    EXPECT_EQ(std::ranges::count(flags_, 0), kItems);
+    EXPECT_EQ(ValueOf(a_) + CountOf(a_) + CountOf(CellAt(0)), 0);
+    EXPECT_EQ(Run(kernel.c_str()), absl::OkStatus());
+  }
+}
+
+TEST_P(UpdatesTest, AHistogramAndItsCountersStayOnTheDevice) {
+  for (const auto& [kernel, adds] : {std::pair{"around_histogram", 1}, {"histogram_in_loop", 4}}) {
+    SCOPED_TRACE(kernel);
+    Reset();
+    ASSERT_EQ(Run(kernel, /*shares_heap=*/true), absl::OkStatus());
+    EXPECT_EQ(host_items_, 0U);
+    EXPECT_EQ(std::ranges::count(flags_, adds), kItems);
+    EXPECT_EQ(CountOf(a_), adds * kItems);
+    EXPECT_EQ(CountOf(b_), kItems);
+  }
+}
+
 TEST_P(UpdatesTest, AnotherThreadsUpdateIsNeverLostSilently) {
   const struct {
     const char* kernel;
@@ -247,6 +288,25 @@ TEST_P(PublishTest, APausedKernelShowsWhatItHasDone) {
     ASSERT_EQ(CellAt(i), CellAt(i % kStep));
     ASSERT_EQ(ValueOf(CellAt(i)), kItems / kStep);
   }
+}
+
+TEST_P(PublishTest, NothingIsShownWhileTheHostHasNoRoomForNewObjects) {
+  const Value old_cell = CellAt(0);
+  spy_->run = [&](Kernel& kernel, Job& job) {
+    absl::Status status = kernel.Run(job);
+    if (job.first != 0) return status;
+    heap_.has_room = false;
+    status.Update(job.heap.Publish());
+    EXPECT_FALSE(job.heap.has_published());
+    EXPECT_EQ(CellAt(0), old_cell);
+    heap_.has_room = true;
+    status.Update(job.heap.Publish());
+    EXPECT_NE(CellAt(0), old_cell);
+    EXPECT_EQ(CountOf(a_), static_cast<int>(job.next));
+    return status;
+  };
+  ASSERT_EQ(Run("make_then_change", /*shares_heap=*/true), absl::OkStatus());
+  EXPECT_EQ(CountOf(a_), kItems);
 }
 
 INSTANTIATE_TEST_SUITE_P(, UpdatesTest, testing::Values("cpu-5", "cuda", "cuda-sim", "hsa-sim"),

@@ -59,7 +59,7 @@ TEST(WorkloadsTest, HaveTheirShapes) {
     const CompilationResult result = CompileKernel(name);
     EXPECT_EQ(result.code, CompileKernel(name).code);
     EXPECT_EQ(result.kernel.lanes, shape.lanes);
-    EXPECT_EQ(result.kernel.row_length_step != KernelInterface::kNoStep, shape.splits_rows);
+    EXPECT_EQ(result.kernel.row_length_step != kNoStep, shape.splits_rows);
     EXPECT_EQ(!result.kernel.exits.empty(), shape.can_leave);
     EXPECT_EQ(GathersBeforeFirstStore(result), shape.fast_body_gathers);
   }

@@ -60,12 +60,17 @@ final class Table {
     return UNSAFE.compareAndExchangeReference(at, offset, expected, value);
   }
 
+  /** For one object, which may be part of a write-back: too late to refuse the launch. */
   int intern(Object object) {
+    return intern(object, false);
+  }
+
+  private int intern(Object object, boolean isGathering) {
     if (object == null) return 0;
-    if (indexed < size || 2 * size > buckets.length) index();
+    if (indexed < size || 2 * size > buckets.length) index(isGathering);
     int at = bucketOf(object);
     if (buckets[at] == 0) {
-      if (size == objects.length) requireRoom(grown(size), 8);
+      if (isGathering && size == objects.length) requireRoom(grown(size), 8);
       buckets[at] = append(object);
       indexed = size;
     }
@@ -103,7 +108,7 @@ final class Table {
     for (int i = 0; i < count; i++, ids += 4, values += 8) {
       Object object = objects[UNSAFE.getInt(ids)];
       switch (bytes) {
-        case 0 -> UNSAFE.putLong(values, intern(UNSAFE.getReference(object, offset)));
+        case 0 -> UNSAFE.putLong(values, intern(UNSAFE.getReference(object, offset), true));
         case 1 -> UNSAFE.putLong(values, UNSAFE.getByte(object, offset));
         case 2 -> UNSAFE.putLong(values, UNSAFE.getShort(object, offset));
         case 4 -> UNSAFE.putLong(values, UNSAFE.getInt(object, offset));
@@ -140,7 +145,7 @@ final class Table {
       if (bytes == 0) {
         Object[] references = (Object[]) array;
         for (int k = 0; k < length; k++, elements += 4) {
-          UNSAFE.putInt(elements, intern(references[first + k]));
+          UNSAFE.putInt(elements, intern(references[first + k], true));
         }
       } else {
         long offset = base + (long) first * bytes;
@@ -213,18 +218,20 @@ final class Table {
 
   /**
    * An allocation that fails can end the JVM, under -XX:+ExitOnOutOfMemoryError, and an error that
-   * code throws cannot. The margin is for what a collector counts as free but cannot give.
+   * code throws cannot.
    */
   private void requireRoom(int length, int elementBytes) {
     if (length <= SMALL_LENGTH) return;
-    long wanted = 2L * length * elementBytes + Runtime.getRuntime().maxMemory() / 16;
-    if (mayCollect && freeBytes() < wanted) System.gc();
-    if (freeBytes() < wanted) throw new OutOfMemoryError("the Java heap is nearly full");
+    long bytes = (long) length * elementBytes;
+    if (mayCollect && !hasRoomFor(bytes)) System.gc();
+    if (!hasRoomFor(bytes)) throw new OutOfMemoryError("the Java heap is nearly full");
   }
 
-  private static long freeBytes() {
+  /** The margin is for what a collector counts as free but cannot give. */
+  static boolean hasRoomFor(long bytes) {
     Runtime runtime = Runtime.getRuntime();
-    return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    return free >= 2 * bytes + runtime.maxMemory() / 16;
   }
 
   private int append(Object object) {
@@ -245,10 +252,10 @@ final class Table {
   }
 
   /** Brings the buckets up to date, with room for one more object. */
-  private void index() {
+  private void index(boolean isGathering) {
     if (2 * size > buckets.length) {
       int length = grown(2 * Integer.highestOneBit(size));
-      requireRoom(length, 4);
+      if (isGathering) requireRoom(length, 4);
       buckets = new int[length];
       indexed = 1;
     }

@@ -90,18 +90,37 @@ TEST_F(TableTest, CompareAndSetStopsAtAValueThatIsNotExpected) {
   EXPECT_THAT(Elements<ObjectId>(Kind::kRef, {1, 0, 5}), ElementsAre(2, 4, 0, 2, 4));
 }
 
-using TightHeapTest = TableTest;
+class TightHeapTest : public TableTest {
+ protected:
+  void SetUp() override {
+    TableTest::SetUp();
+    const char* const options = std::getenv("JAVA_TOOL_OPTIONS");
+    if (options == nullptr || !std::string_view(options).starts_with("-Xmx44m")) {
+      GTEST_SKIP() << "tight_heap_test runs it";
+    }
+  }
+
+  // Each takes 36 bytes. To find one of them takes 8 MB more.
+  absl::Status Allocate(size_t count) {
+    return table_->Allocate(std::vector(count, ObjectShape{shapes_[3].type, 8}));
+  }
+};
 
 TEST_F(TightHeapTest, ATableThatWouldNotFitIsRefused) {
-  const char* const options = std::getenv("JAVA_TOOL_OPTIONS");
-  if (options == nullptr || !std::string_view(options).starts_with("-Xmx44m")) {
-    GTEST_SKIP() << "tight_heap_test runs it";
-  }
-  // These take 36 MB, and to find one of them takes 8 more.
-  ASSERT_TRUE(table_->Allocate(std::vector(1'000'000, ObjectShape{shapes_[3].type, 8})).ok());
-  const absl::Status status = table_->Intern(table_->NewHandle(500)).status();
+  ASSERT_TRUE(Allocate(1'000'000).ok());
+  const ElementRun run[] = {{1, 0, 1}};
+  ObjectId element[1] = {};
+  const absl::Status status =
+      table_->ReadElements(Kind::kRef, run, std::as_writable_bytes(std::span(element)));
   EXPECT_TRUE(absl::IsResourceExhausted(status));
   EXPECT_THAT(status.ToString(), testing::HasSubstr("nearly full"));
+}
+
+TEST_F(TightHeapTest, AWriteBackNeedsNoRoomToSpare) {
+  EXPECT_TRUE(table_->HasRoomFor(1 << 20));
+  ASSERT_TRUE(Allocate(700'000).ok());
+  EXPECT_FALSE(table_->HasRoomFor(8 << 20));
+  EXPECT_EQ(table_->Intern(table_->NewHandle(500)).value_or(0), 500);
 }
 
 TEST_F(TableTest, AtomicUpdatesGiveTheOldValue) {
