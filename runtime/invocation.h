@@ -97,6 +97,7 @@ class Invocation {
   void Learn(Variants& variants, Variant& variant, const Job& job, const Feedback& feedback);
 
   // In sharing.cc.
+  bool CanRepeat(const LaunchHeap& heap) const;
   bool ExceedsResumption(const Variant& variant, const LaunchHeap& heap) const;
   void HandBack(Variant& variant, const Job& job, SavedItems& saved, Feedback& feedback);
   bool RehearseWarmUp(uint32_t items);

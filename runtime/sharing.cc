@@ -60,16 +60,19 @@ bool Invocation::RehearseWarmUp(uint32_t items) {
   return has_ended;
 }
 
+bool Invocation::CanRepeat(const LaunchHeap& heap) const {
+  return options_.sharing.may_repeat_stores && heap.items_can_repeat();
+}
+
 bool Invocation::ExceedsResumption(const Variant& variant, const LaunchHeap& heap) const {
   const Sharing& sharing = options_.sharing;
-  if (sharing.hands_back)
-    return variant.resumption < sharing.resumption && !heap.items_can_repeat();
+  if (sharing.hands_back) return variant.resumption < sharing.resumption && !CanRepeat(heap);
   if (sharing.resumption == Resumption::kNothing) return variant.exit_causes != 0;
   return sharing.resumption != Resumption::kAnything && variant.HasExit(ExitCause::kUnsupported);
 }
 
 void Invocation::HandBack(Variant& variant, const Job& job, SavedItems& saved, Feedback& feedback) {
-  const bool can_repeat = job.heap.items_can_repeat();
+  const bool can_repeat = CanRepeat(job.heap);
   std::erase_if(saved.items, [&](const ExitedItem& exited) {
     if (exited.frame_count != 0 && !can_repeat) return false;
     outcome_.handed_back.push_back(exited.item);

@@ -26,6 +26,9 @@ struct Sharing {
   // An item that leaves goes to Outcome::handed_back and not to the interpreter, if it can be run
   // again from its start. The launch then stops early, as it does when a limit below is reached.
   bool hands_back = false;
+  // It can be so even after its stores, if the launch reads nothing that it writes. That is unless
+  // this says that the code behind an exit may write what the kernel reads.
+  bool may_repeat_stores = true;
   // If false, a launch that has no code stops with Obstacle::kNoCode. See Prepare.
   bool may_compile = true;
   // A kernel that could need more is not run: Obstacle::kResumption.

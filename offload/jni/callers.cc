@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -90,31 +91,54 @@ bool IsInJdk(const Method& method) {
 }
 
 // The JDK's methods are judged by name where the program calls them, and are not searched.
-class Search {
+class Searcher {
  public:
-  Search(Program& program, java::JavaProgram& java, std::span<const Method* const> roots,
-         std::set<const Method*> dispatched)
+  Searcher(Program& program, java::JavaProgram& java, std::span<const Method* const> roots,
+           std::set<const Method*> dispatched)
       : program_(program), java_(java), dispatched_(std::move(dispatched)) {
     for (const Method* root : roots) Add(*root);
     limit_ = queue_.size() + kMaxFurtherMethods;
   }
 
-  std::optional<std::string> Run() {
+  Findings Run() {
+    Findings findings;
     // NOLINTNEXTLINE(modernize-loop-convert): the queue grows meanwhile.
     for (size_t next = 0; next < queue_.size(); ++next) {
       const StructuredGraph* body = program_.Body(*queue_[next]).value_or(nullptr);
       for (NodeId id = 0; body != nullptr && id < body->node_count(); ++id) {
         const Node& node = (*body)[id];
+        NoteAccess(*body, id);
         if (node.op != Op::kCall && node.op != Op::kCallVirtual) continue;
-        if (const std::optional<std::string> finding = Visit(node.method())) {
-          return absl::StrCat(body->origins().Describe(node.position), ": calls ", *finding);
+        const std::optional<std::string> call = Visit(node.method());
+        if (call && !findings.caller_sensitive_call) {
+          findings.caller_sensitive_call =
+              absl::StrCat(body->origins().Describe(node.position), ": calls ", *call);
         }
       }
     }
-    return std::nullopt;
+    findings.has_flag =
+        std::ranges::any_of(written_, [&](const Place& place) { return read_.contains(place); });
+    return findings;
   }
 
  private:
+  // A field, or else the kind and the index of an element.
+  using Place = std::tuple<const Field*, Kind, uint64_t>;
+
+  void NoteAccess(const StructuredGraph& body, NodeId id) {
+    const Node& node = body[id];
+    const bool stores = node.op == Op::kStore || node.op == Op::kStoreField;
+    if (!stores && node.op != Op::kLoad && node.op != Op::kLoadField) return;
+    std::set<Place>& places = stores ? written_ : read_;
+    if (InfoOf(node.op).payload == Payload::kAccess) {
+      const Node& index = body[node.in[1]];
+      if (index.op != Op::kConstant || body[node.in[0]].op == Op::kNewArray) return;
+      places.insert({nullptr, node.access().kind, index.value().bits});
+    } else if (!stores || node.field().is_static || !body.method().name.ends_with("<init>")) {
+      places.insert({&node.field(), Kind::kVoid, 0});
+    }
+  }
+
   void Add(const Method& method) {
     if (!IsInJdk(method) && seen_.insert(&method).second) queue_.push_back(&method);
   }
@@ -183,6 +207,8 @@ class Search {
   std::set<const Method*> seen_;
   std::vector<const Method*> queue_;
   size_t limit_ = 0;
+  std::set<Place> read_;
+  std::set<Place> written_;
 };
 
 }  // namespace
@@ -208,9 +234,9 @@ void RecordingProgram::Note(const Method& method) {
 }
 
 // Searching can run the program's class loaders, which take locks.
-std::optional<std::string> RecordingProgram::FindCallerSensitiveCall() {
+Findings RecordingProgram::Search() {
   std::unique_lock lock(mutex_);
-  Search search(inner_, java_, methods_, dispatched_);
+  Searcher search(inner_, java_, methods_, dispatched_);
   lock.unlock();
   return search.Run();
 }

@@ -1,5 +1,5 @@
-// Finds the kernels whose items must not be finished by the interpreter. Its frames are not the
-// JVM's, so a method that looks at its callers, as reflection and logging do, would see Sunda's.
+// Searches a kernel's code, the parts behind its exits included, for what decides how an item that
+// leaves may be finished.
 
 #ifndef SUNDA_OFFLOAD_JNI_CALLERS_H_
 #define SUNDA_OFFLOAD_JNI_CALLERS_H_
@@ -17,6 +17,16 @@
 
 namespace sunda::offload {
 
+struct Findings {
+  // "File.java:7: calls ...", for a call that may look at its callers or that the search cannot
+  // follow. The interpreter's frames are not the JVM's, so reflection and logging would see
+  // Sunda's.
+  std::optional<std::string> caller_sensitive_call;
+  // Some field, or element with a constant index, is both read and written, as a flag would be.
+  // Another item may change it, and an item that is run again would then go another way.
+  bool has_flag = false;
+};
+
 // Notes the methods that one kernel's compilations ask about. Several threads may use it at once.
 class RecordingProgram final : public ForwardingProgram {
  public:
@@ -28,9 +38,8 @@ class RecordingProgram final : public ForwardingProgram {
   const Method* Dispatch(const Method& method, const Class& receiver) override;
 
   // Searches all of each method noted so far, compiled or not, and the program's own methods and
-  // lambdas that those lead to. Gives "File.java:7: calls ..." for a call that may look at its
-  // callers, or that the search cannot follow. It may load classes, but initializes none.
-  std::optional<std::string> FindCallerSensitiveCall();
+  // lambdas that those lead to. It may load classes, but initializes none.
+  Findings Search();
 
  private:
   void Note(const Method& method);

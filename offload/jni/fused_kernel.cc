@@ -26,6 +26,14 @@ NodeId RoundingError(Builder& b, NodeId x, NodeId y, NodeId sum) {
                   b.Binary(Op::kSub, y, taken));
 }
 
+// The graph is one block. A lambda's class is initialized before its first call.
+bool DoesNothingBut(const StructuredGraph& body, NodeId result) {
+  for (NodeId id = 0; id < body.block(0).terminator(); ++id) {
+    if (id != result && Has(body[id].op, kFixed) && body[id].op != Op::kInitialize) return false;
+  }
+  return true;
+}
+
 bool IsAssociativeAndCommutative(const Node& node) {
   switch (node.op) {
     case Op::kMin:
@@ -140,6 +148,7 @@ bool IsOrderFree(Program& program, const Method& method) {
     if (body == nullptr || body->block_count() != 1) return false;
     const Node& end = body->terminator(0);
     if (end.op != Op::kReturn) return false;
+    if (!DoesNothingBut(*body, end.in[0])) return false;
     const Node& result = (*body)[end.in[0]];
     // In a method's own graph, a parameter's node is its number.
     const size_t last = current->parameters.size() - 1;

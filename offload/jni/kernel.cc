@@ -44,30 +44,35 @@ absl::Status JavaKernel::InstallReduction(bool is_order_free, const std::shared_
   return absl::OkStatus();
 }
 
-absl::StatusOr<Traits> JavaKernel::Prepare(Host& host, std::span<const Value> arguments,
-                                           Extent extent, const LaunchOptions& options) {
+absl::StatusOr<bool> JavaKernel::Prepare(Host& host, std::span<const Value> arguments,
+                                         Extent extent, const LaunchOptions& options) {
   SUNDA_RETURN_IF_ERROR(reduction_ != nullptr
                             ? reduction_->Prepare(host, arguments, extent[0], options)
                             : method_->Prepare(host, arguments, extent, options));
-  const ExternalMethod& items = reduction_ != nullptr ? reduction_->first_stage() : *method_;
-  if (const int count = items.compilation_count(); count != examined_compilations_) {
-    Examine(items.latest_compilation()->kernel);
-    examined_compilations_ = count;
-  }
-  return traits_.load();
+  ExamineNewCode();
+  return synchronizes_.load();
 }
 
-void JavaKernel::Examine(const KernelInterface& kernel) {
-  if (!kernel.heap.updates.empty()) traits_ |= kSynchronizes;
-  if (kernel.heap.compares_updates) traits_ |= kNeedsToBeAlone;
-  if (!hides_interpreter_ || kernel.exits.empty()) return;
-  if (std::optional<std::string> call = callers_.FindCallerSensitiveCall()) {
-    caller_sensitive_call_.Offer(*std::move(call));
+void JavaKernel::ExamineNewCode() {
+  const ExternalMethod& items = reduction_ != nullptr ? reduction_->first_stage() : *method_;
+  const int count = items.compilation_count();
+  if (count == examined_compilations_) return;
+  const std::shared_ptr<const CompilationResult> compiled = items.latest_compilation();
+  if (!compiled->kernel.heap.updates.empty()) synchronizes_ = true;
+  if (!compiled->kernel.exits.empty()) {
+    Findings findings = callers_.Search();
+    if (findings.has_flag) has_flag_ = true;
+    if (hides_interpreter_ && findings.caller_sensitive_call) {
+      caller_sensitive_call_.Offer(*std::move(findings.caller_sensitive_call));
+    }
   }
+  examined_compilations_ = count;
 }
 
 absl::StatusOr<ReductionOutcome> JavaKernel::Launch(Host& host, std::span<const Value> arguments,
                                                     Extent extent, LaunchOptions options) {
+  ExamineNewCode();  // Another thread may be half way through Prepare.
+  options.sharing.may_repeat_stores = !has_flag_;
   if (fused_ != nullptr) options.work_arrays = arguments.last(fused_->buffer_count());
   const std::string* sensitive_call = caller_sensitive_call_.get();
   if (sensitive_call != nullptr) options.sharing.resumption = Resumption::kNothing;

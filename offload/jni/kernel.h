@@ -5,7 +5,6 @@
 #define SUNDA_OFFLOAD_JNI_KERNEL_H_
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -28,11 +27,6 @@ struct Definition {
   bool is_order_free = false;  // Of the fold's operator.
 };
 
-// What whoever launches a kernel must know of it. Code.java has the same bits.
-using Traits = int32_t;
-inline constexpr Traits kSynchronizes = 1;    // Other threads may be waiting to see its updates.
-inline constexpr Traits kNeedsToBeAlone = 2;  // Two launches at once would conflict.
-
 class JavaKernel {
  public:
   static absl::StatusOr<std::unique_ptr<JavaKernel>> Install(java::JavaProgram& program,
@@ -45,8 +39,9 @@ class JavaKernel {
   // Of the words of an outcome.
   const std::vector<Kind>& word_kinds() const { return word_kinds_; }
 
-  absl::StatusOr<Traits> Prepare(Host& host, std::span<const Value> arguments, Extent extent,
-                                 const LaunchOptions& options);
+  // Gives whether the kernel makes atomic updates, which other threads may be waiting to see.
+  absl::StatusOr<bool> Prepare(Host& host, std::span<const Value> arguments, Extent extent,
+                               const LaunchOptions& options);
   // The result of a plain call is its one word.
   absl::StatusOr<ReductionOutcome> Launch(Host& host, std::span<const Value> arguments,
                                           Extent extent, LaunchOptions options);
@@ -57,7 +52,7 @@ class JavaKernel {
 
   absl::Status InstallReduction(bool is_order_free, const std::shared_ptr<Device>& device,
                                 const InstallOptions& options);
-  void Examine(const KernelInterface& kernel);
+  void ExamineNewCode();
   absl::StatusOr<ReductionOutcome> Run(Host& host, std::span<const Value> arguments, Extent extent,
                                        const LaunchOptions& options);
 
@@ -71,7 +66,8 @@ class JavaKernel {
   std::unique_ptr<ExternalMethod> method_;
   std::unique_ptr<Reduction> reduction_;
   std::atomic<int> examined_compilations_ = 0;
-  std::atomic<Traits> traits_ = 0;
+  std::atomic<bool> synchronizes_ = false;
+  std::atomic<bool> has_flag_ = false;  // As in Findings.
   // Set once the kernel's code is seen to have a call that would notice the interpreter.
   java::Lazy<std::string> caller_sensitive_call_;
 };

@@ -103,11 +103,15 @@ jlong OpenNamedDevice(JNIEnv* env, jclass /*native*/, jlong session, jstring nam
 }
 
 jstring LocateMethod(JNIEnv* env, jclass /*native*/, jlong session, jobject method) {
+  const NativeWork work;
+  if (!work.may_start()) return nullptr;
   const java::JavaMethod* symbol = MethodOf(env, session, method);
   return symbol != nullptr ? NewText(env, Locate(ProgramOf(session), *symbol)) : nullptr;
 }
 
 jstring LocateLambdaClass(JNIEnv* env, jclass /*native*/, jlong session, jclass lambda) {
+  const NativeWork work;
+  if (!work.may_start()) return nullptr;
   java::JavaProgram& program = ProgramOf(session);
   const std::optional<std::string> name = LocateLambda(program, program.symbols().ClassOf(lambda));
   return name ? NewText(env, *name) : nullptr;
@@ -115,6 +119,8 @@ jstring LocateLambdaClass(JNIEnv* env, jclass /*native*/, jlong session, jclass 
 
 jboolean IsOperatorOrderFree(JNIEnv* env, jclass /*native*/, jlong session, jobject method,
                              jobject function) {
+  const NativeWork work;
+  if (!MayStart(env, work)) return JNI_FALSE;
   const java::JavaMethod* abstract = MethodOf(env, session, method);
   if (abstract == nullptr) return JNI_FALSE;
   java::JavaEmbedding& java = *At<Session>(session).java;
@@ -126,6 +132,8 @@ jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjec
              jintArray argument_counts, jint dimensions, jint fold, jboolean is_order_free,
              jboolean arguments_vary, jboolean shares_heap, jboolean matches_math,
              jint warm_up_items) {
+  const NativeWork work;
+  if (!MayStart(env, work)) return 0;
   Definition definition = {.is_fused = dimensions == kFused,
                            .fold = static_cast<Fold>(fold),
                            .is_order_free = is_order_free != JNI_FALSE};
@@ -148,19 +156,19 @@ jlong Define(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjec
   return ThrowIfError(env, kernel.status()) ? 0 : AddressOf(kernel->release());
 }
 
-jint PrepareKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlongArray bits,
-                   jobjectArray references, jint x, jint y, jint z, jlong first_item,
-                   jlong max_items) {
+jboolean PrepareKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address,
+                       jlongArray bits, jobjectArray references, jint x, jint y, jint z,
+                       jlong first_item, jlong max_items) {
   const NativeWork work;
   if (!MayStart(env, work)) return 0;
   auto& kernel = At<JavaKernel>(address);
   absl::FixedArray<Value> arguments(kernel.parameters().size());
   if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return 0;
-  const absl::StatusOr<Traits> traits =
+  const absl::StatusOr<bool> synchronizes =
       kernel.Prepare(At<Session>(session).java->host(), arguments, {x, y, z},
                      {.first_item = static_cast<uint64_t>(first_item),
                       .sharing = {.max_items = static_cast<uint64_t>(max_items)}});
-  return ThrowIfError(env, traits.status()) ? 0 : *traits;
+  return static_cast<jboolean>(!ThrowIfError(env, synchronizes.status()) && *synchronizes);
 }
 
 void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, jlong scope,
@@ -198,7 +206,7 @@ void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, 
 }
 
 void ReleaseKernel(JNIEnv* /*env*/, jclass /*native*/, jlong kernel) {
-  delete &At<JavaKernel>(kernel);
+  if (const NativeWork work; work.may_start()) delete &At<JavaKernel>(kernel);
 }
 
 jlong OpenScope(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjectArray arrays) {
@@ -221,7 +229,7 @@ jlong BringHome(JNIEnv* env, jclass /*native*/, jlong scope) {
 }
 
 void CloseScope(JNIEnv* /*env*/, jclass /*native*/, jlong scope) {
-  delete &At<ResidentHost>(scope);
+  if (const NativeWork work; work.may_start()) delete &At<ResidentHost>(scope);
 }
 
 template <typename Function>
@@ -239,7 +247,7 @@ bool RegisterMethods(JNIEnv* env) {
       Bind("locateLambda", "(JLjava/lang/Class;)Ljava/lang/String;", LocateLambdaClass),
       Bind("isOrderFree", "(JLjava/lang/reflect/Method;Ljava/lang/Object;)Z", IsOperatorOrderFree),
       Bind("define", "(JJ[Ljava/lang/reflect/Method;[IIIZZZZI)J", Define),
-      Bind("prepare", "(JJ[J[Ljava/lang/Object;IIIJJ)I", PrepareKernel),
+      Bind("prepare", "(JJ[J[Ljava/lang/Object;IIIJJ)Z", PrepareKernel),
       Bind("launch", "(JJJ[J[Ljava/lang/Object;IIIJJIJJIZ[J[Ljava/lang/Object;)V", LaunchKernel),
       Bind("release", "(J)V", ReleaseKernel),
       Bind("openScope", "(JJ[Ljava/lang/Object;)J", OpenScope),

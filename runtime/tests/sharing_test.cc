@@ -63,8 +63,9 @@ TEST_P(SharingTest, AnItemIsHandedBackUnlessItHasChangedWhatItReads) {
   EXPECT_EQ(notes_, 0);
 
   const Value both = host_.Wrap(in);
-  outcome = Must(TryLaunch(*method, {both, both}, {100, 1, 1},
-                           {.sharing = {true, true, Resumption::kNoHostCalls}}));
+  outcome =
+      Must(TryLaunch(*method, {both, both}, {100, 1, 1},
+                     {.sharing = {.hands_back = true, .resumption = Resumption::kNoHostCalls}}));
   EXPECT_EQ(outcome.obstacle, Obstacle::kResumption);
   EXPECT_EQ(in[0], 2);
 
@@ -77,7 +78,8 @@ TEST_P(SharingTest, AnItemIsHandedBackUnlessItHasChangedWhatItReads) {
 TEST_P(SharingTest, ALoopIsKeptOutOfTheInterpreter) {
   Ints sums(100);
   const Value array = host_.Wrap(sums);
-  const LaunchOptions options = {.sharing = {true, true, Resumption::kNoLoopAfterHostCall}};
+  const LaunchOptions options = {
+      .sharing = {.hands_back = true, .resumption = Resumption::kNoLoopAfterHostCall}};
   EXPECT_EQ(
       Must(TryLaunch(*Install("note_in_loop", 1), {array, Value::I32(50)}, {100, 1, 1}, options))
           .obstacle,
@@ -103,7 +105,7 @@ TEST_P(SharingTest, AReductionHandsBackWholeRuns) {
     for (int32_t i = 8; i < size; i += 997) in[i] = -i;
     in.back() = -1;
     const Value array[] = {host_.Wrap(in)};
-    uint32_t total = 0;
+    int64_t total = 0;
     for (uint64_t next = 3; next < in.size();) {
       const ReductionOutcome part = Must(sum->Reduce(
           host_, array, size,
@@ -114,7 +116,8 @@ TEST_P(SharingTest, AReductionHandsBackWholeRuns) {
       for (const uint64_t item : part.handed_back) total += in[item];
       next += part.started_items;
     }
-    EXPECT_EQ(total, std::accumulate(in.begin() + 3, in.end(), 0U)) << size;
+    const int64_t expected = std::accumulate(in.begin() + 3, in.end(), int64_t{0});
+    EXPECT_EQ(static_cast<int32_t>(total), static_cast<int32_t>(expected)) << size;
     EXPECT_EQ(notes_, 0);
   }
 }

@@ -167,6 +167,19 @@ final class ApiTest {
     for (int i = 0; i < 200; i++) Harness.equal(1, seen.get(i));
   }
 
+  private static final class Ids {
+    static final AtomicInteger NEXT = new AtomicInteger();
+  }
+
+  /** The first variant stops at the initializer, and so does not know of the atomic. */
+  static void testLaunchesOfOneCallDoNotConflict() {
+    StreamTest.Cell[] cells = new StreamTest.Cell[200_000];
+    for (int i = 0; i < cells.length; i++) cells[i] = new StreamTest.Cell();
+    cells[0].value = -1;
+    Sunda.on("cpu").forEach(cells, c -> c.value = c.value < 0 ? 0 : Ids.NEXT.getAndIncrement());
+    Harness.equal(cells.length - 1, Ids.NEXT.get());
+  }
+
   static void testRefusedLoopRunsOnTheJvm() {
     List<Integer> seen = new ArrayList<>();
     Tally tally =

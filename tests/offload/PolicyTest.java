@@ -6,12 +6,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import sunda.Sunda;
 
-/** What {@code auto} comes to choose. In each case one runner is many times as fast as the other. */
+/** What {@code auto} comes to choose. In each case one runner is many times as fast. */
 final class PolicyTest {
   private static final int N = 40_000;
   private static final long PATIENCE_NANOS = 100_000_000_000L;
@@ -53,11 +55,22 @@ final class PolicyTest {
     Harness.check(tally.items() > 0 && tally.items() < out.length, tally);
   }
 
+  static void testFewHeavyItemsInAWidePool() {
+    float[] out = new float[600];
+    ForkJoinPool wide = new ForkJoinPool(63);
+    Runnable rows = () -> new Mode(true).range(out.length).forEach(i -> out[i] = decay(i, 20_000));
+    eventually(
+        () -> CompletableFuture.runAsync(rows, wide).join(), tally -> tally.items() == out.length);
+    wide.shutdown();
+  }
+
   static void testSumOfDoublesIsTheSameOnEveryCall() {
     double expected =
         new Mode(true).range(N).peek(i -> {}).mapToDouble(i -> 1.0 / decay(i, 200)).sum();
     eventually(
-        () -> Harness.equal(expected, new Mode(true).range(N).mapToDouble(i -> 1.0 / decay(i, 200)).sum()),
+        () ->
+            Harness.equal(
+                expected, new Mode(true).range(N).mapToDouble(i -> 1.0 / decay(i, 200)).sum()),
         tally -> tally.items() == N);
   }
 
@@ -74,7 +87,8 @@ final class PolicyTest {
     Map<Integer, float[]> table = new TreeMap<>();
     float[] out = new float[4096];
     Runnable call =
-        () -> new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 600));
+        () ->
+            new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 600));
     for (int key = 0; key < 8; key++) table.put(key, new float[] {key});
     eventually(call, tally -> tally.items() == out.length);
     for (int key = 8; key < 200_000; key++) table.put(key, new float[] {key});
@@ -101,10 +115,12 @@ final class PolicyTest {
     Runnable call =
         () -> {
           calls.incrementAndGet();
-          Sunda.auto().forEach(out.length, i -> out[i] = (int) decay(i, 99) + ticket.getAndIncrement());
+          Sunda.auto()
+              .forEach(out.length, i -> out[i] = (int) decay(i, 99) + ticket.getAndIncrement());
         };
     Harness.together(
-        () -> Harness.contains(eventually(call, each -> each.refusal() != null).refusal(), "atomic"),
+        () ->
+            Harness.contains(eventually(call, each -> each.refusal() != null).refusal(), "atomic"),
         () -> IntStream.range(0, 20).forEach(k -> call.run()));
     Harness.equal(calls.get() * out.length, ticket.get());
   }

@@ -4,8 +4,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.Spliterator;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -102,7 +105,8 @@ final class SharingTest {
   }
 
   private static Object callerOfRareItem(int i) {
-    return i == 777 ? StackWalker.getInstance().walk(s -> s.findFirst()).get().getMethodName() : null;
+    if (i != 777) return null;
+    return StackWalker.getInstance().walk(s -> s.findFirst()).get().getMethodName();
   }
 
   static void testItemThatLeavesHasRealFrames() {
@@ -159,9 +163,77 @@ final class SharingTest {
     }
   }
 
+  static void testFirstOfAMatchAndAnExceptionCounts() {
+    for (int call = 0; call < 10; call++) {
+      Mode.compare(m -> m.range(N).anyMatch(i -> 1 / (i - 900) == 1));
+      Mode.compare(m -> m.range(N).anyMatch(i -> 1 / (i - 900) == -1));
+    }
+  }
+
+  private static void requireSmall(int value) {
+    if (value > 8) throw new IllegalStateException("a partial sum");
+  }
+
+  static void testOperatorThatChecksGetsOnlyWhatTheJdkWouldGiveIt() {
+    IntBinaryOperator add =
+        (sum, next) -> {
+          requireSmall(next);
+          return sum + next;
+        };
+    asTheJdk(jdk -> range(N, jdk).map(i -> i < 99 ? 8 : 0).reduce(0, add));
+  }
+
+  static void testItemMayWaitForALaterOne() {
+    int[] out = new int[N];
+    for (int call = 0; call < 20; call++) {
+      CountDownLatch last = new CountDownLatch(1);
+      IntStream.range(0, N)
+          .parallel()
+          .forEach(
+              i -> {
+                if (i == N - 1) last.countDown();
+                if (i == 0) await(last);
+                out[i] = i;
+              });
+    }
+  }
+
+  private static void await(CountDownLatch latch) {
+    try {
+      Harness.check(latch.await(20, TimeUnit.SECONDS), "the last item has not run");
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  static final class Search {
+    boolean isOver;
+  }
+
+  static void testItemIsNotRepeatedOnceAFlagMayHaveChanged() {
+    for (int call = 0; call < 20; call++) {
+      Search search = new Search();
+      long[] begun = new long[N];
+      long[] ended = new long[N];
+      IntStream.range(0, N)
+          .parallel()
+          .forEach(
+              i -> {
+                if (search.isOver) return;
+                begun[i] = 1;
+                if (i != 70 && i != 75) return;
+                ended[i] = System.nanoTime() != 0 ? 1 : 2;
+                search.isOver = true;
+              });
+      Harness.equal(List.of(begun[70], begun[75]), List.of(ended[70], ended[75]));
+    }
+  }
+
   static void testCallersSpliteratorIsConsumed() {
-    Spliterator.OfInt closed = IntStream.rangeClosed(Integer.MAX_VALUE - N, Integer.MAX_VALUE).spliterator();
-    Spliterator<Integer> list = new ArrayList<>(IntStream.range(0, N).boxed().toList()).spliterator();
+    Spliterator.OfInt closed =
+        IntStream.rangeClosed(Integer.MAX_VALUE - N, Integer.MAX_VALUE).spliterator();
+    Spliterator<Integer> list =
+        new ArrayList<>(IntStream.range(0, N).boxed().toList()).spliterator();
     Spliterator.OfInt array = Arrays.spliterator(new int[N]);
     Harness.equal(Integer.MAX_VALUE, StreamSupport.intStream(closed, true).max().getAsInt());
     Harness.equal(N / 2L + 1, StreamSupport.stream(list, true).filter(i -> i % 2 == 0).count());

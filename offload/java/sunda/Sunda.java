@@ -30,8 +30,8 @@ import sunda.engine.Target;
  * }</pre>
  *
  * <p>The results are Java's, bit for bit. Only on a GPU that is named, or with the system property
- * {@code sunda.relaxed}, may the last bit of {@code Math.exp}, {@code pow}, {@code sin} and the like
- * differ. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
+ * {@code sunda.relaxed}, may the last bit of {@code Math.exp}, {@code pow}, {@code sin} and the
+ * like differ. What cannot be compiled runs in the caller's fork-join pool. Wherever they run:
  *
  * <ul>
  *   <li>Each item runs exactly once, and items may run at the same time.

@@ -31,7 +31,7 @@ std::optional<std::string> Search(std::string_view name, std::string_view target
   RecordingProgram program(Java().program(), Java().program());
   EXPECT_TRUE(program.Body(Find(name)).ok());
   if (!target.empty()) program.Dispatch(Find("Kernels.Facade.warn"), *Find(target).owner);
-  return program.FindCallerSensitiveCall();
+  return program.Search().caller_sensitive_call;
 }
 
 TEST(CallersTest, AcceptsWhatAnyCallerMayDoAndInitializesNothing) {

@@ -31,9 +31,8 @@ final class Endings {
   /** If not, the call is left to the JDK. */
   static boolean isFused(TerminalCall call, List<Stage> stages, long count) {
     if (call.argumentCount() > 2) return false;
-    if (call.argumentCount() > 0 && (call.function() == null || call.function() instanceof Generated)) {
-      return false;
-    }
+    boolean isOdd = call.function() == null || call.function() instanceof Generated;
+    if (call.argumentCount() > 0 && isOdd) return false;
     return switch (call.name()) {
       // Without a filter the JDK knows the count, and runs nothing.
       case "count" -> Pipeline.hasFilter(stages);

@@ -5,9 +5,9 @@ import sunda.engine.Contest;
 import sunda.engine.Target;
 
 /**
- * Spares short streams that the JVM runs the search for their site, which would add a fifth to their
- * time. They are known here by a hash of their classes. Two that shared one would both be left to
- * the JVM, which is never wrong.
+ * Spares short streams that the JVM runs the search for their site, which would add a fifth to
+ * their time. They are known here by a hash of their classes. Two that shared one would both be
+ * left to the JVM, which is never wrong.
  */
 final class Shortcuts {
   private static final int SLOTS = 1024;

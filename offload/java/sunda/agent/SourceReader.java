@@ -13,7 +13,8 @@ import sunda.engine.Source;
 
 /** Reads one of the JDK's classes of spliterator: that of a range, an array or an ArrayList. */
 class SourceReader {
-  private static final class Ignore implements Consumer<Object>, IntConsumer, LongConsumer, DoubleConsumer {
+  private static final class Ignore
+      implements Consumer<Object>, IntConsumer, LongConsumer, DoubleConsumer {
     @Override
     public void accept(Object value) {}
 

@@ -52,7 +52,8 @@ final class StreamReader {
 
   private static int commonLeafTarget() {
     try {
-      return Internals.field(Class.forName("java.util.stream.AbstractTask"), "LEAF_TARGET").getInt(null);
+      Class<?> task = Class.forName("java.util.stream.AbstractTask");
+      return Internals.field(task, "LEAF_TARGET").getInt(null);
     } catch (ReflectiveOperationException e) {
       throw new NoSuchFieldError("LEAF_TARGET");
     }

@@ -1,6 +1,7 @@
 package sunda.engine;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoublePredicate;
 import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
@@ -14,36 +15,29 @@ import sunda.engine.Work.Delivery;
 
 /** Finds whether some element passes a predicate. */
 public final class AnyMatch extends Terminal {
-  private volatile boolean isFound;
-  /** What kernels set. It is read after each launch. */
-  private final int[] flag = new int[1];
+  /** At or before the lowest match that has been met, and after any item that has thrown before. */
+  private final AtomicLong matchedItem = new AtomicLong(Long.MAX_VALUE);
 
   public AnyMatch(Class<?> element, Object predicate) {
     super(element, predicate);
   }
 
-  boolean isFound() {
-    if (flag[0] != 0) isFound = true;
-    return isFound;
+  long matchedItem() {
+    return matchedItem.get();
   }
 
-  /** The JVM would search from several places at once, and a match may lie just after any. */
+  /** Of a match and an exception in one leaf, the first must count. */
   @Override
-  boolean maySplitAnywhere(Delivery delivery) {
-    return false;
+  Delivery delivery(Target target) {
+    return Delivery.BUFFERED;
   }
 
+  /** The predicate is one more filter. */
   @Override
   void addSteps(long origin, List<Recipe.Step> steps) {
     Class<?> type =
         choose(IntPredicate.class, LongPredicate.class, DoublePredicate.class, Predicate.class);
     steps.add(Steps.calling(type, function));
-    steps.add(new Recipe.Step(Steps.named("raise", int[].class), flag));
-  }
-
-  @Override
-  Recipe.Fold fold() {
-    return Recipe.Fold.BUFFER;
   }
 
   @SuppressWarnings("unchecked")
@@ -54,17 +48,26 @@ public final class AnyMatch extends Terminal {
     return ((Stream<?>) stream).anyMatch((Predicate<Object>) function);
   }
 
+  private void noteMatch(long item) {
+    for (long known; item < (known = matchedItem()); ) matchedItem.compareAndSet(known, item);
+  }
+
   @Override
   Accumulator newAccumulator() {
     return new Accumulator() {
       @Override
       void drain(BaseStream<?, ?> stream, long item) {
-        if (matches(stream)) isFound = true;
+        if (matches(stream)) noteMatch(item);
+      }
+
+      @Override
+      void absorb(Object values, int from, int to, long item) {
+        if (from < to) noteMatch(item);
       }
 
       @Override
       public Object result() {
-        return isFound();
+        return matchedItem() != Long.MAX_VALUE;
       }
     };
   }

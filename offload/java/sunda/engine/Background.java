@@ -44,7 +44,7 @@ final class Background implements Runnable {
     for (Runnable task; (task = nextTask()) != null; ) {
       try {
         task.run();
-      } catch (VirtualMachineError | LinkageError | SecurityException e) {
+      } catch (Throwable e) {
         // The program's own handler must not hear of it, and loses only time.
         Engine.instance().explain(name + " failed: " + e);
       }

@@ -33,7 +33,16 @@ final class Buffer {
 
   /** Those from {@code from} up to {@code to}, the first of which is {@code item}'s. */
   void feed(Part part, int from, int to, long item) {
-    part.absorb(values, from, marks == null ? to : compact(from, to), item);
+    if (marks == null) {
+      part.absorb(values, from, to, item);
+    } else if (hasMark(from, to)) {
+      part.absorb(values, from, compact(from, to), item);
+    }
+  }
+
+  /** A search has none until its last launch, and the JDK compares arrays in vectors. */
+  private boolean hasMark(int from, int to) {
+    return marks[from] != 0 || !Arrays.equals(marks, from, to - 1, marks, from + 1, to);
   }
 
   /** Gives the end of those that are kept. It has no branch to mispredict. */

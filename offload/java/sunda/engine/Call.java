@@ -1,6 +1,8 @@
 package sunda.engine;
 
 import java.util.Arrays;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.RecursiveTask;
 
 /**
  * One run of a {@link Work}.
@@ -23,7 +25,7 @@ final class Call {
   final int threads = Pool.threads();
   private Tree tree;
   private volatile long failedItem = Long.MAX_VALUE;
-  private Throwable failure;
+  private volatile Throwable failure;
   private volatile Kernel[] declined = NONE;
   private Kernel[] launched = NONE;
 
@@ -38,18 +40,25 @@ final class Call {
   Part run() {
     long next = 0;
     Part result = null;
+    ForkJoinTask<Part> handedBack = null;
     Kernel first = policy.kernelToStart(this);
     if (first != null && first.mayTakeWhole(work, isSerial)) {
       Stretch whole = new Stretch(this, 0, work.items(), /* isWhole= */ true);
       result = whole.run();
       next = whole.next();
+      // They may wait for later items, so those do not wait for them.
+      if (whole.handedBack() != null) handedBack = new HandedBack(whole.handedBack());
     }
     if (next < work.items() && wants(next)) {
+      if (handedBack != null) handedBack.fork();
       Part rest = runInTree(next, isSerial && !hasDeclined(first));
       result = next == 0 ? rest : join(result, rest, next);
+      if (handedBack != null) result = join(result, handedBack.join(), next);
+    } else if (handedBack != null) {
+      result = join(result, handedBack.invoke(), next);
     }
     // A stream may stop at its first match, and so never meet the exception.
-    if (failure != null && !work.isShortCircuited()) throw rethrow(failure);
+    if (failedItem < work.decidingItem()) throw rethrow(failure);
     return result;
   }
 
@@ -76,8 +85,22 @@ final class Call {
     return tree.runInPool(first, work.items());
   }
 
-  /** Runs in the pool the items that a launch of all the threads has handed back. */
-  Part runHandedBack(long[] items) {
+  @SuppressWarnings("serial")
+  private final class HandedBack extends RecursiveTask<Part> {
+    private final long[] items;
+
+    HandedBack(long[] items) {
+      this.items = items;
+    }
+
+    @Override
+    protected Part compute() {
+      return rerunInPool(items);
+    }
+  }
+
+  /** For items whose order does not matter. */
+  Part rerunInPool(long[] items) {
     return new Tree(items.length, work.leafTarget()) {
       @Override
       long split(long begin, long end) {
@@ -87,7 +110,7 @@ final class Call {
       @Override
       Part runLeaf(long begin, long end) {
         Part part = work.newPart();
-        for (int i = (int) begin; i < end; i++) runHandedBack(items[i], part);
+        for (int i = (int) begin; i < end; i++) rerun(items[i], part);
         return part;
       }
 
@@ -99,7 +122,7 @@ final class Call {
   }
 
   /** Even after a failure, since the kernel may have made some of the item's stores. */
-  void runHandedBack(long item, Part part) {
+  void rerun(long item, Part part) {
     try {
       part.runOnJvm(item, item + 1);
     } catch (Throwable e) {
@@ -109,7 +132,7 @@ final class Call {
 
   private Part join(Part left, Part right, long middle) {
     try {
-      if (!hasFailed()) left.append(right);
+      if (failure == null) left.append(right);
     } catch (Throwable e) {
       fail(middle, e);
     }
@@ -128,11 +151,12 @@ final class Call {
 
   /** Whether the item is still to be started. */
   boolean wants(long item) {
-    return item < failedItem && !work.isShortCircuited();
+    return item < failedItem && work.decidingItem() == Long.MAX_VALUE;
   }
 
-  boolean hasFailed() {
-    return failedItem != Long.MAX_VALUE;
+  /** The lowest that is known to have thrown, or {@code Long.MAX_VALUE}. */
+  long failedItem() {
+    return failedItem;
   }
 
   /** {@code item} threw, or a later one of its chunk. */

@@ -14,10 +14,6 @@ final class Code {
     NO_HOST_CALLS
   }
 
-  // As in offload/jni/kernel.h.
-  private static final int SYNCHRONIZES = 1;
-  private static final int NEEDS_TO_BE_ALONE = 2;
-
   // The interpreter is hundreds of times slower, so only large calls can afford a warm-up.
   private static final int WARM_UP_ITEMS = 8;
   private static final long MIN_ITEMS_TO_WARM_UP = 1 << 15;
@@ -28,7 +24,7 @@ final class Code {
   private final AtomicInteger users = new AtomicInteger(2);
 
   private volatile boolean isEvicted;
-  private volatile int traits;
+  private volatile boolean synchronizes;
   /** As {@link CodeCache#now} was. */
   long lastUse;
 
@@ -86,18 +82,15 @@ final class Code {
     return isEvicted;
   }
 
+  /** Whether it makes atomic updates, which other threads may be waiting to see. */
   boolean synchronizes() {
-    return (traits & SYNCHRONIZES) != 0;
-  }
-
-  boolean needsToBeAlone() {
-    return (traits & NEEDS_TO_BE_ALONE) != 0;
+    return synchronizes;
   }
 
   void prepare(Recipe recipe) throws Refusal {
     Object[] arguments = recipe.arguments();
     int[] extent = recipe.extent();
-    traits |=
+    synchronizes =
         Native.prepare(
             engine.session(),
             handle,

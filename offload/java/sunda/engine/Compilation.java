@@ -11,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Compilation implements Runnable {
   /** The compiler may need a class loader's lock that the caller holds. */
-  private static final long MAX_WAIT_NANOS = 100_000_000;
+  private static final long MAX_WAIT_NANOS = 25_000_000;
   private static final long POLL_NANOS = 200_000;
   private static final int ROOMY_HEAP_DIVISOR = 4;
 

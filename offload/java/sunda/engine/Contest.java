@@ -90,7 +90,8 @@ public final class Contest {
     jvmNanos = DECAY * jvmNanos + nanos;
     jvmItems = DECAY * jvmItems + items;
     jvmCost = jvmNanos / jvmItems;
-    clock += nanos + Math.min((long) (untimedItems * jvmCost), untimedItems > 0 ? now - timedAt : 0);
+    clock += nanos;
+    if (untimedItems > 0) clock += Math.min((long) (untimedItems * jvmCost), now - timedAt);
     untimedItems = 0;
     timedAt = now;
   }

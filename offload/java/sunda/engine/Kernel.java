@@ -17,6 +17,10 @@ final class Kernel {
   /** Of a buffer or a slice, on {@code cpu}. */
   private static final int MAX_PIECE = 1 << 15;
   private static final int MIN_PIECE = 128;
+  private static final int SLICE_RECOVERY = 64;
+  /** Enough to fill the widest vector twice. */
+  static final long VECTOR_ITEMS = 64;
+
   private static final long MAX_LAUNCH_ITEMS = 1 << 30;
 
   final Device device;
@@ -40,6 +44,7 @@ final class Kernel {
   private double nanosPerItem = Double.NaN; // Summed over its threads.
   private long overheadNanos;
   private double surcharge;
+  private double wholeCost = Double.NaN;
 
   Kernel(Site site, Device device) {
     this.site = site;
@@ -77,11 +82,6 @@ final class Kernel {
     if (last == null || !last.hasFailed()) return false;
     compilation = null;
     return true;
-  }
-
-  /** Whether its launches conflict with one another. It has code. */
-  boolean needsToBeAlone() {
-    return code.needsToBeAlone();
   }
 
   synchronized void compileInBackground(Work work, Recipe turnedDown) {
@@ -139,12 +139,22 @@ final class Kernel {
     return isSerial || !(keepsToLeaves || (work.isSliced() && !device.isGpu()));
   }
 
+  /** Whether it may take the whole call, and would go short of items in the leaves of the tree. */
+  boolean needsWhole(Work work) {
+    boolean areLeavesSmall = work.items() / work.leafTarget() < VECTOR_ITEMS;
+    return (device.isGpu() || areLeavesSmall) && mayTakeWhole(work, /* isSerial= */ false);
+  }
+
   /**
    * Whether the call should end within a launch or two. Launches on {@code cpu} each wait for their
    * longest item, where the leaves of the tree do not, so a longer call is better off in that.
    */
   boolean isBrief(Call call) {
-    return device.isGpu() || nanosPerItem * call.work.items() < 2.0 * launchNanos() * call.threads;
+    return nanosPerItem * call.work.items() < 2.0 * launchNanos() * call.threads;
+  }
+
+  long overheadNanos() {
+    return overheadNanos;
   }
 
   private long launchNanos() {
@@ -205,7 +215,8 @@ final class Kernel {
   Outcome launch(Call call, Recipe recipe, Limits limits, boolean mayBlock) throws Refusal {
     Resumption resumption = Resumption.NO_HOST_CALLS;
     if (mayBlock) {
-      resumption = site.target.choosesJvm ? Resumption.NO_LOOP_AFTER_HOST_CALL : Resumption.ANYTHING;
+      resumption =
+          site.target.choosesJvm ? Resumption.NO_LOOP_AFTER_HOST_CALL : Resumption.ANYTHING;
     }
     Code used = code;
     if (!used.acquire()) return null;
@@ -214,7 +225,8 @@ final class Kernel {
     Outcome outcome;
     try {
       long scope = call.scope != null ? call.scope.handleFor(engine.session(), entry()) : 0;
-      outcome = used.launch(recipe, limits, scope, resumption, limits.isTimed() || engine.isReported());
+      boolean isTimed = limits.isTimed() || engine.isReported();
+      outcome = used.launch(recipe, limits, scope, resumption, isTimed);
     } finally {
       used.release();
       if (takesWorkers) engine.parallelLaunches.decrementAndGet();
@@ -223,26 +235,45 @@ final class Kernel {
     isWarm = true;
     if (engine.isReported()) entry().add(outcome, call.noteLaunch(this));
     if (limits.isTimed()) {
-      nanosPerItem = (outcome.kernelNanos() + 1.0) * limits.threads() / outcome.items();
+      nanosPerItem = Math.max(outcome.kernelNanos(), 1.0) * limits.threads() / outcome.items();
       overheadNanos = outcome.overheadNanos();
     }
     return outcome;
   }
 
-  /** Notes the overhead of a launch in earnest, which may have met what a trial is too short to. */
-  void learnSurcharge(Outcome outcome, int threads) {
-    surcharge = (3 * surcharge + (double) outcome.overheadNanos() * threads / outcome.items()) / 4;
+  /** From a launch in earnest, which may have met what a trial is too short to. */
+  void learn(Outcome outcome, Stretch stretch, int threads) {
+    Work work = stretch.call.work;
+    double perItem = (double) threads / outcome.items();
+    if (stretch.isWhole) wholeCost = outcome.nanos * perItem;
+    // The leaves of a call that would usually be whole repeat its overhead.
+    if (stretch.isWhole || !mayTakeWhole(work, /* isSerial= */ false)) {
+      surcharge = (3 * surcharge + outcome.overheadNanos() * perItem) / 4;
+    }
+    // A slice may have been refused for a passing reason.
+    sliceItems = Math.min(sliceItems + sliceItems / SLICE_RECOVERY, maxPiece());
   }
 
-  /** For each item. It fades as it is used, so that it does not count for ever. */
-  double takeSurcharge() {
-    return surcharge *= 0.75;
+  /** For each item of its last launch of all the threads; NaN if it has made none. */
+  double wholeCost() {
+    return wholeCost;
+  }
+
+  /** The overhead for each item in earnest. */
+  double surcharge() {
+    return surcharge;
+  }
+
+  /** So that it does not count for ever against a kernel that no longer runs in earnest. */
+  void fadeSurcharge() {
+    surcharge *= 0.75;
   }
 
   /** Before any item of a call has run. */
   void refuseCall(Refusal refusal) {
     noteRefusal(refusal.getMessage());
-    if (engine.settings.require()) {
+    boolean hasFallback = site.target.isAuto && device != site.target.near;
+    if (engine.settings.require() && !hasFallback) {
       throw new OffloadException(site.name() + " is refused: " + refusal.getMessage());
     }
   }
@@ -251,7 +282,9 @@ final class Kernel {
     if (engine.isReported()) entry().refuse(reason);
     if (!engine.isVerbose()) return;
     String advice =
-        reason.contains("every work item") ? "; move that out of the lambda or into a rare branch" : "";
+        reason.contains("every work item")
+            ? "; move that out of the lambda or into a rare branch"
+            : "";
     engine.explainOnce(site.name() + " is refused: " + reason + "\n  it runs on the JVM" + advice);
   }
 

@@ -12,6 +12,10 @@ record Limits(long items, int threads, long nanos, long heapBytes, boolean isTim
     return new Limits(Math.min(items, count), threads, nanos, heapBytes, isTimed);
   }
 
+  Limits withoutDeadline() {
+    return new Limits(items, threads, 0, heapBytes, isTimed);
+  }
+
   Limits withHeap(long bytes) {
     return new Limits(items, threads, nanos, bytes, isTimed);
   }

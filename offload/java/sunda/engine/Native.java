@@ -23,7 +23,7 @@ final class Native {
   static native String locateLambda(long session, Class<?> lambda);
 
   /** Whether neither the order nor the grouping of a fold with the operator can matter. */
-  static native boolean isOrderFree(long session, Method method, Object operator);
+  static native boolean isOrderFree(long session, Method method, Object operator) throws Refusal;
 
   /** A {@link Recipe}'s kernel, with no code yet. */
   static native long define(
@@ -40,8 +40,8 @@ final class Native {
       int warmUpItems)
       throws Refusal;
 
-  /** Compiles what that launch needs. Gives the kernel's traits, as {@link Code} reads them. */
-  static native int prepare(
+  /** Compiles what that launch needs. Returns whether the kernel makes atomic updates. */
+  static native boolean prepare(
       long session,
       long kernel,
       long[] bits,

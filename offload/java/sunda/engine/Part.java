@@ -10,7 +10,7 @@ public abstract class Part {
   /** Takes the words of a launch that has some. */
   void absorb(Outcome outcome) {}
 
-  /** Takes values from a buffer. Unless some were filtered out, the first is that of {@code item}. */
+  /** Takes a buffer's values, which are those of the items from {@code item} on that have one. */
   void absorb(Object values, int from, int to, long item) {
     throw new UnsupportedOperationException();
   }

@@ -56,8 +56,8 @@ public class Pipeline extends Work {
   }
 
   @Override
-  final boolean isShortCircuited() {
-    return terminal instanceof AnyMatch match && match.isFound();
+  final long decidingItem() {
+    return terminal instanceof AnyMatch match ? match.matchedItem() : Long.MAX_VALUE;
   }
 
   @Override
@@ -87,7 +87,8 @@ public class Pipeline extends Work {
     for (Stage stage : stages) steps.add(Steps.calling(stage.type(), stage.function()));
     Buffer buffer = null;
     if (delivery == Delivery.BUFFERED) {
-      buffer = Buffer.of(terminal.element, extent, hasFilter(stages), spare);
+      if (mayShortCircuit()) terminal.addSteps(origin, steps);
+      buffer = Buffer.of(terminal.element, extent, mayShortCircuit() || hasFilter(stages), spare);
       steps.add(buffer.step());
     } else {
       terminal.addSteps(origin, steps);

@@ -15,9 +15,13 @@ final class Rivalry implements Policy {
   /** A search often ends at once, and a vector of items would then be mostly waste. */
   private static final long ITEMS_BEFORE_SEARCH = 128;
 
+  /** A call that takes less on the JVM is over before a GPU has begun. */
+  private static final double MIN_NANOS_FOR_GPU = 125_000;
+
   // A byte of objects takes from a fifth of a nanosecond to copy, in an array, up to about three.
   private static final long MIN_HEAP_BYTES = 2 << 20;
-  private static final long MAX_HEAP_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 2);
+  private static final long MAX_HEAP_BYTES =
+      Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 2);
   private static final int BYTES_PER_JVM_NANO = 4;
   private static final int SITE_NANOS_PER_TRIAL_BYTE = 128;
 
@@ -39,16 +43,21 @@ final class Rivalry implements Policy {
 
   @Override
   public Kernel kernelToStart(Call call) {
-    // A GPU shows what it can do only on many items at once.
-    if (contest.isDue(Runner.GPU) && isReady(Runner.GPU)) return kernelOf(Runner.GPU);
+    for (Runner challenger : CHALLENGERS) {
+      if (!contest.isDue(challenger) || !isReady(challenger)) continue;
+      // The JVM's items may wait for one another, so they run only in the tree.
+      if (challenger == Runner.JVM) return null;
+      if (kernelOf(challenger).needsWhole(work)) return kernelOf(challenger);
+    }
     Kernel leader = kernelOf(contest.leader());
     return leader != null && suitsWhole(leader, call) ? leader : null;
   }
 
   private boolean suitsWhole(Kernel leader, Call call) {
-    boolean hasWorkers = leader.device.isGpu() || target.engine.parallelLaunches.get() == 0;
     // A required kernel is launched at once, so that a refusal comes before any effect.
-    return !target.choosesJvm || (hasWorkers && leader.isBrief(call));
+    if (!target.choosesJvm || leader.device.isGpu()) return true;
+    boolean hasWorkers = target.engine.parallelLaunches.get() == 0;
+    return hasWorkers && (leader.needsWhole(work) || leader.isBrief(call));
   }
 
   @Override
@@ -82,7 +91,7 @@ final class Rivalry implements Policy {
       step = Math.max(Math.min(step, most - items), 1);
       stretch.runOnJvm(step);
       items += step;
-      elapsed = System.nanoTime() - start + 1;
+      elapsed = Math.max(System.nanoTime() - start, 1);
       step = (long) (items * Math.min(CHUNK_GROWTH, (double) (nanos - elapsed) / elapsed));
     } while (items < most && 2 * elapsed < nanos && stretch.hasWork());
     contest.recordJvm(elapsed, items, start + elapsed);
@@ -92,9 +101,8 @@ final class Rivalry implements Policy {
   Outcome launchInEarnest(Stretch stretch, Runner runner, long maxItems) {
     Kernel kernel = kernelOf(runner);
     Limits limits = kernel.limitsInEarnest(stretch, /* isContested= */ true).withAtMost(maxItems);
-    int sharers = stretch.isWhole ? 1 : Pool.workers() + 1;
-    Outcome outcome = launch(stretch, runner, limits.withHeap(heapBytes(false) / sharers));
-    if (outcome != null) kernel.learnSurcharge(outcome, limits.threads());
+    Outcome outcome = launch(stretch, runner, limits.withHeap(heapBytes(stretch, runner)));
+    if (outcome != null) kernel.learn(outcome, stretch, limits.threads());
     return outcome;
   }
 
@@ -118,11 +126,15 @@ final class Rivalry implements Policy {
   }
 
   /** Copying that takes longer than the JVM's whole call cannot pay. */
-  long heapBytes(boolean isOnTrial) {
+  long heapBytes(Stretch stretch, Runner runner) {
     if (!target.choosesJvm) return 0;
     double bytes = BYTES_PER_JVM_NANO * contest.jvmCost() * work.items();
+    boolean isOnTrial = runner != contest.leader();
     if (isOnTrial) bytes = Math.min(bytes, (double) contest.clock() / SITE_NANOS_PER_TRIAL_BYTE);
-    return (long) Math.min(MIN_HEAP_BYTES + bytes, MAX_HEAP_BYTES);
+    // Only one leaf at a time holds a trial.
+    boolean isAlone = stretch.isWhole || (isOnTrial && kernelOf(runner).mayTakeWhole(work, false));
+    int sharers = isAlone ? 1 : Pool.workers() + 1;
+    return (long) Math.min(MIN_HEAP_BYTES + bytes, (double) MAX_HEAP_BYTES / sharers);
   }
 
   /** Null for the JVM, and for a GPU that is not open. */
@@ -139,7 +151,7 @@ final class Rivalry implements Policy {
   /** If not, it sets about getting ready. */
   private boolean isReady(Runner runner) {
     if (runner == Runner.JVM) return target.choosesJvm;
-    if (runner == Runner.GPU && contest.isShortOnJvm(work.items() * CHUNK_GROWTH)) return false;
+    if (runner == Runner.GPU && work.items() * contest.jvmCost() < MIN_NANOS_FOR_GPU) return false;
     Kernel kernel = kernelOf(runner);
     if (kernel == null || kernel.isCompiling()) return false;
     if (kernel.takeFailure()) {

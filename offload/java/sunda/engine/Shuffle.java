@@ -2,7 +2,7 @@ package sunda.engine;
 
 import java.util.SplittableRandom;
 
-/** For tests of {@code sunda.shuffle}: chunks of random sizes go to the JVM or a kernel at random. */
+/** For {@code sunda.shuffle}: chunks of random sizes go to the JVM or a kernel at random. */
 record Shuffle(Kernel kernel, SplittableRandom random) implements Policy {
   @Override
   public Kernel kernelToStart(Call call) {

@@ -47,12 +47,10 @@ public final class Site {
 
   private Part runOutsideScope(Work work) {
     Policy policy = Policy.JVM_ONLY;
-    boolean isSerial = false;
     if (target.choosesJvm) {
       policy = new Rivalry(this, contestFor(work.items()), work);
     } else if (compiles(kernelOn(target.near), work)) {
       Kernel kernel = kernelOn(target.near);
-      isSerial = kernel.needsToBeAlone();
       if (target.shuffle != null) {
         policy = new Shuffle(kernel, target.shuffle);
       } else {
@@ -62,20 +60,23 @@ public final class Site {
                 : new Policy.Insistent(kernel);
       }
     }
-    Part result = new Call(work, policy, null, isSerial).run();
-    if (target.engine.background.isBusy()) {
-      for (Kernel kernel : kernels.values()) kernel.letGoOf(work);
+    try {
+      // Launches side by side could not be exact with an atomic's old value.
+      boolean isSerial = !target.sharesHeap && policy != Policy.JVM_ONLY;
+      return new Call(work, policy, null, isSerial).run();
+    } finally {
+      if (target.engine.background.isBusy()) {
+        for (Kernel kernel : kernels.values()) kernel.letGoOf(work);
+      }
     }
-    return result;
   }
 
   /** On the caller's thread, so that a refusal comes before any effect. */
   private boolean compiles(Kernel kernel, Work work) {
     try {
       // A first launch of the whole call finds out by itself whether the code fits.
-      if (!kernel.isProven() || (target.engine.settings.require() && !kernel.mayTakeWhole(work, false))) {
-        kernel.compile(work, null);
-      }
+      boolean mustKnow = target.engine.settings.require() && !kernel.mayTakeWhole(work, false);
+      if (mustKnow || !kernel.isProven()) kernel.compile(work, null);
       return true;
     } catch (Refusal refusal) {
       kernel.refuseCall(refusal);

@@ -107,10 +107,6 @@ final class Steps {
     marks[i] = 1;
   }
 
-  static void raise(int[] flag) {
-    flag[0] = 1;
-  }
-
   static void visit(IntBiConsumer body, int x, int y) {
     body.accept(x, y);
   }

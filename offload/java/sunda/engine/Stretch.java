@@ -23,6 +23,7 @@ final class Stretch {
   private Buffer buffer;
   private Recipe lastRecipe;
   private Miss miss;
+  private long[] handedBack;
 
   Stretch(Call call, long begin, long end, boolean isWhole) {
     this.call = call;
@@ -58,6 +59,11 @@ final class Stretch {
     return end - next;
   }
 
+  /** What it has left for the pool to run again, after which it has yielded; or null. */
+  long[] handedBack() {
+    return handedBack;
+  }
+
   /** How many threads are its own. */
   int threads() {
     return isWhole ? call.threads : call.threadsForLeaf();
@@ -65,7 +71,8 @@ final class Stretch {
 
   /** Leaves the rest to the tree, unless it is a leaf of that. Returns whether it did. */
   boolean yieldToPool() {
-    return hasYielded = isWhole;
+    hasYielded |= isWhole;
+    return isWhole;
   }
 
   void runOnJvm(long count) {
@@ -103,13 +110,18 @@ final class Stretch {
 
   /** Runs some items, those that the kernel hands back included. Null if it ran none. */
   Outcome launch(Kernel kernel, Limits limits) {
-    if (!mayLaunch(kernel)) return missed(isWrongThread ? Miss.WRONG_THREAD : Miss.REFUSED);
-    Recipe recipe = lastRecipe = kernel.recipe(call.work, next, limits.items(), buffer);
+    if (!mayLaunch(kernel)) return missed(blame());
+    Recipe recipe;
+    try {
+      recipe = lastRecipe = kernel.recipe(call.work, next, limits.items(), buffer);
+    } catch (OutOfMemoryError e) {
+      return refuse(kernel, new Refusal("the heap has no room for a chunk's values"));
+    }
     if (recipe == null) return missed(Miss.NO_CODE);
     buffer = recipe.buffer();
     Outcome outcome;
     try {
-      boolean mayBlock = call.isSerial || (!isWhole && !Pool.isVirtualThread());
+      boolean mayBlock = (call.isSerial || !isWhole) && !Pool.isVirtualThread();
       outcome = kernel.launch(call, recipe, limits, mayBlock);
     } catch (Refusal refusal) {
       boolean triesFewer = call.work.isSliced() && kernel.shrinkSlices(recipe.items());
@@ -123,6 +135,7 @@ final class Stretch {
       kernel.noteRefusal(outcome.interruption());
     } else if (outcome.mightBlock()) {
       isWrongThread = true;
+      if (call.isSerial) call.decline(kernel);
       if (isWhole) kernel.keepToLeaves();
     }
     if (outcome.items() == 0) return missed(mayLaunch(kernel) ? Miss.NO_CODE : blame());
@@ -154,30 +167,34 @@ final class Stretch {
     if (outcome.thrown() != null) {
       call.fail(recipe.origin() + outcome.failedItem(), outcome.thrown());
     }
-    long[] handedBack = outcome.handedBack();
-    for (int i = 0; i < handedBack.length; i++) handedBack[i] += recipe.origin();
-    if (handedBack.length > 0) call.bringArraysHome();
+    long[] items = outcome.handedBack();
+    for (int i = 0; i < items.length; i++) items[i] += recipe.origin();
+    if (items.length > 0) call.bringArraysHome();
     if (recipe.buffer() != null) {
       long from = next;
-      for (long item : handedBack) {
+      for (long item : items) {
         absorbValues(from, item);
-        call.runHandedBack(item, part);
+        call.rerun(item, part);
         from = item + 1;
       }
       absorbValues(from, next + outcome.items());
-    } else {
-      if (isWhole && handedBack.length > 1) {
-        part.append(call.runHandedBack(handedBack));
-      } else {
-        for (long item : handedBack) call.runHandedBack(item, part);
-      }
-      if (outcome.hasWords()) part.absorb(outcome);
+      return;
     }
+    if (!isWhole) {
+      for (long item : items) call.rerun(item, part);
+    } else if (items.length > 0 && call.isSerial) {
+      part.append(call.rerunInPool(items));
+    } else if (items.length > 0) {
+      handedBack = items;
+      yieldToPool();
+    }
+    if (outcome.hasWords()) part.absorb(outcome);
   }
 
   private void absorbValues(long from, long to) {
+    long end = Math.min(to, Math.min(call.failedItem(), call.work.decidingItem()));
     try {
-      if (from < to && !call.hasFailed()) buffer.feed(part, (int) (from - next), (int) (to - next), from);
+      if (from < end) buffer.feed(part, (int) (from - next), (int) (end - next), from);
     } catch (Throwable e) {
       call.fail(from, e);
     }

@@ -51,7 +51,7 @@ public abstract class Terminal {
     return delivery != Delivery.BUFFERED;
   }
 
-  /** Adds the last steps of a kernel that has no buffer. {@code origin} is as in {@link Recipe}. */
+  /** Adds the last steps of a kernel that has no buffer. {@code origin} is the recipe's. */
   void addSteps(long origin, List<Recipe.Step> steps) {}
 
   Recipe.Fold fold() {

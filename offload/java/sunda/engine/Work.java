@@ -46,8 +46,9 @@ public abstract class Work {
     return false;
   }
 
-  boolean isShortCircuited() {
-    return false;
+  /** Where such a result has been met, or {@code Long.MAX_VALUE}. */
+  long decidingItem() {
+    return Long.MAX_VALUE;
   }
 
   /** Whether a launch copies objects for each of its items, and only for those. */
