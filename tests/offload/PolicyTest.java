@@ -64,6 +64,17 @@ final class PolicyTest {
     wide.shutdown();
   }
 
+  static void testPoolOfOneThreadKeepsItemsApart() {
+    ForkJoinPool alone = new ForkJoinPool(1);
+    for (int call = 0; call < 30; call++) {
+      int[] bins = new int[4];
+      Runnable count = () -> new Mode(true).range(N).forEach(i -> bins[(int) decay(i, 99) & 3]++);
+      CompletableFuture.runAsync(count, alone).join();
+      Harness.equal(N, IntStream.of(bins).sum());
+    }
+    alone.shutdown();
+  }
+
   static void testSumOfDoublesIsTheSameOnEveryCall() {
     double expected =
         new Mode(true).range(N).peek(i -> {}).mapToDouble(i -> 1.0 / decay(i, 200)).sum();

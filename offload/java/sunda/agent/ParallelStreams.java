@@ -71,7 +71,8 @@ final class ParallelStreams implements Function<Object[], Object> {
         spliterator == null ? null : sources.get(spliterator.getClass()).orElse(null);
     long count = reader != null ? spliterator.getExactSizeIfKnown() : -1;
     if (count < 0) return leave(call, "its source is no range, array or ArrayList");
-    if (target.isTooSmall(count)) return leave(call, "it is too short to gain");
+    String obstacle = target.whyOnJvm(count);
+    if (obstacle != null) return leave(call, obstacle);
     if (!target.keepsArrays() && shortcuts.waives(call, spliterator.getClass(), count)) {
       return call.packed();
     }

@@ -57,6 +57,7 @@ final class Call {
     } else if (handedBack != null) {
       result = join(result, handedBack.invoke(), next);
     }
+    if (wants(work.items())) policy.finish(this);
     // A stream may stop at its first match, and so never meet the exception.
     if (failedItem < work.decidingItem()) throw rethrow(failure);
     return result;

@@ -30,13 +30,15 @@ public final class Contest {
   private static final Runner[] RUNNERS = Runner.values();
   private static final int WINS_TO_LEAD = 2;
   /** A wait is a multiple of what was wasted, and doubles with each defeat. */
-  private static final int SHORTEST_WAIT = 32;
+  static final int SHORTEST_WAIT = 32;
+
   private static final long LEAST_WASTE = 100_000;
   /** A call that the JVM ends sooner than this is timed only now and then. */
   private static final double SHORT_CALL = 1_000_000;
   private static final long TIMING_INTERVAL = 20_000_000;
   private static final double DECAY = 0.75;
 
+  final Audit audit = new Audit();
   private final long[] dueAt = new long[RUNNERS.length];
   private final int[] waits = new int[RUNNERS.length];
   private final int[] wins = new int[RUNNERS.length];

@@ -65,7 +65,9 @@ final class Duel {
     double second = Double.isNaN(first) ? first : costOn(leaderIsFirst ? challenger : leader);
     double speedUp = leaderIsFirst ? first / second : second / first;
     if (speedUp > 1) {
-      if (contest.recordVictory(challenger)) rivalry.explainLead(challenger, leader, speedUp);
+      if (!contest.recordVictory(challenger)) return;
+      double rounded = Math.round(speedUp * 10) / 10.0;
+      rivalry.explainLead(challenger, leader, "was " + rounded + " times as fast as");
     } else if (!Double.isNaN(speedUp)) {
       double useful = (stretch.next() - begin) * Math.min(first, second);
       if (challenger == Runner.JVM) nanos += (long) disruption(rivalry.kernelOf(leader), first);

@@ -43,6 +43,7 @@ final class NativeLibraries {
         if (isGuarded) setHook(guard, false);
       }
     } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
+      if (isExiting) throw new Refusal("the JVM is exiting");
       throw new Refusal(
           "cannot load Sunda's native library, which needs Linux on x86-64 and a java.io.tmpdir "
               + "that it can write to and run code from: "

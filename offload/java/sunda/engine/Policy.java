@@ -21,6 +21,9 @@ interface Policy {
   /** Runs some of the stretch's items, or has it yield to the pool. */
   void advance(Stretch stretch);
 
+  /** After the last item, unless one has thrown or matched. */
+  default void finish(Call call) {}
+
   /** Gives all that it can to one kernel. */
   record Insistent(Kernel kernel) implements Policy {
     @Override

@@ -18,8 +18,17 @@ final class Pool {
 
   /** How many of a stream's threads can run at once. */
   static int threads() {
+    return Math.min(size(), PROCESSORS);
+  }
+
+  /** If so, a program may count on its items not to race. */
+  static boolean hasOneThread() {
+    return size() == 1;
+  }
+
+  private static int size() {
     ForkJoinPool pool = ForkJoinTask.getPool();
-    return Math.min(pool != null ? pool.getParallelism() : COMMON_THREADS, PROCESSORS);
+    return pool != null ? pool.getParallelism() : COMMON_THREADS;
   }
 
   static int workers() {

@@ -33,16 +33,23 @@ final class Rivalry implements Policy {
   private final Site site;
   private final Target target;
   private final Work work;
+  private final long start = System.nanoTime();
+  private final Runner firstLeader;
+  /** Whether this call is the JVM's alone, for the {@link Audit}. */
+  private final boolean isAudited;
 
   Rivalry(Site site, Contest contest, Work work) {
     this.site = site;
     this.contest = contest;
     this.work = work;
     target = site.target;
+    firstLeader = contest.leader();
+    isAudited = firstLeader != Runner.JVM && contest.audit.begin(contest.clock());
   }
 
   @Override
   public Kernel kernelToStart(Call call) {
+    if (isAudited) return null;
     for (Runner challenger : CHALLENGERS) {
       if (!contest.isDue(challenger) || !isReady(challenger)) continue;
       // The JVM's items may wait for one another, so they run only in the tree.
@@ -62,6 +69,10 @@ final class Rivalry implements Policy {
 
   @Override
   public void advance(Stretch stretch) {
+    if (isAudited) {
+      stretch.runOnJvm(stretch.remaining());
+      return;
+    }
     if (work.mayShortCircuit() && target.choosesJvm && stretch.done() < ITEMS_BEFORE_SEARCH) {
       runOnJvm(stretch, JVM_CHUNK_NANOS, ITEMS_BEFORE_SEARCH);
       return;
@@ -78,23 +89,37 @@ final class Rivalry implements Policy {
     if (!stretch.yieldToPool()) runOnJvm(stretch, JVM_CHUNK_NANOS, Long.MAX_VALUE);
   }
 
+  @Override
+  public void finish(Call call) {
+    if (firstLeader == Runner.JVM || contest.leader() != firstLeader) return;
+    double cost = (double) (System.nanoTime() - start) * call.threads / work.items();
+    if (!isAudited) {
+      contest.audit.recordKernelCall(cost, contest.jvmCost());
+      return;
+    }
+    long loss = contest.audit.recordJvmCall(cost, work.items(), contest.clock());
+    if (loss <= 0) return;
+    contest.recordRefusal(firstLeader, loss, Runner.JVM);
+    explainLead(Runner.JVM, firstLeader, "was faster over a whole call than");
+  }
+
   /** Runs at least one item, and then more until about that time has passed. Gives the time. */
   long runOnJvm(Stretch stretch, long nanos, long maxItems) {
     long most = Math.min(maxItems, stretch.remaining());
     // The cost may be that of other data, so the first step takes only a part of the time.
     double cost = contest.jvmCost();
     long step = Double.isNaN(cost) ? FIRST_JVM_CHUNK : (long) (nanos / cost / 2);
-    long start = System.nanoTime();
+    long begun = System.nanoTime();
     long items = 0;
     long elapsed;
     do {
       step = Math.max(Math.min(step, most - items), 1);
       stretch.runOnJvm(step);
       items += step;
-      elapsed = Math.max(System.nanoTime() - start, 1);
+      elapsed = Math.max(System.nanoTime() - begun, 1);
       step = (long) (items * Math.min(CHUNK_GROWTH, (double) (nanos - elapsed) / elapsed));
     } while (items < most && 2 * elapsed < nanos && stretch.hasWork());
-    contest.recordJvm(elapsed, items, start + elapsed);
+    contest.recordJvm(elapsed, items, begun + elapsed);
     return elapsed;
   }
 
@@ -111,10 +136,10 @@ final class Rivalry implements Policy {
     Kernel kernel = kernelOf(runner);
     boolean mustWait = runner == fallback();
     if (!stretch.mayLaunch(kernel) || (!mustWait && !isReady(runner))) return null;
-    long start = System.nanoTime();
+    long begun = System.nanoTime();
     Outcome outcome =
         mustWait ? stretch.launchOnceCompiled(kernel, limits) : stretch.launch(kernel, limits);
-    long nanos = (System.nanoTime() - start) * limits.threads();
+    long nanos = (System.nanoTime() - begun) * limits.threads();
     contest.recordLaunch(nanos);
     if (outcome != null || mustWait) return outcome;
     switch (stretch.miss()) {
@@ -176,13 +201,12 @@ final class Rivalry implements Policy {
     return target.choosesJvm ? Runner.JVM : Runner.NEAR;
   }
 
-  void explainLead(Runner leader, Runner former, double speedUp) {
+  void explainLead(Runner leader, Runner former, String comparison) {
     if (!target.engine.isVerbose()) return;
     target.engine.explain(
         site.nameOf(work)
             + (": calls of about " + work.items() + " items go to " + nameOf(leader))
-            + (", which was " + Math.round(speedUp * 10) / 10.0 + " times as fast as ")
-            + nameOf(former));
+            + (", which " + comparison + " " + nameOf(former)));
   }
 
   private String nameOf(Runner runner) {

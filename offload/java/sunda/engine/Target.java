@@ -40,8 +40,12 @@ public final class Target {
     isRelaxed = settings.relaxed() != null ? settings.relaxed() : near.isGpu();
   }
 
-  public boolean isTooSmall(long items) {
-    return items == 0 || (items < MIN_ITEMS && choosesJvm && !keepsArrays());
+  /** Why a call of so many items from this thread is the JVM's, whatever they do; or null. */
+  public String whyOnJvm(long items) {
+    if (items == 0) return "it is empty";
+    if (!choosesJvm || keepsArrays()) return null;
+    if (items < MIN_ITEMS) return "it is too short to gain";
+    return Pool.hasOneThread() ? "its pool has one thread, and items in lanes would race" : null;
   }
 
   /** Whether this thread is in a residency scope. */
@@ -62,7 +66,7 @@ public final class Target {
   public Object run(Work work) {
     long items = work.items();
     if (items == 0) return work.newPart().result();
-    Site site = isTooSmall(items) ? null : siteOf(work);
+    Site site = whyOnJvm(items) != null ? null : siteOf(work);
     if (site == null || (choosesJvm && !keepsArrays() && site.contestFor(items).waives(items))) {
       return new Call(work, Policy.JVM_ONLY, null, /* isSerial= */ false).run().result();
     }

@@ -97,6 +97,20 @@ public final class ContestTest {
     check(site.contest.leader() == Runner.JVM && !site.contest.isDue(Runner.GPU), "it still leads");
   }
 
+  static void testJvmGetsAWholeCallWhenTheDuelsMayMislead() {
+    Audit audit = new Audit();
+    for (double cost : new double[] {5, 30, 5, 30}) audit.recordKernelCall(cost, 10);
+    check(!audit.begin(0), "one slow call is enough");
+    audit.recordKernelCall(40, 10);
+    check(audit.begin(0) && !audit.begin(0), "not one call");
+    check(audit.recordJvmCall(20, 1000, 0) > 0, "the slower kernel has won");
+
+    for (int call = 0; call < 2; call++) audit.recordKernelCall(30, 10);
+    check(audit.begin(0) && audit.recordJvmCall(90, 1000, 0) < 0, "the faster kernel has lost");
+    for (int call = 0; call < 2; call++) audit.recordKernelCall(30, 10);
+    check(!audit.begin(30 * 60_000) && audit.begin(40 * 60_000), "the retry is not rare");
+  }
+
   static void testOneLuckyChunkDecidesNothing() {
     Contest contest = new Contest(Runner.JVM);
     List<Boolean> takesLead = new ArrayList<>();
