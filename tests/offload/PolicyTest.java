@@ -4,8 +4,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -95,16 +93,16 @@ final class PolicyTest {
   }
 
   static void testChoiceFollowsTheData() {
-    Map<Integer, float[]> table = new TreeMap<>();
+    ArrayList<float[]> table = new ArrayList<>();
     float[] out = new float[4096];
     Runnable call =
         () ->
-            new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 600));
-    for (int key = 0; key < 8; key++) table.put(key, new float[] {key});
+            new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 2000));
+    for (int key = 0; key < 8; key++) table.add(new float[] {key});
     eventually(call, tally -> tally.items() == out.length);
-    for (int key = 8; key < 200_000; key++) table.put(key, new float[] {key});
+    table.ensureCapacity(20_000_000); // More than a launch may copy.
     Harness.equal(0L, Tally.of(call).items());
-    table.keySet().removeIf(key -> key >= 8);
+    table.trimToSize();
     eventually(call, tally -> tally.items() == out.length);
   }
 
