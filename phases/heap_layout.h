@@ -136,9 +136,6 @@ struct HeapLayout {
   std::vector<Update> updates;
   // What the kernel does to the parameters among them, by step.
   std::map<uint32_t, HeapUse> updated_arrays;
-  // Some update may depend on the old value, and is then written back by compare-and-set. Launches
-  // that run at the same time on the same objects would make each other fail.
-  bool compares_updates = false;
   // No update stores kUnwritten in an i32 or an i64. A place that is only stored to can then start
   // with that, so that even a store of the host's value shows.
   bool marks_stores = false;

@@ -80,16 +80,12 @@ class UpdateLister {
     const size_t number = std::ranges::find(updates_, update) - updates_.begin();
     if (number == updates_.size()) updates_.push_back(update);
     update_at_[id] = static_cast<uint32_t>(number);
-    if (regions_.UseOf(id).writes) stored_.insert({access.field, access.kind});
   }
 
   void NoteUse(NodeId id, HeapLayout& layout) {
     const HeapAccess access(graph_, id);
-    const HeapUse use = regions_.UseOf(id);
-    layout.compares_updates |=
-        (use.reads || use.adds) && stored_.contains({access.field, access.kind});
     if (regions_.IsToParameter(access) && arrays_.contains(access.object)) {
-      layout.updated_arrays[invariants_.StepOf(access.object)] |= use;
+      layout.updated_arrays[invariants_.StepOf(access.object)] |= regions_.UseOf(id);
     }
   }
 
@@ -179,7 +175,6 @@ class UpdateLister {
   std::map<NodeId, uint32_t> update_at_;
   std::map<const Method*, Sites> sites_of_function_;
   std::set<NodeId> arrays_;                         // The parameters that are updated.
-  std::set<std::pair<const Field*, Kind>> stored_;  // Updated other than by adding.
 };
 
 }  // namespace

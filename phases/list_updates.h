@@ -11,7 +11,7 @@
 
 namespace sunda {
 
-// Sets the updates, the updated arrays and `compares_updates`, once `regions` has described itself.
+// Sets the updates and the updated arrays, once `regions` has described itself.
 void ListUpdates(const StructuredGraph& graph, LaunchInvariants& invariants, Regions& regions,
                  HeapLayout& layout);
 

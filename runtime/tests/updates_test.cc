@@ -109,7 +109,6 @@ class UpdatesTest : public DeviceTest {
   void AddTo(Value cell, const char* field, int32_t amount) {
     heap_.UpdateField(cell, program_.FieldNamed(field), {AtomicUpdate::kAdd, Value::I32(amount)});
   }
-  bool ComparesUpdates() { return method_->latest_compilation()->kernel.heap.compares_updates; }
 
   std::shared_ptr<SpyDevice> spy_;
   WatchedHost heap_;
@@ -156,7 +155,6 @@ TEST_P(UpdatesTest, UpdatesAreSeenInTheOrderOfTheProgram) {
     heap_.observe = [&] { EXPECT_GE(CountOf(a_) + flags_[1] + flags_[2], finished()); };
     ASSERT_EQ(Run(kernel, /*shares_heap=*/true), absl::OkStatus());
     EXPECT_EQ(finished(), kItems);
-    EXPECT_FALSE(ComparesUpdates());
   }
 }
 
@@ -208,7 +206,6 @@ TEST_P(UpdatesTest, AnotherThreadsUpdateIsNeverLostSilently) {
     Reset(flag_count);
     ASSERT_EQ(Run(kernel), absl::OkStatus());
     EXPECT_EQ(std::ranges::count(data_, 1), std::string(kernel) == "push" ? 0 : kItems);
-    EXPECT_TRUE(ComparesUpdates());
 
     Reset(flag_count);
     Meanwhile(interfere);
