@@ -29,7 +29,9 @@ final class HardStreams {
         () ->
             indices(documents).forEach(d -> {
               double sum = 0;
-              for (int k = 0; k < length; k++) sum += Math.log(frequencies.get(text[d * length + k]));
+              for (int k = 0; k < length; k++) {
+                sum += Math.log(frequencies.get(text[d * length + k]));
+              }
               scores[d] = sum;
             });
     return new Calls(Calls.USUAL_COUNT, score, () -> Arrays.hashCode(scores));

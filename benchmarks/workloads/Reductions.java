@@ -47,7 +47,8 @@ final class Reductions {
         1,
         () ->
             IntStream.range(0, side * side).parallel()
-                .mapToLong(i -> escapeTime(3f * (i % side) / side - 2, 3f * (i / side) / side - 1.5f))
+                .mapToLong(
+                    i -> escapeTime(3f * (i % side) / side - 2, 3f * (i / side) / side - 1.5f))
                 .sum());
   }
 

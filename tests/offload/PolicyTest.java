@@ -97,7 +97,8 @@ final class PolicyTest {
     float[] out = new float[4096];
     Runnable call =
         () ->
-            new Mode(true).range(out.length).forEach(i -> out[i] = decay(table.get(i & 7)[0], 2000));
+            new Mode(true).range(out.length)
+                .forEach(i -> out[i] = decay(table.get(i & 7)[0], 2000));
     for (int key = 0; key < 8; key++) table.add(new float[] {key});
     eventually(call, tally -> tally.items() == out.length);
     table.ensureCapacity(20_000_000); // More than a launch may copy.

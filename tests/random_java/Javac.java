@@ -49,7 +49,8 @@ final class Javac {
   /** {@code library} is the jar that the tests build on. */
   Javac(Path library) {
     this.library = library.toAbsolutePath();
-    options = List.of("-g", "-Xlint:all", "-proc:none", "-Xmaxerrs", "100000", "-Xmaxwarns", "100000",
+    options = List.of("-g", "-Xlint:all", "-proc:none",
+        "-Xmaxerrs", "100000", "-Xmaxwarns", "100000",
         "-XDshould-stop.ifError=FLOW", "--class-path", this.library.toString());
   }
 

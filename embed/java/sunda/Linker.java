@@ -124,8 +124,8 @@ final class Linker {
   }
 
   /**
-   * Calls {@code target}, taking each argument from the array that fits its type. A primitive result
-   * is left in {@code bits[0]}.
+   * Calls {@code target}, taking each argument from the array that fits its type. A primitive
+   * result is left in {@code bits[0]}.
    */
   static Object invoke(MethodHandle target, long[] bits, Object[] arguments) throws Throwable {
     MethodType type = target.type();

@@ -30,7 +30,7 @@ final class JobWriter {
     }
   }
 
-  /** Statements of the item {@code i}, and the expression by which another thread sees their effect. */
+  /** Statements of the item {@code i}, and an expression that shows their effect to a thread. */
   private record Effect(String statements, String observation) {}
 
   private final Dice dice;
@@ -98,7 +98,8 @@ final class JobWriter {
   private Effect announcement() {
     return dice.<Effect>choice()
         .or(4, () -> {
-          draft.before("%1$s ready = new %1$s(n);", dice.either("AtomicIntegerArray", "AtomicLongArray"));
+          draft.before("%1$s ready = new %1$s(n);",
+              dice.either("AtomicIntegerArray", "AtomicLongArray"));
           String write = dice.either("set(i, 1)", "lazySet(i, 1)", "incrementAndGet(i)",
               "getAndAdd(i, 5)");
           return new Effect("ready." + write + ";", "ready.get(i) != 0");
@@ -146,8 +147,10 @@ final class JobWriter {
     String assignment = dice.either("=", "+=", "-=");
     if (dice.oneIn(3)) {
       String place = dice.either("value", "row[2]");
-      draft.print(place, "Arrays.stream(cells).mapToLong(cell -> cell.%s).toArray()".formatted(place));
-      return "cells[i].%s %s %s;\n".formatted(place, assignment, formulas.exact(Primitive.LONG, "i"));
+      draft.print(place,
+          "Arrays.stream(cells).mapToLong(cell -> cell.%s).toArray()".formatted(place));
+      return "cells[i].%s %s %s;\n"
+          .formatted(place, assignment, formulas.exact(Primitive.LONG, "i"));
     }
     Primitive type = anyType();
     return "%s[i] %s %s;\n".formatted(printedArray(type), assignment, formulas.exact(type, "i"));
@@ -170,7 +173,8 @@ final class JobWriter {
     String value = formulas.math(type, "i");
     return dice.<String>choice()
         .or(3, () -> printing(map(type, rare.perhaps(4), value) + ".toArray()"))
-        .or(2, () -> forEach("%s[i] = %s;\n%s".formatted(printedArray(type), value, rare.perhaps(4))))
+        .or(2, () -> forEach(
+            "%s[i] = %s;\n%s".formatted(printedArray(type), value, rare.perhaps(4))))
         .or(1, () -> forEach("%s[i] = (float) (%s * 0.5);".formatted(printedArray("float"), value)))
         .or(1, () -> "Arrays.parallelSetAll(%s, i -> %s);".formatted(printedArray(type), value))
         .make();

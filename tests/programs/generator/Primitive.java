@@ -6,7 +6,7 @@ enum Primitive {
   LONG,
   DOUBLE;
 
-  /** The stage that maps a stream of {@code element}, or of objects if that is null, to this type. */
+  /** The stage that maps a stream of {@code element}, or of objects for null, to this type. */
   String mapFrom(Primitive element) {
     return element == this ? "map" : "mapTo" + name().charAt(0) + toString().substring(1);
   }

@@ -12,7 +12,7 @@ import java.util.stream.LongStream;
 /** The command. {@link #USAGE} says what it does. */
 final class RandomPrograms {
   private static final String USAGE = """
-      usage: programs run SEED COUNT [JAVA-OPTION...]  compare `sunda java` with `java`, from that seed on
+      usage: programs run SEED COUNT [JAVA-OPTION...]  compare the launchers, from that seed on
              programs print SEED                       print a program
       """;
 
@@ -31,7 +31,8 @@ final class RandomPrograms {
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    if (!String.join(" ", arguments).matches("run \\d{1,18} [1-9]\\d{0,8}( -\\S+)*|print \\d{1,18}")) {
+    String command = String.join(" ", arguments);
+    if (!command.matches("run \\d{1,18} [1-9]\\d{0,8}( -\\S+)*|print \\d{1,18}")) {
       System.err.print(USAGE);
       System.exit(2);
     }
@@ -57,8 +58,8 @@ final class RandomPrograms {
   }
 
   private boolean compare(List<Program> programs) throws IOException, InterruptedException {
-    Map<String, String> rejected =
-        javac.compile(programs.stream().collect(Collectors.toMap(Program::name, Program::source)), jar);
+    Map<String, String> rejected = javac.compile(
+        programs.stream().collect(Collectors.toMap(Program::name, Program::source)), jar);
     if (!rejected.isEmpty()) throw new IllegalStateException("javac rejects " + rejected);
 
     List<String> arguments = argumentsFor(programs);

@@ -35,7 +35,8 @@ final class RareBranches {
   /** One item writes, tells another thread, and spins until that thread has written back. */
   String asking() {
     String mailbox = dice.name("mailbox");
-    draft.before("Kit.Mailbox %1$s = new Kit.Mailbox();\njob.beside(%1$s::answerIfAsked);", mailbox);
+    draft.before("Kit.Mailbox %1$s = new Kit.Mailbox();\njob.beside(%1$s::answerIfAsked);",
+        mailbox);
     draft.print("letter", mailbox + ".letter");
     return branch("i == " + dice.below(items + 1), """
         %1$s.letter = i + 1;

@@ -23,7 +23,7 @@ record Source(String stream, Primitive element, String index) {
         .make();
   }
 
-  /** The stream, as far as a first operation whose lambda has these statements and knows {@code i}. */
+  /** The stream, up to a first operation whose lambda has these statements and sees {@code i}. */
   String through(String operation, String statements) {
     return "%s.parallel().%s(e -> {\n%s})"
         .formatted(stream, operation, ("int i = " + index + ";\n" + statements).indent(2));

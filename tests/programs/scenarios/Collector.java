@@ -51,7 +51,9 @@ final class Collector {
       seeds[i] = Stage.work(i, 100);
       if (i != 1500) return;
       trail[0] = seeds[i];
-      for (int step = 1; step < trail.length; step++) trail[step] = Stage.work(trail[step - 1], rounds);
+      for (int step = 1; step < trail.length; step++) {
+        trail[step] = Stage.work(trail[step - 1], rounds);
+      }
     });
     Stage.check(Arrays.stream(trail).allMatch(value -> value != 0), "a store was lost");
     for (int step = 1; step < trail.length; step += 97) {
@@ -67,7 +69,9 @@ final class Collector {
     Runnable stream =
         () ->
             Stage.indices(starts.length).forEach(i -> {
-              while (starts[i] != 1) starts[i] = starts[i] % 2 == 0 ? starts[i] / 2 : 3 * starts[i] + 1;
+              while (starts[i] != 1) {
+                starts[i] = starts[i] % 2 == 0 ? starts[i] / 2 : 3 * starts[i] + 1;
+              }
             });
     stream.run();
     // From there the sequence cycles without reaching 1.

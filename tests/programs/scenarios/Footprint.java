@@ -21,7 +21,7 @@ final class Footprint {
 
   private Footprint() {}
 
-  /** The heap has room for one result. In the second stream, one item in 16 cannot stay on a device. */
+  /** The heap has room for one result. In the second stream, one item in 16 leaves the device. */
   @Scenario(heapMegabytes = 260)
   static void largeResult() {
     double[][] table = {{1, 2}, {3, 4}};
@@ -58,7 +58,9 @@ final class Footprint {
     for (int request = 0; request < 3000 * Stage.scale(); request++) {
       IntPredicate query = condition(random);
       for (int k = 0; k < 6; k++) {
-        query = random.nextBoolean() ? query.and(condition(random)) : query.or(condition(random).negate());
+        query = random.nextBoolean()
+            ? query.and(condition(random))
+            : query.or(condition(random).negate());
       }
       long count = Arrays.stream(values).parallel().filter(query).count();
       if (request % 16 == 0) Stage.equal(Arrays.stream(values).filter(query).count(), count);

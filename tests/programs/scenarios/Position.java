@@ -1,6 +1,6 @@
 import java.util.function.IntConsumer;
 
-/** Where an item's rare branch is. That decides whether the item can be run again from its start. */
+/** Where an item's rare branch is, which decides whether the item can run again from its start. */
 enum Position {
   BEFORE_A_STORE {
     @Override

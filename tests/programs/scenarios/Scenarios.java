@@ -30,10 +30,12 @@ final class Scenarios {
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
     List<String> prefixes = Stream.of(arguments).filter(word -> !word.startsWith("-")).toList();
-    Scenarios runner = new Scenarios(Stream.of(arguments).filter(word -> word.startsWith("-")).toList());
+    Scenarios runner =
+        new Scenarios(Stream.of(arguments).filter(word -> word.startsWith("-")).toList());
     List<Method> methods = CLASSES.stream().flatMap(each -> Stream.of(each.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(Scenario.class))
-        .filter(method -> prefixes.isEmpty() || prefixes.stream().anyMatch(nameOf(method)::startsWith))
+        .filter(method ->
+            prefixes.isEmpty() || prefixes.stream().anyMatch(nameOf(method)::startsWith))
         .sorted(Comparator.comparing(Scenarios::nameOf)).toList();
     for (Method method : methods) runner.run(method, method.getAnnotation(Scenario.class));
     System.out.printf("%d runs on Java %d %s, %d failed%n",
@@ -68,7 +70,9 @@ final class Scenarios {
     List<String> arguments = new ArrayList<>(List.of(scenario.options()));
     int heap = scenario.heapMegabytes() * scale;
     // The heap is then the same size in every run, and any difference is outside it.
-    if (heap > 0) arguments.addAll(List.of("-Xms" + heap + "m", "-Xmx" + heap + "m", "-XX:+AlwaysPreTouch"));
+    if (heap > 0) {
+      arguments.addAll(List.of("-Xms" + heap + "m", "-Xmx" + heap + "m", "-XX:+AlwaysPreTouch"));
+    }
     arguments.add("-Dsunda.relaxed=false");
     arguments.addAll(options);
     String classPath = Jvm.absolute("tests/programs/scenarios.jar") + ":" + Jvm.LIBRARY;
@@ -93,7 +97,8 @@ final class Scenarios {
     }
     runs++;
     System.out.printf("%-6s %5.1f s  %s%s%n", failure == null ? "ok" : "FAILED",
-        (System.nanoTime() - start) / 1e9, title, megabytesOf(run) > 0 ? ", " + megabytesOf(run) + " MB" : "");
+        (System.nanoTime() - start) / 1e9, title,
+        megabytesOf(run) > 0 ? ", " + megabytesOf(run) + " MB" : "");
     if (failure == null) return run;
     failures++;
     (failure + "\n" + run.errors() + run.output()).lines().limit(MAX_LOG_LINES)

@@ -50,6 +50,8 @@ final class Stage {
   }
 
   static void equal(Object expected, Object actual) {
-    if (!expected.equals(actual)) throw new AssertionError("expected " + expected + ", got " + actual);
+    if (!expected.equals(actual)) {
+      throw new AssertionError("expected " + expected + ", got " + actual);
+    }
   }
 }

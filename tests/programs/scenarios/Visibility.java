@@ -42,7 +42,8 @@ final class Visibility {
         }));
   }
 
-  private static void watch(LongSupplier counter, long perCall, IntConsumer stream) throws Exception {
+  private static void watch(LongSupplier counter, long perCall, IntConsumer stream)
+      throws Exception {
     long[] seen = {0};
     Pulse.check(
         () -> {

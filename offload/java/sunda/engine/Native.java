@@ -53,7 +53,7 @@ final class Native {
       long items)
       throws Refusal;
 
-  /** Fills the last two arrays, as {@link Outcome} reads them. Times are zero unless it measures. */
+  /** Fills the last two arrays as {@link Outcome} reads them. Times are 0 unless it measures. */
   static native void launch(
       long session,
       long kernel,
