@@ -174,7 +174,7 @@ class UpdateLister {
   std::vector<Update> updates_;  // In the order of the code.
   std::map<NodeId, uint32_t> update_at_;
   std::map<const Method*, Sites> sites_of_function_;
-  std::set<NodeId> arrays_;                         // The parameters that are updated.
+  std::set<NodeId> arrays_;  // The parameters that are updated.
 };
 
 }  // namespace
