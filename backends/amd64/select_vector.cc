@@ -18,8 +18,18 @@ Parts Selection::SelectVector(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   const Type result = type(instruction.result);
   const Type operand = type(instruction.in[0]);
+  // Floating-point code of this many parts is bound by its loads, so a constant is loaded once.
+  constexpr int kPartsToShareLoad = 4;
+  Reg loaded[] = {kNoReg, kNoReg, kNoReg};
   const auto in = [&](int input, int part) {
-    return instruction.in[input] == kNoReg ? kNoReg : PartsOf(instruction.in[input])[part];
+    const Reg reg = instruction.in[input];
+    if (reg == kNoReg) return kNoReg;
+    const Parts& parts = PartsOf(reg);
+    if (parts.count < kPartsToShareLoad || !source_.is_constant(reg) || !IsFloat(type(reg))) {
+      return parts[part];
+    }
+    if (loaded[input] == kNoReg) loaded[input] = out_.InRegister(parts[part]);
+    return loaded[input];
   };
   const auto each = [&](auto make) {
     return EachPart(PartsOf(instruction.in[opcode == Opcode::kSelect ? 1 : 0]).count, make);
