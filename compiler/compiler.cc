@@ -21,9 +21,9 @@
 #include "compiler/trace.h"
 #include "graph/limits.h"
 #include "graph/verifier.h"
-#include "lir/lower.h"
+#include "lir/lower/lower.h"
 #include "phases/copier.h"
-#include "phases/inline.h"
+#include "phases/inline/inline.h"
 #include "phases/phases.h"
 #include "phases/read_back.h"
 

@@ -8,13 +8,13 @@
 #include <span>
 #include <string_view>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
 #include "compiler/observer.h"
 #include "compiler/result.h"
 #include "graph/graph.h"
 #include "graph/program.h"
 #include "phases/policy.h"
-#include "phases/prologue.h"
 #include "phases/suite.h"
 
 namespace sunda {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lir/kernel_interface.h"
-#include "phases/prologue.h"
+#include "abi/kernel_interface.h"
+#include "abi/prologue.h"
 
 namespace sunda {
 

@@ -18,7 +18,7 @@
 #include "compiler/compiler.h"
 #include "graph/graph.h"
 #include "graph/program.h"
-#include "lir/code_mark.h"
+#include "lir/emit/code_mark.h"
 #include "lir/lir.h"
 
 namespace sunda {

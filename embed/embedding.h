@@ -13,10 +13,10 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
 #include "embed/snapshot.h"
 #include "graph/program.h"
-#include "phases/prologue.h"
 #include "runtime/host.h"
 #include "runtime/plain_host.h"
 

@@ -120,7 +120,7 @@ NodeId Builder::ValueNumber(Op op, Type type, NodeId a, NodeId b, NodeId c, uint
   }
 
   const Stamp stamp = StampOfFloating(op, type, a, b, c, payload);
-  if (stamp.is_exact() && op != Op::kConstant && type != Type::kRef) {
+  if (stamp.is_exact() && op != Op::kConstant && ElementOf(type) != Type::kRef) {
     return Constant(type, Value::I64(stamp.low));
   }
   const NodeId inputs[] = {a, b, c};
@@ -151,14 +151,20 @@ void Builder::GrowValueTable() {
 
 Stamp Builder::StampOfFloating(Op op, Type type, NodeId a, NodeId b, NodeId c,
                                uint64_t payload) const {
-  if (IsFloat(type)) return {};
+  if (IsFloat(ElementOf(type))) return {};
   if (op == Op::kConstant) return Stamp::Exactly(static_cast<int64_t>(payload));
   if (op == Op::kArrayLength) return Stamp::Between(0, INT32_MAX);
+  if (op == Op::kBroadcast) return graph_.stamp(a);
+  if (op == Op::kRamp) {
+    const Stamp reach = StampOf(Op::kMul, Type::kI32, Type::kI32, graph_.stamp(b),
+                                Stamp::Between(0, LanesOf(type) - 1), {});
+    return StampOf(Op::kAdd, Type::kI32, Type::kI32, graph_.stamp(a), reach, {});
+  }
   if (!Has(op, kArithmetic)) return Stamp::Any(type);
   const auto stamp = [&](NodeId id) -> const Stamp& {
     return graph_.stamp(id == kNoNode ? a : id);
   };
-  return StampOf(op, type, graph_[a].type, stamp(a), stamp(b), stamp(c));
+  return StampOf(op, ElementOf(type), ElementOf(graph_[a].type), stamp(a), stamp(b), stamp(c));
 }
 
 NodeId Builder::Param(uint32_t index) {
@@ -185,7 +191,12 @@ void Builder::Narrow(NodeId id, const Stamp& stamp) {
 
 NodeId Builder::Fixed(Op op, Type type, Nodes inputs, uint64_t payload) {
   const NodeId id = Append(op, type, inputs, payload, current_block());
-  if (op == Op::kLoad) Narrow(id, Stamp::Of(graph_[id].access().kind));
+  // An element as narrow as the storage holds its bits, and so is signed.
+  if (op == Op::kLoad ||
+      (op == Op::kMaskedLoad && 8 * SizeOf(graph_[id].access().kind) < BitWidth(ElementOf(type)))) {
+    Narrow(id, Stamp::Of(graph_[id].access().kind));
+  }
+  if (op == Op::kUnlikely) graph_.blocks_.back().is_unlikely = true;
   if (op == Op::kLoadField) Narrow(id, Stamp::Of(graph_[id].field().type.kind));
   if (op == Op::kAllocate || op == Op::kObjectAt) Narrow(id, Stamp::Exactly(1));
   return id;
@@ -294,7 +305,9 @@ NodeId Builder::Merge(Nodes values) {
   const NodeId phi = Fixed(Op::kPhi, type(values[0]), values);
   if (graph_.is_folded_) {
     Stamp stamp = Stamp::Empty();
-    for (const NodeId value : values) stamp = Union(stamp, graph_.stamp(value));
+    for (const NodeId value : values) {
+      if (graph_[value].op != Op::kUndefined) stamp = Union(stamp, graph_.stamp(value));
+    }
     Narrow(phi, stamp);
   }
   return phi;

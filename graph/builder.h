@@ -70,10 +70,15 @@ class Builder {
   NodeId Param(uint32_t index);
   NodeId Unary(Op op, NodeId a) { return Floating(op, type(a), a); }
   NodeId Binary(Op op, NodeId a, NodeId b) { return Floating(op, type(a), a, b); }
-  NodeId Compare(Op op, NodeId a, NodeId b) { return Floating(op, Type::kBool, a, b); }
+  NodeId Compare(Op op, NodeId a, NodeId b) { return Floating(op, MaskOf(LanesOf(type(a))), a, b); }
   NodeId Select(NodeId condition, NodeId a, NodeId b) {
     return Floating(Op::kSelect, type(a), condition, a, b);
   }
+  // With one lane it is the scalar itself.
+  NodeId Broadcast(NodeId scalar, int lanes) {
+    return lanes == 1 ? scalar : Floating(Op::kBroadcast, VectorOf(type(scalar), lanes), scalar);
+  }
+  NodeId Undefined(Type type) { return Floating(Op::kUndefined, type); }
   NodeId FrameState(uint32_t resume_point, Nodes inputs);
   // Records a fact that holds wherever `id` is computed. Only a folding builder keeps it.
   void Narrow(NodeId id, const Stamp& stamp);

@@ -112,11 +112,22 @@ Value EvaluateFloat(Op op, Type type, Float x, Float y, Float z) {
   }
 }
 
+// By way of i64, in which none of the ops that bytes and shorts have can wrap.
+Value EvaluateNarrow(Op op, Type type, Type operand, Value a, Value b) {
+  const int width = BitWidth(operand);
+  if (op == Op::kUShr || op == Op::kZeroExtend) a.bits &= (uint64_t{1} << width) - 1;
+  if (InfoOf(op).signature == Signature::kShift) b.bits &= width - 1;
+  const bool converts = op == Op::kConvert || op == Op::kZeroExtend;
+  const Value wide = converts ? a : EvaluateInteger(op, Type::kI64, a.i64(), b.i64());
+  return Value::Stored(KindOf(type), wide.bits);
+}
+
 }  // namespace
 
 Value Evaluate(Op op, Type type, Type operand, Value a, Value b, Value c) {
   if (op == Op::kSelect) return a.bits != 0 ? b : c;
   if (op == Op::kBitcast) return Value::Stored(KindOf(type), a.bits);
+  if (IsNarrow(type) || IsNarrow(operand)) return EvaluateNarrow(op, type, operand, a, b);
   switch (operand) {
     case Type::kF32: return EvaluateFloat(op, type, a.f32(), b.f32(), c.f32());
     case Type::kF64: return EvaluateFloat(op, type, a.f64(), b.f64(), c.f64());

@@ -9,7 +9,8 @@
 namespace sunda {
 
 // `type` is the result's and `operand` the first input's. Inputs that the op does not have are
-// ignored. References compare by handle.
+// ignored. For vectors they are those of the elements, and this is one lane. References compare by
+// handle.
 Value Evaluate(Op op, Type type, Type operand, Value a, Value b = {}, Value c = {});
 
 }  // namespace sunda

@@ -21,6 +21,7 @@ NodeId FoldReference(Builder& b, const Candidate& node) {
 }  // namespace
 
 NodeId Fold(Builder& b, const Candidate& node) {
+  if (IsVector(node.type) || IsVector(b.type(node.x))) return FoldVector(b, node);
   if (!Has(node.op, kArithmetic)) return FoldReference(b, node);
   const StructuredGraph& graph = b.graph();
   const auto known = [&](NodeId id) { return id == kNoNode || IsConstant(graph, id); };

@@ -39,6 +39,7 @@ NodeId FoldConversion(Builder& b, const Candidate& node);
 NodeId FoldComparison(Builder& b, const Candidate& node);
 NodeId FoldLogic(Builder& b, const Candidate& node);
 NodeId FoldSelect(Builder& b, const Candidate& node);
+NodeId FoldVector(Builder& b, const Candidate& node);
 
 inline bool IsConstant(const StructuredGraph& graph, NodeId id) {
   return graph[id].op == Op::kConstant;

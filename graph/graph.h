@@ -69,6 +69,9 @@ struct Access {
   uint32_t alias_class = 0;  // Accesses in different classes never touch the same memory.
   Order order = Order::kPlain;
 };
+// The alias class of tables and of the headers of records, which only allocating writes.
+inline constexpr uint32_t kImmutableClass = UINT32_MAX;
+
 struct TrapInfo {
   Trap trap;
   uint32_t tag = 0;  // The language's own, handed back to it when the check fails.
@@ -146,6 +149,7 @@ struct Block {
   BlockId latch = kNoBlock;  // Set if this block is a loop's header.
   BlockId loop = kNoBlock;   // The header of the innermost loop around it; a header is in its own.
   uint32_t loop_depth = 0;
+  bool is_unlikely = false;  // It has an Unlikely.
 
   bool is_loop_header() const { return latch != kNoBlock; }
   NodeId terminator() const { return end - 1; }

@@ -1,5 +1,6 @@
 // The op table. An op is declared here once; the verifier, the text form and the LIR derive from
-// it. The type is not part of the op: Add adds integers and floats of either width.
+// it. The type is not part of the op: Add adds integers and floats of any width, and vectors of
+// them lane by lane.
 
 #ifndef SUNDA_GRAPH_OPS_H_
 #define SUNDA_GRAPH_OPS_H_
@@ -80,11 +81,21 @@
   OP(LaunchStatic,  Leaf,          kCompiled,                    Field)  /* A static field, read before the launch. */ \
   OP(LaunchField,   LoadField,     kCompiled,                    Field)  /* (launch-invariant object): likewise; zero if it has no such field. */ \
   OP(SpanStart,     Leaf,          kCompiled,                    None)   /* The first x that this CPU thread was handed. */ \
+  OP(SpanEnd,       Leaf,          kCompiled,                    None)   /* The x after its last. */ \
+  OP(SpanScratch,   Leaf,          kCompiled,                    None)   /* The ScratchStart of its first item. */ \
+  OP(Undefined,     Leaf,          kCompiled,                    None)   /* Any value: for a path or a lane that has no use for one. */ \
+  OP(Distance,      Distance,      kCompiled,                    None)   /* (array, other): how many bytes the other's elements start after the array's. */ \
   OP(OrRoutine,     Double3,       kCompiled,                    Address) /* (value, x, y): the value, or if that is NaN what the routine gives for x and y. */ \
   OP(Lookup,        Lookup,        kCompiled,                    Address) /* (i, constant j): element i + j of a table of doubles in this process. */ \
   OP(FrameState,    FrameState,    kCompiled,                    ResumePoint) /* (values..., the rest of the state if there is more) */ \
   OP(Virtual,       Leaf,          kCompiled,                    ResumePoint) /* In a state: the object that its part with this point describes. */ \
-  /* What objects become: see phases/heap_layout.h. */ \
+  /* Between scalars and vectors. A Constant of a vector type has its value in every lane. */ \
+  OP(Broadcast,     Broadcast,     kCompiled,                    None)   /* (x): x in every lane. */ \
+  OP(Ramp,          Ramp,          kCompiled,                    None)   /* (first, constant step): first + n * step in lane n. */ \
+  OP(AnyLane,       MaskTest,      kCompiled,                    None)   /* (mask): whether it holds in some lane. */ \
+  OP(CountLanes,    MaskCount,     kCompiled,                    None)   /* (mask): in how many. */ \
+  OP(Rank,          MaskScan,      kCompiled,                    None)   /* (mask): for each lane, in how many of those before it. */ \
+  /* What objects become: see abi/heap_layout.h. */ \
   OP(HeapBase,      Leaf,          kCompiled,                    None)   /* The launch heap's address, which an access takes as its array. */ \
   OP(ScratchStart,  Leaf,          kCompiled,                    None)   /* The offset in the launch heap of the item's own memory. */ \
   OP(ScratchBytes,  Leaf,          kCompiled,                    None) \
@@ -105,8 +116,14 @@
   OP(FetchAddField, UpdateField,   kFixed | kEffect,             Field)  /* (object, value), without the object if static */ \
   OP(ExchangeField, UpdateField,   kFixed | kEffect,             Field) \
   OP(CompareExchangeField, UpdateField, kFixed | kEffect,        Field)  /* (object, value, expected) */ \
+  /* An access by each lane of the mask, lowest first. The array may be a vector of addresses. With one lane they are predicated. */ \
+  OP(MaskedLoad,    MaskedLoad,    kFixed | kCompiled,           Access) /* (array, index, mask): the other lanes get anything. */ \
+  OP(MaskedStore,   MaskedStore,   kFixed | kEffect | kCompiled, Access) /* (array, index, value, mask) */ \
+  OP(MaskedFetchAdd, MaskedUpdate, kFixed | kEffect | kCompiled, Access) /* (array, index, value, mask) */ \
   OP(Check,         Check,         kFixed | kThrows,             Trap)   /* (condition, details...): throws unless it holds. */ \
   OP(Guard,         Guard,         kFixed | kCompiled,           Exit)   /* (condition, state): leaves the kernel unless it holds. */ \
+  OP(RecordExit,    RecordExit,    kFixed | kEffect | kCompiled, Exit)   /* (mask, x, state): hands those items to the host, and goes on. */ \
+  OP(Unlikely,      Nothing,       kFixed | kCompiled,           None)   /* Its block seldom runs. */ \
   OP(Call,          Call,          kFixed | kEffect | kThrows,   Method) \
   OP(CallVirtual,   Call,          kFixed | kEffect | kThrows,   Method) /* Dispatches on its first input. */ \
   OP(Initialize,    Nothing,       kFixed | kEffect | kThrows,   Class)  /* Runs the class's initializer, once. */ \
@@ -161,7 +178,7 @@ enum class Signature : uint8_t {
   kSelect,         // (bool, T, T) -> T
   kConvert,        // A number -> a number of another type
   kTruncate,       // Float -> integer
-  kZeroExtend,     // i32 -> i64
+  kZeroExtend,     // An integer -> a wider one
   kBitcast,        // Integer <-> float of the same width
   kLeaf,           // () -> T
   kNothing,        // () -> void
@@ -172,6 +189,12 @@ enum class Signature : uint8_t {
   kElements,
   kObjectAt,
   kLookup,
+  kDistance,
+  kBroadcast,
+  kRamp,
+  kMaskTest,
+  kMaskCount,
+  kMaskScan,
   kFrameState,
   kPhi,
   kLoad,
@@ -180,8 +203,12 @@ enum class Signature : uint8_t {
   kStoreField,
   kUpdate,
   kUpdateField,
+  kMaskedLoad,
+  kMaskedStore,
+  kMaskedUpdate,
   kCheck,
   kGuard,
+  kRecordExit,
   kCall,
   kNew,
   kNewArray,
@@ -242,8 +269,12 @@ inline constexpr OpInfo kOpTable[] = {
 constexpr const OpInfo& InfoOf(Op op) { return kOpTable[static_cast<int>(op)]; }
 constexpr bool Has(Op op, Trait trait) { return (InfoOf(op).traits & trait) != 0; }
 
+constexpr bool IsMaskedAccess(Op op) {
+  return op == Op::kMaskedLoad || op == Op::kMaskedStore || op == Op::kMaskedFetchAdd;
+}
+
 constexpr bool IsAtomic(Op op) {
-  return InfoOf(op).signature == Signature::kUpdate ||
+  return InfoOf(op).signature == Signature::kUpdate || op == Op::kMaskedFetchAdd ||
          InfoOf(op).signature == Signature::kUpdateField;
 }
 

@@ -15,12 +15,20 @@ bool IsNeededForItself(Op op) {
   switch (op) {
     case Op::kPhi:
     case Op::kLoad:
+    case Op::kMaskedLoad:
     case Op::kLoadField:
     case Op::kAllocate:
     case Op::kObjectAt:
     case Op::kArgument: return false;
     default: return Has(op, kFixed);
   }
+}
+
+// A hoisted value takes a register throughout the loop.
+bool GainsByHoisting(const StructuredGraph& graph, BlockId from) {
+  const Block& block = graph.block(from);
+  return block.loop != kNoBlock && !block.is_unlikely &&
+         !graph.block(graph.block(block.loop).latch).is_unlikely;
 }
 
 }  // namespace
@@ -84,9 +92,8 @@ void Schedule::Place(const StructuredGraph& graph) {
     if (live[id] == 0) continue;
     const Node& node = graph[id];
     BlockId block = Has(node.op, kFixed) ? node.block : blocks_[id];
-    for (BlockId loop = graph.block(block).loop; loop != kNoBlock && node.block < loop;
-         loop = graph.block(block).loop) {
-      block = graph.preheader(loop);
+    while (GainsByHoisting(graph, block) && node.block < graph.block(block).loop) {
+      block = graph.preheader(graph.block(block).loop);
     }
     blocks_[id] = block;
     if (node.op == Op::kPhi) continue;

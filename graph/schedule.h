@@ -1,7 +1,8 @@
 // Global code motion: gives every floating node a block and drops the nodes that nothing needs.
 //
 // A floating node goes as late as its uses allow, then up out of as many loops as its inputs allow
-// (Click, "Global code motion, global value numbering", PLDI 1995). Within a block, nodes keep the
+// (Click, "Global code motion, global value numbering", PLDI 1995). It stays in a block that is
+// unlikely, and in a loop that is unlikely to repeat. Within a block, nodes keep the
 // order in which they were built, unless there is an OrRoutine.
 
 #ifndef SUNDA_GRAPH_SCHEDULE_H_

@@ -58,6 +58,8 @@ Type OfLeaf(const Method& method, const Node& node) {
     case Op::kParam: return TypeOf(method.parameters[node.index()].kind);
     case Op::kLaunchStatic: return TypeOf(node.field().type.kind);
     case Op::kSpanStart:
+    case Op::kSpanEnd:
+    case Op::kSpanScratch:
     case Op::kScratchStart:
     case Op::kScratchBytes: return kI32;
     case Op::kHeapBase: return kI64;
@@ -66,18 +68,77 @@ Type OfLeaf(const Method& method, const Node& node) {
   }
 }
 
+// Whether on vectors it is the same op in each lane.
+bool IsLaneWise(Op op) {
+  return Has(op, kArithmetic) || op == Op::kPhi || op == Op::kOrRoutine || op == Op::kOffsetOf ||
+         op == Op::kObjectAt;
+}
+
+// Bytes and shorts have what can stand in for arithmetic on i32s whose upper bits do not matter.
+bool AdmitsNarrow(Op op, Type operand, Type result) {
+  switch (op) {
+    case Op::kConvert:
+      return IsInteger(operand) && IsInteger(result) && !Is64Bit(operand) && !Is64Bit(result) &&
+             operand != result;
+    case Op::kZeroExtend:
+      return IsInteger(result) && !Is64Bit(result) && BitWidth(operand) < BitWidth(result);
+    case Op::kMul: return operand == kI16;
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kNeg:
+    case Op::kAbs:
+    case Op::kMin:
+    case Op::kMax:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kNot:
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUShr:
+    case Op::kEq:
+    case Op::kLt:
+    case Op::kBelow:
+    case Op::kSelect:
+    case Op::kPhi: return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
 bool IsOperand(Op op, size_t index) {
   switch (InfoOf(op).signature) {
     case Signature::kSelect: return index > 0;
-    case Signature::kShift: return index == 0;
+    case Signature::kShift:
+    case Signature::kDouble3:
+    case Signature::kObjectAt:
+    case Signature::kArrayLength:
+    case Signature::kBroadcast:
+    case Signature::kMaskTest:
+    case Signature::kMaskCount:
+    case Signature::kMaskScan:
+    case Signature::kRecordExit: return index == 0;
+    case Signature::kMaskedLoad:
+    case Signature::kMaskedStore:
+    case Signature::kMaskedUpdate: return index == 1;
     default: return Has(op, kArithmetic) || Has(op, kSnippet) || op == Op::kPhi;
   }
 }
 
 bool Admits(Op op, Type operand, Type result) {
+  if (IsNarrow(result)) return false;
+  if (IsLaneWise(op) && IsVector(operand)) {
+    operand = ElementOf(operand);
+    result = ElementOf(result);
+    if (IsNarrow(operand) || IsNarrow(result)) return AdmitsNarrow(op, operand, result);
+  }
   switch (InfoOf(op).signature) {
+    case Signature::kBroadcast: return !IsVector(operand) && IsVector(result);
+    case Signature::kRamp: return IsVector(result);
+    case Signature::kMaskTest:
+    case Signature::kMaskCount:
+    case Signature::kMaskScan: return IsVector(operand);
     case Signature::kNumber1:
     case Signature::kNumber2:
     case Signature::kOrder: return IsNumber(operand);
@@ -103,7 +164,18 @@ bool Admits(Op op, Type operand, Type result) {
 }
 
 Typing TypingOf(const Method& method, const Node& node, Type operand) {
+  const int lanes = LanesOf(operand);
+  if (IsLaneWise(node.op) && lanes > 1) {
+    Node scalar = node;
+    scalar.type = ElementOf(node.type);
+    Typing typing = TypingOf(method, scalar, ElementOf(operand));
+    typing.result = VectorOf(typing.result, lanes);
+    for (Type& input : typing.inputs) input = VectorOf(input, lanes);
+    return typing;
+  }
   const Type t = operand;
+  const Type mask = MaskOf(lanes);
+  const Type indices = VectorOf(kI32, lanes);
   switch (InfoOf(node.op).signature) {
     case Signature::kNumber1:
     case Signature::kInteger1:
@@ -124,7 +196,7 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kSelect: return {t, {kBool, t, t}};
     case Signature::kConvert:
     case Signature::kTruncate: return {node.type, {t}};
-    case Signature::kZeroExtend: return {kI64, {kI32}};
+    case Signature::kZeroExtend: return IsNarrow(t) ? Typing{node.type, {t}} : Typing{kI64, {kI32}};
     case Signature::kBitcast:
       return {Is64Bit(t) ? (t == kI64 ? kF64 : kI64) : (t == kI32 ? kF32 : kI32), {t}};
     case Signature::kLeaf: return {OfLeaf(method, node)};
@@ -136,6 +208,27 @@ Typing TypingOf(const Method& method, const Node& node, Type operand) {
     case Signature::kElements: return {kI64, {kRef}};
     case Signature::kObjectAt: return {kRef, {kI32}};
     case Signature::kLookup: return {kF64, {kI32, kI32}};
+    case Signature::kDistance: return {kI64, {kRef, kRef}};
+    case Signature::kBroadcast: {
+      // A byte or a short is the low bits of an i32.
+      const bool narrows = t == kI32 && IsNarrow(ElementOf(node.type));
+      return {narrows ? node.type : VectorOf(t, LanesOf(node.type)), {t}};
+    }
+    case Signature::kRamp: return {VectorOf(kI32, LanesOf(node.type)), {kI32, kI32}};
+    case Signature::kMaskTest: return {kBool, {mask}};
+    case Signature::kMaskCount: return {kI32, {mask}};
+    case Signature::kMaskScan: return {indices, {mask}};
+    case Signature::kMaskedLoad: {
+      const Kind kind = node.access().kind;
+      const bool is_narrow = FitsNarrowLanes(kind, node.type) && LanesOf(node.type) == lanes;
+      return {is_narrow ? node.type : VectorOf(TypeOf(kind), lanes), {kRef, indices, mask}};
+    }
+    case Signature::kMaskedStore:
+    case Signature::kMaskedUpdate: {
+      const Type values = VectorOf(TypeOf(node.access().kind), lanes);
+      return {node.op == Op::kMaskedStore ? kVoid : values, {kRef, indices, values, mask}};
+    }
+    case Signature::kRecordExit: return {kVoid, {mask, indices, kVoid}};
     case Signature::kPhi: return {t, std::vector(node.input_count, t)};
     case Signature::kLoad: return {TypeOf(node.access().kind), {kRef, kI32}};
     case Signature::kStore: return {kVoid, {kRef, kI32, TypeOf(node.access().kind)}};

@@ -32,6 +32,11 @@ constexpr bool IsAccessibleAs(Kind element, Kind access) {
   return SizeOf(element) == SizeOf(access) && TypeOf(element) == TypeOf(access);
 }
 
+// Whether a masked access of that kind can load into, or store from, a vector of bytes or shorts.
+constexpr bool FitsNarrowLanes(Kind kind, Type vector) {
+  return IsNarrow(ElementOf(vector)) && 8 * SizeOf(kind) <= BitWidth(ElementOf(vector));
+}
+
 // The kind of the elements that a reference is declared with, or kVoid.
 Kind DeclaredElement(const Method& method, const Node& node);
 

@@ -96,8 +96,14 @@ Stamp Logic(Op op, const Stamp& a, const Stamp& b) {
 }  // namespace
 
 Stamp Stamp::Any(Type type) {
-  if (type == Type::kI32) return {INT32_MIN, INT32_MAX};
-  return type == Type::kBool || type == Type::kRef ? kEither : Stamp{};
+  switch (ElementOf(type)) {
+    case Type::kI8: return {INT8_MIN, INT8_MAX};
+    case Type::kI16: return {INT16_MIN, INT16_MAX};
+    case Type::kI32: return {INT32_MIN, INT32_MAX};
+    case Type::kBool:
+    case Type::kRef: return kEither;
+    default: return {};
+  }
 }
 
 Stamp Stamp::Of(Kind kind) {
@@ -177,7 +183,8 @@ Stamp StampOf(Op op, Type type, Type operand, const Stamp& a, const Stamp& b, co
     case Op::kLeadingZeros:
     case Op::kTrailingZeros: return Stamp::Between(0, BitWidth(type));
     case Op::kConvert: return UnlessWrapping(type, a.low, a.high);
-    case Op::kZeroExtend: return a.low >= 0 ? a : Stamp::Between(0, UINT32_MAX);
+    case Op::kZeroExtend:
+      return a.low >= 0 ? a : Stamp::Between(0, 2 * Stamp::Any(operand).high + 1);
     default: return any;
   }
 }

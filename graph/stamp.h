@@ -11,7 +11,8 @@
 namespace sunda {
 
 // A condition or a reference has a range within [0, 1], where 0 is false or null. A float's stamp
-// says nothing. A stamp with `low > high` is empty: the value is never computed.
+// says nothing. A vector's holds in each lane whose value is of use. A stamp with `low > high` is
+// empty: the value is never computed.
 struct Stamp {
   int64_t low = INT64_MIN;
   int64_t high = INT64_MAX;

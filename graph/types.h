@@ -10,15 +10,38 @@
 namespace sunda {
 
 // What a node computes. kBool is a condition: it is never stored or passed.
-enum class Type : uint8_t { kVoid, kBool, kI32, kI64, kF32, kF64, kRef };
+//
+// These are the scalars. VectorOf makes the other values of the enumeration: a vector has one of
+// these as its element, and a vector of conditions is a mask. kI8 and kI16 are only ever elements.
+enum class Type : uint8_t { kVoid, kBool, kI32, kI64, kF32, kF64, kRef, kI8, kI16 };
+
+inline constexpr int kMaxLanes = 64;
+
+constexpr Type ElementOf(Type type) { return static_cast<Type>(static_cast<uint8_t>(type) & 15); }
+constexpr int LanesOf(Type type) { return 1 << (static_cast<uint8_t>(type) >> 4); }
+constexpr bool IsVector(Type type) { return LanesOf(type) > 1; }
+// `lanes` is a power of two. One lane is the element itself.
+constexpr Type VectorOf(Type element, int lanes) {
+  if (element == Type::kVoid) return element;
+  return std::bit_cast<Type>(static_cast<uint8_t>(
+      static_cast<uint8_t>(element) | std::countr_zero(static_cast<unsigned>(lanes)) << 4));
+}
+constexpr Type MaskOf(int lanes) { return VectorOf(Type::kBool, lanes); }
 
 // How an element, field, parameter or result is stored. The narrow kinds widen to kI32.
 enum class Kind : uint8_t { kVoid, kBoolean, kI8, kU8, kI16, kU16, kI32, kI64, kF32, kF64, kRef };
 
-constexpr bool IsInteger(Type type) { return type == Type::kI32 || type == Type::kI64; }
+// Of scalars and elements.
+constexpr bool IsNarrow(Type type) { return type == Type::kI8 || type == Type::kI16; }
+constexpr bool IsInteger(Type type) {
+  return type == Type::kI32 || type == Type::kI64 || IsNarrow(type);
+}
 constexpr bool IsFloat(Type type) { return type == Type::kF32 || type == Type::kF64; }
 constexpr bool Is64Bit(Type type) { return type == Type::kI64 || type == Type::kF64; }
-constexpr int BitWidth(Type type) { return Is64Bit(type) ? 64 : 32; }
+constexpr int BitWidth(Type type) {
+  if (IsNarrow(type)) return type == Type::kI8 ? 8 : 16;
+  return Is64Bit(type) ? 64 : 32;
+}
 
 constexpr Type TypeOf(Kind kind) {
   switch (kind) {
@@ -31,10 +54,12 @@ constexpr Type TypeOf(Kind kind) {
   }
 }
 
-// The kind that holds every value of `type`.
+// The kind that holds every value of `type`, or of its element.
 constexpr Kind KindOf(Type type) {
-  switch (type) {
+  switch (ElementOf(type)) {
     case Type::kVoid: return Kind::kVoid;
+    case Type::kI8: return Kind::kI8;
+    case Type::kI16: return Kind::kI16;
     case Type::kI64: return Kind::kI64;
     case Type::kF32: return Kind::kF32;
     case Type::kF64: return Kind::kF64;
@@ -58,10 +83,11 @@ constexpr int SizeOf(Kind kind) {
   }
 }
 
+// Such as `f32` and `f32x16`.
 std::string_view NameOf(Type type);
 std::string_view NameOf(Kind kind);
 
-// A value of any type, in one canonical form so that equal values have equal bits: an i32 is
+// A scalar or an element, in one canonical form so that equal values have equal bits: an i32 is
 // sign-extended, an f32 is zero-extended, a condition is 0 or 1, and a reference is the host's
 // handle, 0 for null.
 struct Value {

@@ -17,6 +17,7 @@ namespace {
 std::string_view Describe(Type type) { return type == Type::kVoid ? "no value" : NameOf(type); }
 
 bool IsCanonical(Type type, Value value) {
+  type = ElementOf(type);
   if (type == Type::kBool) return value.bits <= 1;
   if (type == Type::kRef) return value.bits == 0;
   return value == Value::Stored(KindOf(type), value.bits);
@@ -145,6 +146,7 @@ class Verifier {
       case Op::kCompareExchange:
         SUNDA_RETURN_IF_ERROR(CheckAtomic(id, node.access().kind));
         return CheckAccess(id);
+      case Op::kMaskedFetchAdd: return CheckAtomic(id, node.access().kind);
       case Op::kFetchAddField:
       case Op::kExchangeField:
       case Op::kCompareExchangeField: return CheckAtomic(id, node.field().type.kind);
@@ -168,7 +170,8 @@ class Verifier {
   }
 
   absl::Status CheckAtomic(NodeId id, Kind kind) const {
-    const bool adds = graph_[id].op == Op::kFetchAdd || graph_[id].op == Op::kFetchAddField;
+    const Op op = graph_[id].op;
+    const bool adds = op == Op::kFetchAdd || op == Op::kFetchAddField || op == Op::kMaskedFetchAdd;
     if (kind == Kind::kI32 || kind == Kind::kI64 || (kind == Kind::kRef && !adds)) {
       return absl::OkStatus();
     }
@@ -200,14 +203,10 @@ class Verifier {
     const size_t first = IsOperand(node.op, 0) ? 0 : 1;
     const Type operand = first < inputs.size() ? graph_[inputs[first]].type : Type::kVoid;
     Typing typing = TypingOf(graph_.method(), node, operand);
-    // Once objects are lowered, an access may take an address for its array.
-    if (is_compiled_ && InfoOf(node.op).payload == Payload::kAccess && !inputs.empty() &&
-        graph_[inputs[0]].type == Type::kI64) {
-      typing.inputs[0] = Type::kI64;
-    }
     if (inputs.size() != typing.inputs.size()) {
       return Fail(id, "takes %d inputs, not %d", typing.inputs.size(), inputs.size());
     }
+    if (is_compiled_) AllowLoweredInputs(node, inputs, typing);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Node& input = graph_[inputs[i]];
       if (input.type != typing.inputs[i]) {
@@ -224,6 +223,38 @@ class Verifier {
     }
     if (node.type != typing.result) {
       return Fail(id, "gives %s, not %s", Describe(typing.result), Describe(node.type));
+    }
+    return CheckLanes(id);
+  }
+
+  void AllowLoweredInputs(const Node& node, std::span<const NodeId> inputs, Typing& typing) const {
+    const auto allow = [&](size_t i, Type type) {
+      if (graph_[inputs[i]].type == type) typing.inputs[i] = type;
+    };
+    // An address may stand for an array.
+    if (node.op == Op::kDistance) allow(1, Type::kI64);
+    if (node.op == Op::kDistance || InfoOf(node.op).payload == Payload::kAccess) {
+      allow(0, Type::kI64);
+    }
+    if (!IsMaskedAccess(node.op)) return;
+    const int lanes = LanesOf(typing.inputs[1]);
+    allow(0, VectorOf(Type::kI64, lanes));
+    for (const Type narrow : {VectorOf(Type::kI8, lanes), VectorOf(Type::kI16, lanes)}) {
+      if (node.op == Op::kMaskedStore && FitsNarrowLanes(node.access().kind, narrow)) {
+        allow(2, narrow);
+      }
+    }
+  }
+
+  absl::Status CheckLanes(NodeId id) const {
+    const Node& node = graph_[id];
+    if (IsVector(node.type) && !is_compiled_) {
+      return Fail(id, "gives a vector, which cannot be in a method's own graph");
+    }
+    const bool shifts_narrow =
+        InfoOf(node.op).signature == Signature::kShift && IsNarrow(ElementOf(node.type));
+    if ((node.op == Op::kRamp || shifts_narrow) && graph_[node.in[1]].op != Op::kConstant) {
+      return Fail(id, "needs a constant as input 2");
     }
     return absl::OkStatus();
   }

@@ -15,12 +15,15 @@
 // Types
 //  - Inputs and result have the types that the op's Signature gives, and those that its parameter,
 //    field, method or element kind is declared with. A constant is in Value's canonical form.
+//  - The inputs of arithmetic have as many lanes as its result, as have a masked access's index,
+//    value and mask. A Ramp's step is a constant, and so is the count of a shift of bytes or
+//    shorts.
 //  - An access through a parameter, field or result declared as an array has the size and type of
 //    its elements. A folded graph is exempt, since a path that a cast rules out may be left in it.
 //  - A FrameState holds the values that its resume point lists, and then at most a caller's state.
 // Placement
 //  - A Catch stands directly after its input, which can throw.
-//  - A method's own graph has no op with the trait kCompiled.
+//  - A method's own graph has no op with the trait kCompiled, and no vector.
 
 #ifndef SUNDA_GRAPH_VERIFIER_H_
 #define SUNDA_GRAPH_VERIFIER_H_

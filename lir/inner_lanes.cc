@@ -13,8 +13,8 @@
 #include "lir/lane_analysis.h"
 #include "lir/lane_body.h"
 #include "lir/loops.h"
+#include "lir/lower/parameters.h"
 #include "lir/overlap.h"
-#include "lir/parameters.h"
 #include "lir/row_walks.h"
 #include "lir/unroll.h"
 

@@ -26,7 +26,7 @@ struct InnerLoop : CountedLoop {
   int lanes = 0;                    // The back end's to choose.
 };
 
-// In order, and none within another. `item` is as lir/lower.h makes it for the CPU.
+// In order, and none within another. `item` is as lir/lower/lower.h makes it for the CPU.
 std::vector<InnerLoop> FindLoopsForLanes(const Function& item);
 
 // The result is again one item, though some of its registers have lanes.

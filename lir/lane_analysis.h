@@ -26,8 +26,8 @@ namespace sunda::lir {
 
 class LaneAnalysis {
  public:
-  // `item` is as lir/lower.h makes it for the CPU. If a header is given as `refilled`, the lanes
-  // have any items, and some wait there from the start, part of the way through that loop.
+  // `item` is as lir/lower/lower.h makes it for the CPU. If a header is given as `refilled`, the
+  // lanes have any items, and some wait there from the start, part of the way through that loop.
   LaneAnalysis(const Function& item, bool has_lanes, bool speculate, BlockId refilled = kNoBlock);
   static LaneAnalysis OfFastBody(const Function& item) {
     return {item, /*has_lanes=*/true, /*speculate=*/true};

@@ -7,7 +7,7 @@
 #include "lir/function_writer.h"
 #include "lir/lane_analysis.h"
 #include "lir/lane_body.h"
-#include "lir/parameters.h"
+#include "lir/lower/parameters.h"
 #include "lir/row_walks.h"
 #include "lir/unroll.h"
 

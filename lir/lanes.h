@@ -36,9 +36,9 @@ struct LanePlan {
   Refill refill;
 };
 
-// `item` is as lir/lower.h makes it for the CPU. It is run once, with no loop, if `dimensions` is
-// 0. Control flow that is too tangled for lanes gives nothing; with one lane there is always a
-// result.
+// `item` is as lir/lower/lower.h makes it for the CPU. It is run once, with no loop, if
+// `dimensions` is 0. Control flow that is too tangled for lanes gives nothing; with one lane there
+// is always a result.
 std::optional<Function> RunInLanes(const Function& item, int dimensions, const LanePlan& plan);
 
 }  // namespace sunda::lir

@@ -75,7 +75,8 @@ struct Register {
   // A constant is never defined or allocated: an instruction takes it as an immediate, in any
   // input.
   bool is_constant = false;
-  bool is_address = false;  // Set by a back end that asks where it is live: see lir/linear_scan.h.
+  bool is_address =
+      false;  // Set by a back end that asks where it is live: see lir/allocate/linear_scan.h.
   int32_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
   BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
   int32_t likely_value = 0;   // Of an i32 parameter, if there is a sample launch. Only for tuning.

@@ -1,4 +1,5 @@
-// Finds the loops of an item as lir/lower.h makes it. A loop is entered from the block before it.
+// Finds the loops of an item as lir/lower/lower.h makes it. A loop is entered from the block before
+// it.
 
 #ifndef SUNDA_LIR_LOOPS_H_
 #define SUNDA_LIR_LOOPS_H_

@@ -26,7 +26,7 @@ struct StraightLoop : CountedLoop {
 std::vector<Stride> FindAdvances(const Function& item, const CountedLoop& loop,
                                  std::vector<Stride>& strides);
 
-// In order. `item` is as lir/lower.h makes it.
+// In order. `item` is as lir/lower/lower.h makes it.
 std::vector<StraightLoop> FindStraightLoops(const Function& item, size_t max_instructions);
 
 // The result has the same form, and starts with the same registers. It has dead code.

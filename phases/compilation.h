@@ -12,14 +12,14 @@
 #include <string>
 #include <vector>
 
+#include "abi/exit_sites.h"
+#include "abi/heap_layout.h"
 #include "graph/capabilities.h"
 #include "graph/graph.h"
 #include "graph/profile.h"
 #include "graph/program.h"
-#include "phases/exit_sites.h"
-#include "phases/heap_layout.h"
+#include "phases/launch/prologue_builder.h"
 #include "phases/policy.h"
-#include "phases/prologue_builder.h"
 
 namespace sunda {
 

@@ -195,7 +195,9 @@ void Copier::BeginLoop(BlockId header) {
   carried_.assign(b_.merged().end() - carried_.size(), b_.merged().end());
   size_t next = 0;
   for (NodeId phi = first_phi; phi < end_phi; ++phi) {
-    if (IsCarried(phi)) map_[phi] = b_.merged(next++);
+    if (!IsCarried(phi)) continue;
+    map_[phi] = b_.merged(next++);
+    if (source_.is_folded()) b_.Narrow(map_[phi], source_.stamp(phi));
   }
 
   const std::optional<Counter> counter =

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
-#include "phases/prologue.h"
 #include "runtime/host.h"
 
 namespace sunda {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "lir/kernel_interface.h"
+#include "abi/kernel_interface.h"
 #include "runtime/host.h"
 
 namespace sunda {

@@ -1,5 +1,5 @@
 // The classes that the launches of one kernel have met: their numbers, the shape of their records,
-// and the rows that answer the kernel's type tests. See phases/heap_layout.h.
+// and the rows that answer the kernel's type tests. See abi/heap_layout.h.
 
 #ifndef SUNDA_RUNTIME_CLASS_TABLE_H_
 #define SUNDA_RUNTIME_CLASS_TABLE_H_
@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "abi/heap_layout.h"
 #include "graph/program.h"
-#include "phases/heap_layout.h"
 
 namespace sunda {
 

@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "abi/launch.h"
 #include "base/check.h"
-#include "lir/abi.h"
 #include "runtime/job.h"
 
 namespace sunda {

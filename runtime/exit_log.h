@@ -1,8 +1,9 @@
 // The work items that left a kernel, each with the frames in which the interpreter goes on.
 //
-// A record (lir/abi.h) is decoded as soon as the kernel has returned, with the item's stack and the
-// objects that it can reach in its scratch memory, since the next items use that memory again. The
-// host is not called until then: references stay References, which the write-back turns into ids.
+// A record (abi/launch.h) is decoded as soon as the kernel has returned, with the item's stack and
+// the objects that it can reach in its scratch memory, since the next items use that memory again.
+// The host is not called until then: references stay References, which the write-back turns into
+// ids.
 
 #ifndef SUNDA_RUNTIME_EXIT_LOG_H_
 #define SUNDA_RUNTIME_EXIT_LOG_H_
@@ -14,8 +15,8 @@
 #include <span>
 #include <vector>
 
+#include "abi/exit_sites.h"
 #include "absl/status/status.h"
-#include "phases/exit_sites.h"
 #include "runtime/new_objects.h"
 
 namespace sunda {

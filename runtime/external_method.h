@@ -24,12 +24,12 @@
 #include <span>
 #include <vector>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
 #include "compiler/observer.h"
 #include "compiler/result.h"
 #include "graph/program.h"
 #include "phases/policy.h"
-#include "phases/prologue.h"
 #include "phases/suite.h"
 #include "runtime/device.h"
 #include "runtime/host.h"

@@ -10,8 +10,8 @@
 
 #include <span>
 
+#include "abi/kernel_interface.h"
 #include "absl/status/status.h"
-#include "lir/kernel_interface.h"
 #include "runtime/array_list.h"
 #include "runtime/gathered_heap.h"
 

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "abi/launch.h"
 #include "base/check.h"
 #include "base/status.h"
-#include "lir/abi.h"
 #include "runtime/stopwatch.h"
 
 namespace sunda {

@@ -23,9 +23,9 @@
 #include <utility>
 #include <vector>
 
+#include "abi/kernel_interface.h"
 #include "graph/graph.h"
 #include "graph/program.h"
-#include "lir/kernel_interface.h"
 #include "runtime/host.h"
 
 namespace sunda {

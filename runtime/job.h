@@ -12,9 +12,9 @@
 #include <span>
 #include <utility>
 
+#include "abi/kernel_interface.h"
+#include "abi/prologue.h"
 #include "absl/status/status.h"
-#include "lir/kernel_interface.h"
-#include "phases/prologue.h"
 #include "runtime/exit_log.h"
 #include "runtime/launch_heap.h"
 

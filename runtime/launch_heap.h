@@ -1,5 +1,5 @@
 // What a kernel sees of the host's heap during one round: its parameters, the arrays that are
-// pinned for it, and the image of its launch heap if it has one. See phases/heap_layout.h.
+// pinned for it, and the image of its launch heap if it has one. See abi/heap_layout.h.
 //
 // In order: Gather; pin the arrays; the device calls ReserveScratch and Pack, and runs the kernel;
 // unpin; WriteBack; Clear. Gather and the last two call the host, and so does Publish, which may

@@ -10,7 +10,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "phases/heap_layout.h"
+#include "abi/heap_layout.h"
 
 namespace sunda {
 

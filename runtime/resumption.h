@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "phases/exit_sites.h"
+#include "abi/exit_sites.h"
 #include "runtime/sharing.h"
 
 namespace sunda {

@@ -12,7 +12,7 @@
 #include "base/status.h"
 #include "lir/inner_lanes.h"
 #include "lir/lanes.h"
-#include "lir/lower.h"
+#include "lir/lower/lower.h"
 #include "lir/unroll.h"
 
 namespace sunda::amd64 {

@@ -7,13 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "abi/kernel_interface.h"
 #include "absl/status/statusor.h"
 #include "graph/capabilities.h"
 #include "graph/graph.h"
-#include "lir/code_mark.h"
-#include "lir/kernel_interface.h"
+#include "lir/emit/code_mark.h"
 #include "lir/lir.h"
-#include "phases/prologue_builder.h"
+#include "phases/launch/prologue_builder.h"
 
 namespace sunda::amd64 {
 

@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
+#include "abi/launch.h"
 #include "backends/amd64/assembler.h"
 #include "backends/amd64/encoder.h"
 #include "backends/amd64/frame.h"
 #include "base/check.h"
-#include "lir/abi.h"
-#include "lir/block_layout.h"
-#include "lir/linear_scan.h"
+#include "lir/allocate/linear_scan.h"
+#include "lir/emit/block_layout.h"
 
 namespace sunda::amd64 {
 namespace {

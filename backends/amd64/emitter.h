@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "backends/amd64/machine_function.h"
-#include "lir/code_mark.h"
+#include "lir/emit/code_mark.h"
 
 namespace sunda::amd64 {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "lir/abi.h"
+#include "abi/launch.h"
 
 namespace sunda::amd64 {
 namespace {

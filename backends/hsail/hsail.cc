@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "base/check.h"
-#include "lir/linear_scan.h"
-#include "lir/text_assembler.h"
+#include "lir/allocate/linear_scan.h"
+#include "lir/emit/text_assembler.h"
 
 namespace sunda::hsail {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/check.h"
-#include "lir/text_assembler.h"
+#include "lir/emit/text_assembler.h"
 
 namespace sunda::ptx {
 namespace {

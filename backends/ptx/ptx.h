@@ -7,7 +7,7 @@
 #include <string>
 
 #include "graph/capabilities.h"
-#include "lir/code_mark.h"
+#include "lir/emit/code_mark.h"
 #include "lir/lir.h"
 
 namespace sunda::ptx {

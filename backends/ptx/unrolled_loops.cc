@@ -13,7 +13,7 @@
 #include "lir/block_names.h"
 #include "lir/function_writer.h"
 #include "lir/loops.h"
-#include "lir/stepped_pointers.h"
+#include "lir/lower/stepped_pointers.h"
 #include "lir/unroll.h"
 
 namespace sunda::ptx {

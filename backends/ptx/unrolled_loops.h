@@ -15,7 +15,7 @@
 
 namespace sunda::ptx {
 
-// `item` is as lir/lower.h makes it. Afterwards a load may have a condition in in[3].
+// `item` is as lir/lower/lower.h makes it. Afterwards a load may have a condition in in[3].
 // Returns whether it changed anything. See Program::HasUncheckedLoads.
 bool UnrollLoops(lir::Function& item, bool has_unchecked_loads);
 

@@ -23,6 +23,9 @@
 namespace sunda::text {
 namespace {
 
+constexpr Op kOpsOfStatedType[] = {Op::kConvert,   Op::kTruncate,  Op::kArgument,
+                                   Op::kUndefined, Op::kBroadcast, Op::kRamp};
+
 // The operands that name blocks: `Goto block` and `If condition, block, block`.
 std::span<const Operand> TargetsOf(const Statement& last) {
   const std::span<const Operand> operands = last.operands;
@@ -283,8 +286,7 @@ class BodyBuilder {
       const std::vector<Atom>& arguments = statement.operands[0].arguments;
       atoms.insert(atoms.begin(), arguments.begin(), arguments.end());
     }
-    if ((op == Op::kConvert || op == Op::kTruncate || op == Op::kArgument) &&
-        node.type == Type::kVoid) {
+    if (std::ranges::count(kOpsOfStatedType, op) != 0 && node.type == Type::kVoid) {
       return Fail("%s needs the type of its result, as in `y: i64 = %s x`", info.name, info.name);
     }
 

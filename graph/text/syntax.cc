@@ -39,6 +39,7 @@ class Scanner {
 
   const absl::Status& status() const { return status_; }
   int line() const { return next_.line; }
+  const std::string& next_text() const { return next_.text; }
   bool At(Token::Sort sort) const { return next_.sort == sort; }
   bool At(std::string_view text) const { return !At(Token::Sort::kQuoted) && next_.text == text; }
 
@@ -204,8 +205,9 @@ class Reader : Scanner {
   }
 
   void ReadTypeOf(Variable& variable) {
-    if (Accept("bool")) {
-      variable.type = Type::kBool;
+    if (const Type type = TypeNamed(next_text()).value_or(Type::kVoid);
+        (type == Type::kBool || IsVector(type)) && Accept(NameOf(type))) {
+      variable.type = type;
       return;
     }
     const auto [kind, element] = ReadDeclared();

@@ -74,8 +74,8 @@ std::string PrintFloat(Float number, Value value, Value (*make)(Float)) {
 }
 
 template <typename Enum>
-std::optional<Enum> Named(std::string_view name) {
-  for (int i = 1; i <= static_cast<int>(Enum::kRef); ++i) {
+std::optional<Enum> Named(std::string_view name, Enum last) {
+  for (int i = 1; i <= static_cast<int>(last); ++i) {
     if (NameOf(static_cast<Enum>(i)) == name) return static_cast<Enum>(i);
   }
   return std::nullopt;
@@ -96,8 +96,17 @@ std::string Spell(std::string_view name) {
   return '"' + absl::Utf8SafeCEscape({name.data(), name.size()}) + '"';
 }
 
-std::optional<Kind> KindNamed(std::string_view name) { return Named<Kind>(name); }
-std::optional<Type> TypeNamed(std::string_view name) { return Named<Type>(name); }
+std::optional<Kind> KindNamed(std::string_view name) { return Named<Kind>(name, Kind::kRef); }
+
+std::optional<Type> TypeNamed(std::string_view name) {
+  const size_t times = name.find('x');
+  if (times == std::string_view::npos) return Named<Type>(name, Type::kRef);
+  const std::optional<Type> element = Named<Type>(name.substr(0, times), Type::kI16);
+  for (int lanes = 2; element && lanes <= kMaxLanes; lanes *= 2) {
+    if (NameOf(VectorOf(*element, lanes)) == name) return VectorOf(*element, lanes);
+  }
+  return std::nullopt;
+}
 
 std::optional<Type> TypeOfLiteral(std::string_view word) {
   if (word == "true" || word == "false") return Type::kBool;
@@ -110,6 +119,7 @@ std::optional<Type> TypeOfLiteral(std::string_view word) {
 }
 
 std::optional<Value> ParseLiteral(std::string_view word, Type type) {
+  type = ElementOf(type);
   if (IsInteger(type)) return ParseInteger(word, type);
   if (type == Type::kF32) return ParseFloat(word, Value::F32, &Value::f32);
   if (type == Type::kF64) return ParseFloat(word, Value::F64, &Value::f64);
@@ -118,7 +128,7 @@ std::optional<Value> ParseLiteral(std::string_view word, Type type) {
 }
 
 std::string PrintLiteral(Value value, Type type) {
-  switch (type) {
+  switch (ElementOf(type)) {
     case Type::kBool: return value.bits != 0 ? "true" : "false";
     case Type::kRef: return "null";
     case Type::kF32: return PrintFloat(value.f32(), value, Value::F32);

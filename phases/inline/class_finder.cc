@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/add_once.h"
-#include "phases/functions.h"
-#include "phases/heap_access.h"
+#include "phases/objects/functions.h"
+#include "phases/objects/heap_access.h"
 
 namespace sunda {
 namespace {

@@ -16,7 +16,7 @@
 
 #include "graph/graph.h"
 #include "graph/heap_view.h"
-#include "phases/prologue_builder.h"
+#include "phases/launch/prologue_builder.h"
 
 namespace sunda {
 

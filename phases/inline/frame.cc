@@ -6,7 +6,7 @@
 #include "base/check.h"
 #include "graph/fold.h"
 #include "graph/limits.h"
-#include "phases/frame_states.h"
+#include "phases/states/frame_states.h"
 
 namespace sunda {
 

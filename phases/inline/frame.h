@@ -16,8 +16,8 @@
 #include "phases/compilation.h"
 #include "phases/copier.h"
 #include "phases/inline/class_finder.h"
-#include "phases/latest_state.h"
-#include "phases/live_values.h"
+#include "phases/inline/live_values.h"
+#include "phases/states/latest_state.h"
 #include "snippets/enclosures.h"
 
 namespace sunda {

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "graph/fold.h"
-#include "phases/heap_access.h"
 #include "phases/inline/frame.h"
-#include "phases/launch_fields.h"
+#include "phases/launch/launch_fields.h"
+#include "phases/objects/heap_access.h"
 
 namespace sunda {
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <utility>
 
+#include "abi/launch.h"
 #include "base/check.h"
 #include "base/status.h"
-#include "lir/abi.h"
 #include "runtime/cpu/safepoints.h"
 #include "runtime/job.h"
 #include "runtime/stopwatch.h"

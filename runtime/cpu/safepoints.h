@@ -1,9 +1,9 @@
 // Pauses a job's threads, wherever they are in their items, so that the host can move its arrays.
 //
-// A thread polls after some tens of microseconds of work (see Poller in lir/abi.h), and reads the
-// clock. Once a pause is due it stops there. When all have, the caller's thread unpins the arrays
-// and pins them again. If any has moved, it updates the launch heap, each thread's parameters, and
-// the addresses that KernelInterface::safepoints lists in each thread's frame.
+// A thread polls after some tens of microseconds of work (see Poller in abi/launch.h), and reads
+// the clock. Once a pause is due it stops there. When all have, the caller's thread unpins the
+// arrays and pins them again. If any has moved, it updates the launch heap, each thread's
+// parameters, and the addresses that KernelInterface::safepoints lists in each thread's frame.
 
 #ifndef SUNDA_RUNTIME_CPU_SAFEPOINTS_H_
 #define SUNDA_RUNTIME_CPU_SAFEPOINTS_H_
@@ -17,8 +17,8 @@
 #include <span>
 #include <vector>
 
+#include "abi/launch.h"
 #include "absl/status/status.h"
-#include "lir/abi.h"
 #include "runtime/job.h"
 
 namespace sunda {

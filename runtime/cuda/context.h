@@ -10,8 +10,8 @@
 #include <mutex>
 #include <string>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
-#include "phases/prologue.h"
 #include "runtime/cuda/driver.h"
 
 namespace sunda::cuda {

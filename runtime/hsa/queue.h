@@ -8,8 +8,8 @@
 #include <mutex>
 #include <span>
 
+#include "abi/prologue.h"
 #include "absl/status/status.h"
-#include "phases/prologue.h"
 #include "runtime/hsa/agent.h"
 #include "runtime/hsa/api.h"
 #include "runtime/hsa/executable.h"

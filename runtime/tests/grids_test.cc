@@ -9,7 +9,7 @@
 #include <functional>
 #include <vector>
 
-#include "lir/abi.h"
+#include "abi/launch.h"
 #include "runtime/cuda/array_copies.h"
 #include "runtime/plain_host.h"
 

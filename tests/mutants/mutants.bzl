@@ -25,8 +25,8 @@ MUTANTS = {
     ),
     "zero_extension_stays_small": _mutant(
         "graph/stamp.cc",
-        "Stamp::Between(0, UINT32_MAX)",
-        "Stamp::Between(0, INT32_MAX)",
+        "2 * Stamp::Any(operand).high + 1",
+        "Stamp::Any(operand).high",
     ),
     "refined_below_negative_bound": _mutant(
         "graph/stamp.cc",
@@ -39,32 +39,32 @@ MUTANTS = {
         "step.low >= 0",
     ),
     "inverse_of_power_of_two": _mutant(
-        "phases/division.cc",
+        "phases/scalar/division.cc",
         "std::countl_zero((magnitude - 1) | 1)",
         "std::countl_zero(magnitude | 1)",
     ),
     "hoisted_check_skips_last_trip": _mutant(
-        "phases/hoist_from_loops.cc",
+        "phases/loops/hoist_from_loops.cc",
         "b_.Integer(b_.type(first), -1)",
         "b_.Integer(b_.type(first), -2)",
     ),
     "short_store_keeps_all_bits": _mutant(
-        "phases/eliminate_loads.cc",
+        "phases/scalar/eliminate_loads.cc",
         "SizeOf(kind) < 4 ? kNoNode",
         "SizeOf(kind) < 2 ? kNoNode",
     ),
     "unwritten_array_never_aliases": _mutant(
-        "phases/separate_arrays.cc",
+        "phases/launch/separate_arrays.cc",
         "!arrays[i].is_written && !arrays[j].is_written",
         "!arrays[i].is_written || !arrays[j].is_written",
     ),
     "proof_forgets_last_item": _mutant(
-        "phases/prologue.cc",
+        "abi/prologue.cc",
         "launch.extent[bound.in[0]] - 1",
         "launch.extent[bound.in[0]] - 2",
     ),
     "virtual_byte_is_unsigned": _mutant(
-        "phases/delay_allocations.cc",
+        "phases/objects/delay_allocations.cc",
         "if (Stamp::Of(kind).low == 0)",
         "if (Stamp::Of(kind).low == 0 || bits == 8)",
     ),
@@ -79,7 +79,7 @@ MUTANTS = {
         "if (less == Opcode::kBelow) Require(test(less, last, first), false);",
     ),
     "spill_slot_freed_at_first_hole": _mutant(
-        "lir/linear_scan.cc",
+        "lir/allocate/linear_scan.cc",
         "of_bank.emplace(end(reg), offset);",
         "of_bank.emplace(liveness_.ranges(reg).front().to, offset);",
     ),

@@ -17,10 +17,10 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/prologue.h"
 #include "absl/status/statusor.h"
 #include "graph/text.h"
 #include "phases/policy.h"
-#include "phases/prologue.h"
 
 namespace sunda::sir {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "abi/prologue.h"
 #include "graph/symbols.h"
 #include "graph/tests/support.h"
-#include "phases/prologue.h"
 
 namespace sunda::sir {
 

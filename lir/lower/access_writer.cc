@@ -1,0 +1,128 @@
+#include "lir/lower/access_writer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <span>
+
+#include "graph/schedule.h"
+
+namespace sunda::lir {
+namespace {
+
+Opcode OpcodeOfAccess(Op op) {
+  switch (op) {
+    case Op::kLoad: return Opcode::kLoad;
+    case Op::kStore: return Opcode::kStore;
+    case Op::kFetchAdd: return Opcode::kAtomicAdd;
+    case Op::kExchange: return Opcode::kExchange;
+    default: return Opcode::kCompareExchange;
+  }
+}
+
+uint8_t FlagsOf(Order order) {
+  if (order == Order::kPlain) return 0;
+  return order == Order::kSequential ? kSequential : kAcquireRelease;
+}
+
+}  // namespace
+
+AccessWriter::AccessWriter(const StructuredGraph& graph, const LaunchInvariants& invariants,
+                           NodeId item, FunctionWriter& out, Parameters& parameters,
+                           NodeRegisters& registers)
+    : graph_(graph),
+      invariants_(invariants),
+      item_(item),
+      out_(out),
+      parameters_(parameters),
+      registers_(registers) {
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    const Node& node = graph[id];
+    if (InfoOf(node.op).payload == Payload::kAccess && Has(node.op, kEffect)) {
+      written_classes_.push_back(node.access().alias_class);
+      writes_heap_ |= graph[graph.inputs(id)[0]].op == Op::kHeapBase;
+    }
+    if (node.op == Op::kFetchAdd && is_used_.empty()) is_used_ = FindUsedNodes(graph);
+    allocates_ |= node.op == Op::kObjectAt;
+    tests_classes_ |= node.op == Op::kClassNumber;
+    if (node.op == Op::kReturn) return_block_ = node.block;
+  }
+  std::ranges::sort(written_classes_);
+}
+
+Reg AccessWriter::ReadRecord(NodeId array, Kind kind, int32_t offset) {
+  // Above the test of its class, what is taken for an array's header may be anything.
+  const bool may_be_written = allocates_ || (tests_classes_ && offset != 0);
+  const Reg shift =
+      out_.Constant(Type::kI32, std::countr_zero(static_cast<unsigned>(SizeOf(kind))));
+  const Reg index = out_.Compute(Opcode::kUShr, Type::kI32, registers_.Use(array), shift);
+  return out_.Define(TypeOf(kind),
+                     {Opcode::kLoad,
+                      kind,
+                      static_cast<uint8_t>(kHasNaturalIndex | (may_be_written ? 0 : kReadOnly)),
+                      kNoReg,
+                      {parameters_.Read(kHeapParameter), index, kNoReg, kNoReg},
+                      offset});
+}
+
+Reg AccessWriter::Write(NodeId id) {
+  const Node& node = graph_[id];
+  const std::span<const NodeId> inputs = graph_.inputs(id);
+  const auto operand = [&](size_t i) {
+    return i < inputs.size() ? registers_.Use(inputs[i]) : kNoReg;
+  };
+  const auto [declared_kind, alias_class, order] = node.access();
+  const Kind kind = declared_kind == Kind::kRef ? Kind::kI32 : declared_kind;
+  const bool only_adds = node.op == Op::kFetchAdd && is_used_[id] == 0;
+  const bool has_result = node.op != Op::kStore && !only_adds;
+
+  Reg base = kNoReg;
+  if (graph_[inputs[0]].type == Type::kRef) {
+    const bool by_every_item = node.op == Op::kStore && inputs[1] == item_ &&
+                               return_block_ != kNoBlock &&
+                               graph_.Dominates(node.block, return_block_);
+    const HeapUse use{has_result, node.op != Op::kLoad && !only_adds, only_adds};
+    base = parameters_.ElementsOf(inputs[0], use, by_every_item);
+  } else {
+    base = registers_.Use(inputs[0]);
+  }
+  const auto [variable, offset] = SplitIndex(inputs[1]);
+  Instruction access{OpcodeOfAccess(node.op),
+                     kind,
+                     FlagsOf(order),
+                     kNoReg,
+                     {base, registers_.Use(variable), operand(2), operand(3)},
+                     static_cast<int32_t>(offset) * SizeOf(kind)};
+  if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0) {
+    access.flags |= kHasNaturalIndex;
+  }
+  // A field may be read before it is sure that the object has it, and is then other bytes.
+  const bool may_stray = writes_heap_ && graph_[inputs[0]].op == Op::kHeapBase;
+  if (order == Order::kPlain && !may_stray &&
+      !std::ranges::binary_search(written_classes_, alias_class)) {
+    access.flags |= kReadOnly;
+  }
+  if (has_result) return out_.Define(registers_.TypeOf(id), access);
+  out_.Append(access);
+  return kNoReg;
+}
+
+// Takes off a constant that can go into the address. Had adding a positive one wrapped, the index
+// would be out of bounds; a negative one can wrap back into them.
+WithConstant AccessWriter::SplitIndex(NodeId index) const {
+  constexpr int64_t kMaxOffset = 1 << 24;
+  if (const auto constant = IntegerConstant(graph_, index);
+      constant && std::abs(*constant) < kMaxOffset) {
+    return {kNoNode, *constant};
+  }
+  const auto sum = MatchWithConstant(graph_, index, Op::kAdd);
+  if (sum && std::abs(sum->constant) < kMaxOffset &&
+      graph_.stamp(sum->input).low + sum->constant >= INT32_MIN && !invariants_.contains(index)) {
+    return *sum;
+  }
+  return {index, 0};
+}
+
+}  // namespace sunda::lir

@@ -1,0 +1,49 @@
+// Lowers a graph's loads, stores and atomic updates, and flags what a back end may assume of each.
+
+#ifndef SUNDA_LIR_LOWER_ACCESS_WRITER_H_
+#define SUNDA_LIR_LOWER_ACCESS_WRITER_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "graph/fold.h"
+#include "graph/graph.h"
+#include "lir/function_writer.h"
+#include "lir/lower/node_registers.h"
+#include "lir/lower/parameters.h"
+#include "phases/launch/prologue_builder.h"
+
+namespace sunda::lir {
+
+class AccessWriter {
+ public:
+  // `item` is the index of a 1-D launch, or else kNoNode.
+  AccessWriter(const StructuredGraph& graph, const LaunchInvariants& invariants, NodeId item,
+               FunctionWriter& out, Parameters& parameters, NodeRegisters& registers);
+
+  // Of a node whose payload is an Access. Gives its result, or kNoReg.
+  Reg Write(NodeId id);
+  // Loads a member of the reference's ArrayRecord.
+  Reg ReadRecord(NodeId array, Kind kind, int32_t offset);
+
+ private:
+  WithConstant SplitIndex(NodeId index) const;
+
+  const StructuredGraph& graph_;
+  const LaunchInvariants& invariants_;
+  const NodeId item_;
+  FunctionWriter& out_;
+  Parameters& parameters_;
+  NodeRegisters& registers_;
+
+  std::vector<uint32_t> written_classes_;  // Sorted.
+  std::vector<uint8_t> is_used_;           // By node, if there is an atomic add.
+  bool allocates_ = false;
+  bool writes_heap_ = false;
+  bool tests_classes_ = false;
+  BlockId return_block_ = kNoBlock;
+};
+
+}  // namespace sunda::lir
+
+#endif  // SUNDA_LIR_LOWER_ACCESS_WRITER_H_

@@ -1,0 +1,129 @@
+// Rewrites arithmetic into what the target has: see lir/lir.h. Launch-invariant nodes stay as they
+// are, since the prologue computes those.
+//
+// On the CPU it also takes `row = x / n, column = x % n` apart. The runtime then hands out spans
+// that lie within one row, so the row is the same in all lanes and the column counts up with them.
+
+#include <optional>
+
+#include "graph/fold.h"
+#include "phases/copier.h"
+#include "phases/phases.h"
+#include "phases/scalar/division.h"
+#include "snippets/snippets.h"
+
+namespace sunda {
+namespace {
+
+// Shorter rows would leave most lanes idle.
+constexpr int32_t kMinRowLength = 16;
+
+class Expander final : public Copier {
+ public:
+  Expander(const StructuredGraph& source, Builder& builder, Compilation& compilation)
+      : Copier(source, builder),
+        compilation_(compilation),
+        invariants_(source, compilation.prologue) {}
+
+ private:
+  NodeId StateBeforeLoop(BlockId /*header*/) override { return kNoNode; }
+
+  NodeId CopyFloating(NodeId id) override {
+    const Node& node = source_[id];
+    if (!Has(node.op, kArithmetic) || invariants_.contains(id)) return Copier::CopyFloating(id);
+    const NodeId x = Map(node.in[0]);
+    const NodeId y = Map(node.in[1]);
+    if (InfoOf(node.op).signature == Signature::kShift) {
+      return b_.Binary(node.op, x, b_.Binary(Op::kAnd, y, b_.I32(BitWidth(node.type) - 1)));
+    }
+    NodeId expanded = kNoNode;
+    if ((node.op == Op::kDiv || node.op == Op::kRem) && IsInteger(node.type)) {
+      expanded = SplitsRows(node) ? RowOrColumn(node.op, x, y)
+                                  : Divide(node.op, x, y, invariants_.contains(node.in[1]));
+    } else if (!IsNative(node)) {
+      expanded = ExpandPortably(b_, node.op, node.type, x, y);
+    } else {
+      return Copier::CopyFloating(id);
+    }
+    b_.Narrow(expanded, source_.stamp(id));
+    return expanded;
+  }
+
+  NodeId CopyFixed(NodeId id) override {
+    const Node& node = source_[id];
+    if (node.op != Op::kStore || SizeOf(node.access().kind) >= 4) return Copier::CopyFixed(id);
+    const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]),
+                             WithoutNarrowing(Map(node.in[2]), 8 * SizeOf(node.access().kind))};
+    return b_.Fixed(Op::kStore, node.type, inputs, node.payload);
+  }
+
+  // A value with the same low bits.
+  NodeId WithoutNarrowing(NodeId value, int bits) const {
+    const StructuredGraph& graph = b_.graph();
+    const auto mask = MatchWithConstant(graph, value, Op::kAnd);
+    if (mask && (~mask->constant & ((1 << bits) - 1)) == 0) return mask->input;
+    const auto down = MatchWithConstant(graph, value, Op::kShr);
+    const auto up = down ? MatchWithConstant(graph, down->input, Op::kShl) : std::nullopt;
+    return up && up->constant == down->constant && up->constant <= 32 - bits ? up->input : value;
+  }
+
+  bool IsNative(const Node& node) const {
+    const Capabilities& has = compilation_.capabilities;
+    switch (node.op) {
+      case Op::kPopCount: return has.pop_count;
+      case Op::kLeadingZeros:
+      case Op::kTrailingZeros: return has.zero_counts;
+      case Op::kReverseBits: return has.reverse_bits;
+      case Op::kMulHigh: return has.mul_high;
+      case Op::kMin:
+      case Op::kMax: return has.float_min_max || IsInteger(node.type);
+      case Op::kConvert:
+        return has.saturating_convert || IsFloat(node.type) || IsInteger(source_[node.in[0]].type);
+      default: return true;
+    }
+  }
+
+  NodeId Divide(Op op, NodeId x, NodeId divisor, bool is_invariant) {
+    return ExpandDivision(b_, op, x, divisor, is_invariant || IsConstant(b_.graph(), divisor),
+                          compilation_.capabilities);
+  }
+
+  bool SplitsRows(const Node& division) {
+    PrologueBuilder& prologue = compilation_.prologue;
+    const Node& dividend = source_[division.in[0]];
+    const bool divides_x =
+        dividend.op == Op::kParam && dividend.index() == prologue.argument_count();
+    if (!compilation_.takes_spans || !prologue.may_assume() || !divides_x ||
+        !invariants_.contains(division.in[1])) {
+      return false;
+    }
+
+    const uint32_t length = invariants_.StepOf(division.in[1]);
+    if (!compilation_.row_length) {
+      const uint32_t least =
+          prologue.AddStep({Op::kConstant, Type::kI32, Type::kI32, {}, kMinRowLength});
+      const uint32_t is_long =
+          prologue.AddStep({Op::kLe, Type::kBool, Type::kI32, {least, length}, 0});
+      if (prologue.AssumeValue(is_long, Value::Bool(true))) compilation_.row_length = length;
+    }
+    return compilation_.row_length == length;
+  }
+
+  NodeId RowOrColumn(Op op, NodeId x, NodeId length) {
+    const NodeId start = b_.Floating(Op::kSpanStart, Type::kI32);
+    b_.Narrow(start, b_.graph().stamp(x));
+    const NodeId row = Divide(Op::kDiv, start, length, /*is_invariant=*/true);
+    return op == Op::kDiv ? row : b_.Binary(Op::kSub, x, b_.Binary(Op::kMul, row, length));
+  }
+
+  Compilation& compilation_;
+  LaunchInvariants invariants_;
+};
+
+}  // namespace
+
+std::optional<StructuredGraph> Expand(const StructuredGraph& graph, Compilation& compilation) {
+  return CopyWith<Expander>(graph, compilation);
+}
+
+}  // namespace sunda
