@@ -51,7 +51,8 @@ struct SaveAreaHeader {
 // 8 bytes each by type; a condition is an i32.
 struct ExitRecordHeader {
   uint32_t site;
-  uint32_t lanes;  // A bit for each lane that left.
+  uint32_t unused;
+  uint64_t lanes;  // A bit for each lane that left.
 };
 
 }  // namespace sunda

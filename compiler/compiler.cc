@@ -103,7 +103,7 @@ absl::Status RefuseIf(const StructuredGraph& graph, const std::optional<std::str
 }
 
 Capabilities CapabilitiesOf(const Target& target) {
-  if (target.architecture == Architecture::kAmd64) return amd64::kCapabilities;
+  if (target.architecture == Architecture::kAmd64) return amd64::CapabilitiesOf(target.level);
   return target.architecture == Architecture::kPtx ? ptx::kCapabilities : hsail::kCapabilities;
 }
 
@@ -223,9 +223,10 @@ class Pipeline {
     const auto finished = [&](std::string_view stage, const lir::Function* function) {
       FinishedStage(stage, function);
     };
-    SUNDA_ASSIGN_OR_RETURN(amd64::Kernel kernel,
-                           amd64::Generate(graph, options_.dimensions, LikelyRowLength(),
-                                           compilation_.prologue, finished, marks()));
+    SUNDA_ASSIGN_OR_RETURN(
+        amd64::Kernel kernel,
+        amd64::Generate(graph, target_.level, options_.dimensions, LikelyRowLength(),
+                        compilation_.prologue, finished, marks()));
     result_.entry = std::move(kernel.name);
     result_.code = std::move(kernel.code);
     result_.instruction_bytes = kernel.instruction_bytes;

@@ -10,6 +10,7 @@
 
 #include "abi/prologue.h"
 #include "absl/status/statusor.h"
+#include "backends/amd64/level.h"
 #include "compiler/observer.h"
 #include "compiler/result.h"
 #include "graph/graph.h"
@@ -25,6 +26,7 @@ struct Target {
   Architecture architecture = Architecture::kAmd64;
   // For PTX: the oldest GPU that is to run it, whose driver compiles it for any newer.
   int sm = 75;
+  amd64::Level level = amd64::Level::kAvx2;
 };
 
 struct CompileOptions {

@@ -150,7 +150,7 @@ void LaneValues::Copy(const Instruction& instruction, BlockId block, Reg mask) {
   if (lanes_ == 1 && copy.opcode == Opcode::kStoreLanes) copy.opcode = Opcode::kStore;
   if (lanes_ == 1 && copy.opcode == Opcode::kActiveLanes) {
     copy.opcode = Opcode::kMove;
-    copy.in[0] = out_.Constant(Type::kI32, 1);
+    copy.in[0] = out_.Constant(Type::kI64, 1);
   }
   if (copy.result == kNoReg) {
     out_.Append(copy);

@@ -54,7 +54,7 @@ enum class Opcode : uint16_t {
   kBroadcast,    // Spreads in[0] over the lanes, by its stride.
   kAndNot,       // The lanes of the mask in[0] that are not in the mask in[1].
   kAnyLane,      // Whether the mask in[0] holds in some lane.
-  kActiveLanes,  // An i32 with a bit for each lane of the mask in[0].
+  kActiveLanes,  // An i64 with a bit for each lane of the mask in[0].
   kCountLanes,   // How many lanes the mask in[0] has.
   kRank,         // For each lane, how many lanes of the mask in[0] come before it.
   kStoreLanes,   // Stores all lanes of in[2] side by side, active or not.

@@ -159,7 +159,7 @@ absl::Status ExitLog::Add(const Job& job, std::span<const std::byte> records, Fe
     SUNDA_CHECK(header.site < job.kernel.exits.size());
     const ExitSite& site = job.kernel.exits[header.site];
     if (site.cause == ExitCause::kOutOfArena) is_urgent_.store(true, std::memory_order_relaxed);
-    for (uint32_t lanes = header.lanes; lanes != 0; lanes &= lanes - 1) {
+    for (uint64_t lanes = header.lanes; lanes != 0; lanes &= lanes - 1) {
       decoder.AddItem(site, {records.data() + offset + sizeof(header), job.kernel.lanes,
                              std::countr_zero(lanes)});
     }

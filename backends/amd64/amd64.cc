@@ -40,9 +40,9 @@ std::optional<lir::Function> ImproveLoops(const lir::Function& item, KernelInter
 
 }  // namespace
 
-absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, int32_t row_length,
-                                PrologueBuilder& prologue, const StageCallback& finished,
-                                lir::CodeMarks* marks) {
+absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, Level /*level*/, int dimensions,
+                                int32_t row_length, PrologueBuilder& prologue,
+                                const StageCallback& finished, lir::CodeMarks* marks) {
   lir::LoweringOptions options{.dimensions = dimensions,
                                .lanes = dimensions == 0 ? 1 : kLanesPerVector};
   SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel item, lir::Lower(graph, options, prologue));

@@ -9,6 +9,7 @@
 
 #include "abi/kernel_interface.h"
 #include "absl/status/statusor.h"
+#include "backends/amd64/level.h"
 #include "graph/capabilities.h"
 #include "graph/graph.h"
 #include "lir/emit/code_mark.h"
@@ -17,8 +18,9 @@
 
 namespace sunda::amd64 {
 
-inline constexpr Capabilities kCapabilities = {
-    .pop_count = true, .mul_high = true, .calls_routines = true};
+constexpr Capabilities CapabilitiesOf(Level /*level*/) {
+  return {.pop_count = true, .mul_high = true, .calls_routines = true};
+}
 
 struct Kernel {
   std::string name;
@@ -31,9 +33,9 @@ struct Kernel {
 using StageCallback = std::function<void(std::string_view, const lir::Function*)>;
 
 // One call of the kernel is expected to get at most `row_length` items. `marks` may be null.
-absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, int dimensions, int32_t row_length,
-                                PrologueBuilder& prologue, const StageCallback& finished,
-                                lir::CodeMarks* marks);
+absl::StatusOr<Kernel> Generate(const StructuredGraph& graph, Level level, int dimensions,
+                                int32_t row_length, PrologueBuilder& prologue,
+                                const StageCallback& finished, lir::CodeMarks* marks);
 
 }  // namespace sunda::amd64
 

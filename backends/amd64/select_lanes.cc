@@ -71,7 +71,7 @@ Parts Selection::HalvesOfLongs(const Parts& parts, bool upper) {
 
 // An absent mask has every lane.
 Reg Selection::LaneBits(Reg mask, int lanes) {
-  if (mask == kNoReg) return out_.Immediate(static_cast<int32_t>((uint64_t{1} << lanes) - 1));
+  if (mask == kNoReg) return out_.Immediate((int64_t{1} << lanes) - 1);
   const Parts parts = Mask(mask, /*is_wide=*/false);
   Reg bits = General(X86::kVSigns, false, {parts[0]});
   for (int part = 1; part < parts.count; ++part) {

@@ -14,7 +14,8 @@ namespace {
 
 Opcode OpcodeOfAccess(Op op) {
   switch (op) {
-    case Op::kLoad: return Opcode::kLoad;
+    case Op::kLoad:
+    case Op::kMaskedLoad: return Opcode::kLoad;
     case Op::kStore: return Opcode::kStore;
     case Op::kFetchAdd: return Opcode::kAtomicAdd;
     case Op::kExchange: return Opcode::kExchange;
@@ -83,7 +84,7 @@ Reg AccessWriter::Write(NodeId id) {
     const bool by_every_item = node.op == Op::kStore && inputs[1] == item_ &&
                                return_block_ != kNoBlock &&
                                graph_.Dominates(node.block, return_block_);
-    const HeapUse use{has_result, node.op != Op::kLoad && !only_adds, only_adds};
+    const HeapUse use{has_result, Has(node.op, kEffect) && !only_adds, only_adds};
     base = parameters_.ElementsOf(inputs[0], use, by_every_item);
   } else {
     base = registers_.Use(inputs[0]);
@@ -95,6 +96,7 @@ Reg AccessWriter::Write(NodeId id) {
                      kNoReg,
                      {base, registers_.Use(variable), operand(2), operand(3)},
                      static_cast<int32_t>(offset) * SizeOf(kind)};
+  if (node.op == Op::kMaskedLoad) std::swap(access.in[2], access.in[3]);
   if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0) {
     access.flags |= kHasNaturalIndex;
   }

@@ -62,8 +62,9 @@ void ExitWriter::WriteBlocks(std::span<const NodeId> index_nodes, std::span<cons
     const Reg base = ClaimRecord(record_bytes, one);
     Save(Opcode::kStore, base, kRecord + offsetof(ExitRecordHeader, site),
          out_.Constant(Type::kI32, static_cast<int64_t>(interface_.exits.size())));
-    Save(Opcode::kStore, base, kRecord + offsetof(ExitRecordHeader, lanes),
-         has_lanes ? out_.Define(Type::kI32, {Opcode::kActiveLanes}) : one);
+    Save(
+        Opcode::kStore, base, kRecord + offsetof(ExitRecordHeader, lanes),
+        has_lanes ? out_.Define(Type::kI64, {Opcode::kActiveLanes}) : out_.Constant(Type::kI64, 1));
 
     std::vector<NodeId> saved(index_nodes.begin(), index_nodes.end());
     interface_.exits.push_back(DescribeExit(graph_, invariants_, exit.state, exit.cause, saved));
