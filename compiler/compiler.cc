@@ -140,6 +140,7 @@ class Pipeline {
     result_.kernel.calls = std::move(compilation_.calls);
     result_.assumptions = std::move(compilation_.assumptions);
     result_.forced_exit_count = compilation_.forced_exit_count;
+    result_.transformations = std::move(compilation_.transformations);
     result_.work = compilation_.inlined_nodes;
     return std::move(result_);
   }
@@ -148,6 +149,7 @@ class Pipeline {
     StructuredGraph graph;
     do {
       if (trace_ != nullptr) trace_->Restart();
+      compilation_.transformations.clear();
       SUNDA_ASSIGN_OR_RETURN(graph, Inline(method_, compilation_));
       SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfSize(graph)));
       SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfLiveValues(graph)));

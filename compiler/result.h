@@ -4,6 +4,7 @@
 #define SUNDA_COMPILER_RESULT_H_
 
 #include <chrono>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,7 @@ struct CompilationResult {
   // The nodes that inlining made, over all its attempts. The time to compile is in proportion.
   uint64_t work = 0;
   std::vector<PhaseTime> phase_times;
+  std::map<std::string_view, uint32_t> transformations;  // How often the phases made each.
 };
 
 }  // namespace sunda

@@ -10,6 +10,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "abi/exit_sites.h"
@@ -66,6 +67,11 @@ struct Compilation {
   uint32_t forced_exit_count = 0;
   bool leaves_to_be_caught = false;  // An exit stands for a Throw that a caller may catch.
   uint64_t inlined_nodes = 0;        // Over all attempts.
+
+  // Notes that a phase has made a transformation, so that tests can tell what they have reached.
+  // The name must be a literal.
+  void Count(std::string_view transformation) { ++transformations[transformation]; }
+  std::map<std::string_view, uint32_t> transformations;
 
   // Set by a phase that finds that the kernel cannot be offloaded.
   struct Refusal {

@@ -102,11 +102,15 @@ NodeId Copier::MapOnDemand(NodeId id) {
   return map_[id];
 }
 
-std::vector<NodeId> Copier::MapInputs(NodeId id) {
-  std::vector<NodeId> inputs;
-  inputs.reserve(source_[id].input_count);
-  for (const NodeId input : source_.inputs(id)) inputs.push_back(Map(input));
-  return inputs;
+std::vector<NodeId> Copier::MapAll(std::span<const NodeId> ids) {
+  std::vector<NodeId> copies;
+  copies.reserve(ids.size());
+  for (const NodeId id : ids) copies.push_back(Map(id));
+  return copies;
+}
+
+void Copier::MapToMerged(std::span<const NodeId> ids) {
+  for (size_t i = 0; i < ids.size(); ++i) map_[ids[i]] = b_.merged(i);
 }
 
 NodeId Copier::CopyFloating(NodeId id) {
@@ -152,7 +156,7 @@ std::vector<NodeId> Copier::ValuesOn(Edge edge) {
 
 void Copier::CopyTerminator(BlockId block) {
   const Node& node = source_.terminator(block);
-  const auto [first, second] = source_.block(block).successors;
+  const BlockId first = source_.block(block).successors[0];
   switch (node.op) {
     case Op::kGoto:
       if (first <= block && new_headers_[first] != kNoBlock) {
@@ -163,8 +167,9 @@ void Copier::CopyTerminator(BlockId block) {
       break;
     case Op::kIf: {
       const NodeId condition = Map(node.in[0]);
-      const std::vector<NodeId> true_values = ValuesOn({block, 0});
-      b_.If(condition, LabelOf(first), true_values, LabelOf(second), ValuesOn({block, 1}));
+      const Jump on_true = JumpAlong({block, 0});
+      const Jump on_false = JumpAlong({block, 1});
+      b_.If(condition, on_true.label, on_true.values, on_false.label, on_false.values);
       break;
     }
     case Op::kReturn: b_.Return(Map(node.in[0])); break;
@@ -177,6 +182,14 @@ void Copier::CopyTerminator(BlockId block) {
 bool Copier::IsCarried(NodeId phi) const {
   const Node& node = source_[phi];
   return is_live(phi) && node.in[1] != phi && node.in[1] != node.in[0];
+}
+
+std::vector<NodeId> Copier::CarriedPhis(BlockId header) const {
+  std::vector<NodeId> phis;
+  for (NodeId phi = source_.block(header).begin; source_[phi].op == Op::kPhi; ++phi) {
+    if (IsCarried(phi)) phis.push_back(phi);
+  }
+  return phis;
 }
 
 NodeId Copier::StateBeforeLoop(BlockId header) {
@@ -228,8 +241,7 @@ void Copier::ForgetLoopBody(BlockId header) {
   std::fill(map_.begin() + source_.end_of_phis(header), map_.begin() + end, kNoNode);
 }
 
-bool Copier::CopyIteration(BlockId header) {
-  ForgetLoopBody(header);
+bool Copier::CopyBody(BlockId header) {
   CopyContents(header);
   CopyBlocks(header + 1, source_.block(header).latch);
   return Bind(header);

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,11 @@ class Copier {
   void CopyGraph();
 
  protected:
+  struct Jump {
+    Label label;
+    std::vector<NodeId> values;
+  };
+
   // Each returns the node that stands for `id` from now on. Either may close the open block, and
   // the rest of the source block is then skipped.
   virtual NodeId CopyFloating(NodeId id);
@@ -49,6 +55,8 @@ class Copier {
   // May add values of the phase's own to an edge: as many, and of the same types, as to every other
   // edge to that block. EnterBlock finds them merged in carried().
   virtual void Carry(Edge /*edge*/, std::vector<NodeId>& /*values*/) {}
+  // Where the copy of an edge goes, unless it is the back edge of a loop that stays one.
+  virtual Jump JumpAlong(Edge edge) { return {LabelOf(TargetOf(edge)), ValuesOn(edge)}; }
   // Called in the open block before a loop, with the header's Phis mapped to their initial values.
   // Returns false if it has dealt with the whole loop itself.
   virtual bool EnterLoop(BlockId /*header*/) { return true; }
@@ -60,17 +68,26 @@ class Copier {
   NodeId Map(NodeId id) {
     return id == kNoNode ? kNoNode : map_[id] != kNoNode ? map_[id] : MapOnDemand(id);
   }
-  std::vector<NodeId> MapInputs(NodeId id);
+  std::vector<NodeId> MapAll(std::span<const NodeId> ids);
+  std::vector<NodeId> MapInputs(NodeId id) { return MapAll(source_.inputs(id)); }
+  // Maps the nodes to the first of what the builder last merged.
+  void MapToMerged(std::span<const NodeId> ids);
   void SetMapping(NodeId id, NodeId copy) { map_[id] = copy; }
   bool is_mapped(NodeId id) const { return map_[id] != kNoNode; }
   const std::vector<NodeId>& carried() const { return carried_; }
   bool is_live(NodeId id) const { return live_[id] != 0; }
 
+  // The header's live Phis that change.
+  std::vector<NodeId> CarriedPhis(BlockId header) const;
   // Forgets the copies of all that stands in the loop after its header's Phis.
   void ForgetLoopBody(BlockId header);
   // Copies the body once, as straight-line code. Returns whether the back edge was reached; the
   // header's Phis are then mapped for the next iteration.
-  bool CopyIteration(BlockId header);
+  bool CopyBody(BlockId header);
+  bool CopyIteration(BlockId header) {
+    ForgetLoopBody(header);
+    return CopyBody(header);
+  }
 
   BlockId TargetOf(Edge edge) const { return source_.block(edge.from).successors[edge.successor]; }
   // The input that the edge gives to a Phi of its target.
@@ -81,7 +98,10 @@ class Copier {
   // The mapped inputs that an edge gives to its target's live Phis, and then what it carries.
   std::vector<NodeId> ValuesOn(Edge edge);
   // Closes the open block with a Goto in place of a forward edge.
-  void Follow(Edge edge) { b_.Goto(LabelOf(TargetOf(edge)), ValuesOn(edge)); }
+  void Follow(Edge edge) {
+    const Jump jump = JumpAlong(edge);
+    b_.Goto(jump.label, jump.values);
+  }
 
   const StructuredGraph& source_;
   Builder& b_;

@@ -2,11 +2,13 @@
 // The counter then folds into addresses, and what depended only on it can leave the loop outside.
 
 #include <optional>
+#include <vector>
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
 #include "graph/loops.h"
 #include "phases/copier.h"
+#include "phases/loops/unroll.h"
 #include "phases/phases.h"
 
 namespace sunda {
@@ -18,10 +20,7 @@ constexpr NodeId kMaxUnrolledNodes = 400;
 bool ShouldUnroll(const StructuredGraph& graph, BlockId header, const Policy& policy) {
   const Block& loop = graph.block(header);
   const NodeId size = graph.block(loop.latch).end - loop.begin;
-  if (size > kMaxUnrolledNodes) return false;
-  for (BlockId block = header; block <= loop.latch; ++block) {
-    if (graph.block(block).loop != header) return false;
-  }
+  if (size > kMaxUnrolledNodes || !IsInnermost(graph, header)) return false;
   // Copies of one atomic add would count as different ones, whose order must be kept.
   for (NodeId id = loop.begin; policy.shares_heap && id < loop.begin + size; ++id) {
     if (graph[id].op == Op::kFetchAdd || graph[id].op == Op::kFetchAddField) return false;
@@ -48,38 +47,25 @@ bool ShouldUnroll(const StructuredGraph& graph, BlockId header, const Policy& po
   return false;
 }
 
-class Unroller final : public Copier {
- public:
-  Unroller(const StructuredGraph& source, Builder& builder, const Policy& policy)
-      : Copier(source, builder), policy_(policy) {}
-
- private:
-  bool EnterLoop(BlockId header) override {
-    if (!ShouldUnroll(source_, header, policy_)) return true;
-    while (CopyIteration(header)) {
-    }
-    return false;
-  }
-
-  const Policy& policy_;
-};
-
-std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph, const Policy& policy) {
+std::optional<StructuredGraph> UnrollInnermost(const StructuredGraph& graph,
+                                               Compilation& compilation) {
+  std::vector<Unrolling> loops;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
-    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block, policy)) {
-      return CopyWith<Unroller>(graph, policy);
+    if (graph.block(block).is_loop_header() && ShouldUnroll(graph, block, compilation.policy)) {
+      loops.push_back({block, Unrolling::kAllTrips});
+      compilation.Count("unroll-fully");
     }
   }
-  return std::nullopt;
+  if (loops.empty()) return std::nullopt;
+  return Unroll(graph, loops);
 }
 
 }  // namespace
 
 // Twice, for the rows and columns of a window.
 std::optional<StructuredGraph> UnrollLoops(const StructuredGraph& graph, Compilation& compilation) {
-  return ApplyTwice(graph, [&](const StructuredGraph& source) {
-    return UnrollInnermost(source, compilation.policy);
-  });
+  return ApplyTwice(
+      graph, [&](const StructuredGraph& source) { return UnrollInnermost(source, compilation); });
 }
 
 }  // namespace sunda

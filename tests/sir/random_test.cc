@@ -42,6 +42,11 @@ namespace {
 
 using Devices = std::vector<std::shared_ptr<Device>>;
 
+// The names that the phases give to Compilation::Count.
+constexpr const char* kTransformations[] = {
+    "unroll-fully",
+};
+
 absl::StatusOr<Trial> ProgramOf(uint64_t seed) {
   return MakeRandomProgram(seed, absl::GetFlag(FLAGS_statements), absl::GetFlag(FLAGS_launches));
 }
@@ -73,6 +78,7 @@ struct Tally {
     refusals += report.refusals;
     kernels += report.kernels;
     if (report.kernels > 0) ++by_lanes[report.lanes];
+    for (const auto& [name, count] : report.transformations) ++by_transformation[std::string(name)];
     for (const Outcome& outcome : report.outcomes) {
       items += outcome.started_items;
       host_items += outcome.host_items;
@@ -85,6 +91,8 @@ struct Tally {
                  programs, compiled_programs, kernels, launches, refusals);
     absl::PrintF("Installed methods by lanes: %s\n",
                  absl::StrJoin(by_lanes, ", ", absl::PairFormatter(": ")));
+    absl::PrintF("By transformation: %s\n",
+                 absl::StrJoin(by_transformation, ", ", absl::PairFormatter(": ")));
     absl::PrintF("%d items, of which the host finished %d. Exits:", items, host_items);
     for (size_t cause = 0; cause < exits.size(); ++cause) {
       absl::PrintF(" %s %d", text::kExitNames[cause], exits[cause]);
@@ -98,6 +106,7 @@ struct Tally {
   uint64_t launches = 0;
   uint64_t refusals = 0;
   std::map<int, uint64_t> by_lanes;
+  std::map<std::string, uint64_t> by_transformation;
   uint64_t items = 0;
   uint64_t host_items = 0;
   std::array<uint64_t, kExitCauseCount> exits = {};
@@ -168,6 +177,30 @@ class RandomTest : public testing::Test {
   Tally& tally_;
 };
 
+// Programs that agree say nothing of a transformation that none of them reached.
+class CoverageTest : public testing::Test {
+ public:
+  explicit CoverageTest(const Tally& tally) : tally_(tally) {}
+
+  void TestBody() override {
+    constexpr uint64_t kEnoughPrograms = 1000;
+    if (tally_.programs < kEnoughPrograms || !absl::GetFlag(FLAGS_device).empty()) {
+      GTEST_SKIP() << "it takes " << kEnoughPrograms << " programs, on all devices";
+    }
+    for (const char* name : kTransformations) {
+      const auto found = tally_.by_transformation.find(name);
+      EXPECT_GE(found == tally_.by_transformation.end() ? 0 : found->second, tally_.programs / 100)
+          << "too few kernels had " << name;
+    }
+    for (const auto& [name, count] : tally_.by_transformation) {
+      EXPECT_EQ(std::ranges::count(kTransformations, name), 1) << name << " is not listed";
+    }
+  }
+
+ private:
+  const Tally& tally_;
+};
+
 }  // namespace
 }  // namespace sunda::sir
 
@@ -182,6 +215,8 @@ int main(int argc, char** argv) {
                           __LINE__,
                           [&, seed] { return new sunda::sir::RandomTest(seed, devices, tally); });
   }
+  testing::RegisterTest("Coverage", "ReachesEveryTransformation", nullptr, nullptr, __FILE__,
+                        __LINE__, [&] { return new sunda::sir::CoverageTest(tally); });
   const int status = RUN_ALL_TESTS();
   tally.Print();
   return status;

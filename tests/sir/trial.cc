@@ -109,6 +109,7 @@ Report Trial::RunOn(const std::shared_ptr<Device>& device,
   if (const auto compiled = installed.method().latest_compilation()) {
     report.lanes = compiled->kernel.lanes;
     report.forced_exit_count = compiled->forced_exit_count;
+    report.transformations = compiled->transformations;
   }
   return report;
 }

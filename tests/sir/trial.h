@@ -5,9 +5,11 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/sir/differential.h"
@@ -32,6 +34,7 @@ struct Report {
   // Of the last kernel.
   int lanes = 0;
   uint32_t forced_exit_count = 0;
+  std::map<std::string_view, uint32_t> transformations;
 };
 
 struct Trial {
