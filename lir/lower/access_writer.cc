@@ -41,9 +41,10 @@ AccessWriter::AccessWriter(const StructuredGraph& graph, const LaunchInvariants&
       registers_(registers) {
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
+    if (node.type == Type::kI64) NoteRoot(id);
     if (InfoOf(node.op).payload == Payload::kAccess && Has(node.op, kEffect)) {
       written_classes_.push_back(node.access().alias_class);
-      writes_heap_ |= graph[graph.inputs(id)[0]].op == Op::kHeapBase;
+      writes_heap_ |= graph[RootOf(graph.inputs(id)[0])].op == Op::kHeapBase;
     }
     if (node.op == Op::kFetchAdd && is_used_.empty()) is_used_ = FindUsedNodes(graph);
     allocates_ |= node.op == Op::kObjectAt;
@@ -51,6 +52,26 @@ AccessWriter::AccessWriter(const StructuredGraph& graph, const LaunchInvariants&
     if (node.op == Op::kReturn) return_block_ = node.block;
   }
   std::ranges::sort(written_classes_);
+}
+
+void AccessWriter::NoteRoot(NodeId id) {
+  const Node& node = graph_[id];
+  if (node.op == Op::kHeapBase) roots_[id] = id;
+  if (node.op == Op::kElements && invariants_.contains(node.in[0])) roots_[id] = node.in[0];
+  if (roots_.empty() || (node.op != Op::kAdd && node.op != Op::kPhi)) return;
+  for (const NodeId input : graph_.inputs(id)) {
+    if (const NodeId root = RootOf(input); roots_.contains(input)) roots_[id] = root;
+  }
+}
+
+NodeId AccessWriter::RootOf(NodeId array) const {
+  const auto found = roots_.find(array);
+  return found == roots_.end() ? array : found->second;
+}
+
+Reg AccessWriter::ElementsOf(NodeId array) {
+  if (invariants_.contains(array)) return parameters_.ElementsOf(array, {}, false);
+  return ReadRecord(array, Kind::kI64, offsetof(ArrayRecord, elements));
 }
 
 Reg AccessWriter::ReadRecord(NodeId array, Kind kind, int32_t offset) {
@@ -79,16 +100,16 @@ Reg AccessWriter::Write(NodeId id) {
   const bool only_adds = node.op == Op::kFetchAdd && is_used_[id] == 0;
   const bool has_result = node.op != Op::kStore && !only_adds;
 
+  const NodeId root = RootOf(inputs[0]);
   Reg base = kNoReg;
-  if (graph_[inputs[0]].type == Type::kRef) {
-    const bool by_every_item = node.op == Op::kStore && inputs[1] == item_ &&
+  if (graph_[root].type == Type::kRef) {
+    const bool by_every_item = node.op == Op::kStore && root == inputs[0] && inputs[1] == item_ &&
                                return_block_ != kNoBlock &&
                                graph_.Dominates(node.block, return_block_);
     const HeapUse use{has_result, Has(node.op, kEffect) && !only_adds, only_adds};
-    base = parameters_.ElementsOf(inputs[0], use, by_every_item);
-  } else {
-    base = registers_.Use(inputs[0]);
+    base = parameters_.ElementsOf(root, use, by_every_item);
   }
+  if (graph_[inputs[0]].type != Type::kRef) base = registers_.Use(inputs[0]);
   const auto [variable, offset] = SplitIndex(inputs[1]);
   Instruction access{OpcodeOfAccess(node.op),
                      kind,
@@ -101,7 +122,7 @@ Reg AccessWriter::Write(NodeId id) {
     access.flags |= kHasNaturalIndex;
   }
   // A field may be read before it is sure that the object has it, and is then other bytes.
-  const bool may_stray = writes_heap_ && graph_[inputs[0]].op == Op::kHeapBase;
+  const bool may_stray = writes_heap_ && graph_[root].op == Op::kHeapBase;
   if (order == Order::kPlain && !may_stray &&
       !std::ranges::binary_search(written_classes_, alias_class)) {
     access.flags |= kReadOnly;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "graph/fold.h"
 #include "graph/graph.h"
 #include "lir/function_writer.h"
@@ -23,10 +24,15 @@ class AccessWriter {
 
   // Of a node whose payload is an Access. Gives its result, or kNoReg.
   Reg Write(NodeId id);
+  // The address of the array's elements.
+  Reg ElementsOf(NodeId array);
   // Loads a member of the reference's ArrayRecord.
   Reg ReadRecord(NodeId array, Kind kind, int32_t offset);
 
  private:
+  void NoteRoot(NodeId id);
+  // The launch-invariant array or the HeapBase from which an address has stepped, or else itself.
+  NodeId RootOf(NodeId array) const;
   WithConstant SplitIndex(NodeId index) const;
 
   const StructuredGraph& graph_;
@@ -38,6 +44,7 @@ class AccessWriter {
 
   std::vector<uint32_t> written_classes_;  // Sorted.
   std::vector<uint8_t> is_used_;           // By node, if there is an atomic add.
+  absl::flat_hash_map<NodeId, NodeId> roots_;
   bool allocates_ = false;
   bool writes_heap_ = false;
   bool tests_classes_ = false;

@@ -170,8 +170,7 @@ class Lowering {
       case Op::kScratchStart: return ScratchStart();
       case Op::kArrayLength:
         return accesses_.ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, length));
-      case Op::kElements:
-        return accesses_.ReadRecord(node.in[0], Kind::kI64, offsetof(ArrayRecord, elements));
+      case Op::kElements: return accesses_.ElementsOf(node.in[0]);
       case Op::kClassNumber:
         return accesses_.ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, class_number));
       case Op::kOffsetOf:
