@@ -2,7 +2,7 @@
 
 #include "base/check.h"
 #include "base/status.h"
-#include "runtime/shared_library.h"
+#include "runtime/gpu/shared_library.h"
 
 namespace sunda::bench {
 namespace {

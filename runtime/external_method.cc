@@ -6,8 +6,8 @@
 #include "base/float_mode.h"
 #include "base/status.h"
 #include "compiler/compiler.h"
-#include "runtime/arguments.h"
-#include "runtime/invocation.h"
+#include "runtime/launch/arguments.h"
+#include "runtime/launch/invocation.h"
 
 namespace sunda {
 

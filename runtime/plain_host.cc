@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/check.h"
 #include "graph/signature.h"
-#include "runtime/element_type.h"
+#include "runtime/support/element_type.h"
 
 namespace sunda {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "runtime/arguments.h"
-#include "runtime/host_math.h"
-#include "runtime/interpreter.h"
-#include "runtime/reduction_kernels.h"
+#include "runtime/interpreter/host_math.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/launch/arguments.h"
+#include "runtime/launch/reduction_kernels.h"
 
 namespace sunda {
 namespace {
@@ -146,7 +146,7 @@ class Reduction::Invocation {
     return absl::OkStatus();
   }
 
-  // As runtime/reduction_kernels.h lists them.
+  // As runtime/launch/reduction_kernels.h lists them.
   std::vector<Value> Arguments(size_t arrays, const std::array<int32_t, 4>& numbers) const {
     std::vector<Value> all;
     all.reserve(arguments_.size() + arrays + numbers.size() + 1);

@@ -4,7 +4,7 @@
 #define SUNDA_TOOLS_COMMANDS_H_
 
 #include "absl/status/status.h"
-#include "embed/embedding.h"
+#include "harness/embedding.h"
 #include "tools/flags.h"
 
 namespace sunda::tools {

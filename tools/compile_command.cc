@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "compiler/compiler.h"
 #include "compiler/listing.h"
-#include "embed/java/java_embedding.h"
+#include "harness/java_embedding.h"
 #include "runtime/forwarding_program.h"
 #include "tools/commands.h"
 #include "tools/files.h"

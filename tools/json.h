@@ -6,8 +6,8 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "embed/embedding.h"
-#include "embed/snapshot.h"
+#include "harness/embedding.h"
+#include "harness/snapshot.h"
 
 namespace sunda::tools {
 

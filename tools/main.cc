@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status.h"
-#include "embed/java/java_embedding.h"
-#include "embed/java/launcher.h"
+#include "harness/java_embedding.h"
+#include "java/vm/launcher.h"
 #include "runtime/discovery.h"
 #include "tools/commands.h"
 #include "tools/files.h"

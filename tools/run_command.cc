@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status.h"
-#include "embed/check.h"
+#include "harness/check.h"
 #include "runtime/discovery.h"
 #include "runtime/external_method.h"
 #include "tools/commands.h"

@@ -6,7 +6,7 @@
 
 #include "base/status.h"
 #include "graph/text.h"
-#include "runtime/interpreter.h"
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/plain_host.h"
 #include "tools/files.h"
 

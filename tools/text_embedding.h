@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "embed/embedding.h"
+#include "harness/embedding.h"
 
 namespace sunda::tools {
 

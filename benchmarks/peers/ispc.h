@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "benchmarks/workloads/workload.h"
-#include "runtime/shared_library.h"
+#include "runtime/gpu/shared_library.h"
 
 namespace sunda::bench {
 

@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "base/status.h"
 #include "benchmarks/peers/cuda_c_source.h"
-#include "runtime/shared_library.h"
+#include "runtime/gpu/shared_library.h"
 
 namespace sunda::bench {
 namespace {

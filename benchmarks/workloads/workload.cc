@@ -9,8 +9,8 @@
 #include "absl/strings/numbers.h"
 #include "base/external_tool.h"
 #include "base/status.h"
-#include "embed/java/java_program.h"
-#include "embed/java/launcher.h"
+#include "java/program/java_program.h"
+#include "java/vm/launcher.h"
 #include "runtime/external_method.h"
 
 namespace sunda::bench {

@@ -16,7 +16,7 @@
 #include "absl/status/statusor.h"
 #include "benchmarks/workloads/timing.h"
 #include "compiler/compiler.h"
-#include "embed/java/java_embedding.h"
+#include "harness/java_embedding.h"
 #include "runtime/device.h"
 
 namespace sunda::bench {

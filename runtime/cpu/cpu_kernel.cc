@@ -11,8 +11,8 @@
 #include "base/check.h"
 #include "base/status.h"
 #include "runtime/cpu/safepoints.h"
-#include "runtime/job.h"
-#include "runtime/stopwatch.h"
+#include "runtime/launch/job.h"
+#include "runtime/support/stopwatch.h"
 
 namespace sunda {
 namespace {
@@ -163,7 +163,7 @@ class CpuKernel::Runner {
   void (*const entry_)(const void*, Poller*);
   const Job& job_;
   const uint64_t max_call_items_;
-  const ScratchPool<CpuThreads::Scratch>::Lease scratch_;
+  const ObjectPool<CpuThreads::Scratch>::Lease scratch_;
   Safepoints::Thread thread_;
   SaveAreaHeader* save_area_;
   LaunchHeader* header_;

@@ -23,7 +23,7 @@
 #include "runtime/cpu/executable_memory.h"
 #include "runtime/cpu/thread_pool.h"
 #include "runtime/device.h"
-#include "runtime/scratch_pool.h"
+#include "runtime/support/object_pool.h"
 
 namespace sunda {
 
@@ -38,7 +38,7 @@ struct CpuThreads {
 
   explicit CpuThreads(int count) : scratches(size_t{16} + size_t{2} * count), pool(count - 1) {}
 
-  ScratchPool<Scratch> scratches;
+  ObjectPool<Scratch> scratches;
   ThreadPool pool;
 };
 

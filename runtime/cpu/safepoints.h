@@ -19,7 +19,7 @@
 
 #include "abi/launch.h"
 #include "absl/status/status.h"
-#include "runtime/job.h"
+#include "runtime/launch/job.h"
 
 namespace sunda {
 

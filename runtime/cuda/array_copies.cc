@@ -10,7 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "runtime/changes.h"
+#include "runtime/gpu/changes.h"
 
 namespace sunda::cuda {
 namespace {

@@ -18,8 +18,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "runtime/grids.h"
-#include "runtime/job.h"
+#include "runtime/gpu/grids.h"
+#include "runtime/launch/job.h"
 
 namespace sunda::cuda {
 

@@ -13,8 +13,8 @@
 #include "runtime/cuda/array_copies.h"
 #include "runtime/cuda/context.h"
 #include "runtime/cuda/memory.h"
-#include "runtime/grids.h"
-#include "runtime/staged_arrays.h"
+#include "runtime/gpu/grids.h"
+#include "runtime/gpu/staged_arrays.h"
 
 namespace sunda {
 namespace cuda {

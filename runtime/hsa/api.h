@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "runtime/shared_library.h"
+#include "runtime/gpu/shared_library.h"
 
 #define SUNDA_HSA_FUNCTIONS(F)         \
   F(hsa_init)                          \

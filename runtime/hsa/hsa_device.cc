@@ -11,12 +11,12 @@
 #include "absl/strings/str_cat.h"
 #include "base/external_tool.h"
 #include "base/status.h"
-#include "runtime/grids.h"
+#include "runtime/gpu/grids.h"
+#include "runtime/gpu/staged_arrays.h"
 #include "runtime/hsa/agent.h"
 #include "runtime/hsa/api.h"
 #include "runtime/hsa/executable.h"
 #include "runtime/hsa/queue.h"
-#include "runtime/staged_arrays.h"
 
 namespace sunda::hsa {
 namespace {

@@ -1,6 +1,6 @@
 // What is sent to a GPU, seen by a launcher that only takes notes.
 
-#include "runtime/grids.h"
+#include "runtime/gpu/grids.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/interpreter.h"
+#include "runtime/interpreter/interpreter.h"
 
 #include <cstdint>
 #include <string>

@@ -1,6 +1,6 @@
 // What gathering keeps to, and what it finds out.
 
-#include "runtime/launch_heap.h"
+#include "runtime/heap/launch_heap.h"
 
 #include <cstdint>
 #include <functional>

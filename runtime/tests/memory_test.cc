@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "runtime/discovery.h"
-#include "runtime/memory_sizes.h"
+#include "runtime/launch/memory_sizes.h"
 #include "runtime/tests/world.h"
 
 namespace sunda {

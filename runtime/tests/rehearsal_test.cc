@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "graph/profile.h"
-#include "runtime/interpreter.h"
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/tests/harness.h"
 
 namespace sunda {

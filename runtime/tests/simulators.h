@@ -4,7 +4,7 @@
 #define SUNDA_RUNTIME_TESTS_SIMULATORS_H_
 
 #include "base/check.h"
-#include "runtime/shared_library.h"
+#include "runtime/gpu/shared_library.h"
 #include "simulators/cuda/inspect.h"
 #include "simulators/hsa/inspect.h"
 

@@ -9,7 +9,7 @@
 
 #include "base/status.h"
 #include "runtime/device.h"
-#include "runtime/job.h"
+#include "runtime/launch/job.h"
 
 namespace sunda {
 

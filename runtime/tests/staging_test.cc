@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "runtime/discovery.h"
-#include "runtime/staged_buffer.h"
+#include "runtime/gpu/staged_buffer.h"
 #include "runtime/tests/moving_host.h"
 #include "runtime/tests/simulators.h"
 #include "runtime/tests/world.h"

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/check.h"
-#include "runtime/handle_table.h"
+#include "runtime/heap/handle_table.h"
 
 namespace sunda {
 

@@ -13,7 +13,7 @@
 
 #include "base/status.h"
 #include "compiler/compiler.h"
-#include "runtime/handle_table.h"
+#include "runtime/heap/handle_table.h"
 #include "runtime/tests/harness.h"
 #include "runtime/tests/spy_device.h"
 

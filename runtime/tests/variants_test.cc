@@ -1,6 +1,6 @@
 // When a method is compiled again, on every device that compiles.
 
-#include "runtime/variants.h"
+#include "runtime/code_cache/variants.h"
 
 #include <cmath>
 #include <cstdint>

@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "runtime/external_method.h"
 #include "runtime/reduction.h"
-#include "runtime/scratch_pool.h"
+#include "runtime/support/object_pool.h"
 #include "sunda/impl/heap_host.h"
 #include "sunda/impl/ssa.h"
 
@@ -65,7 +65,7 @@ std::shared_ptr<HeapHost> HeapOf(std::span<const Datum> arguments) {
 // tiny call, so it goes back to the pool unless the launch has used it.
 class SpareHeap {
  public:
-  using Pool = ScratchPool<std::shared_ptr<HeapHost>>;
+  using Pool = ObjectPool<std::shared_ptr<HeapHost>>;
 
   SpareHeap(Pool& pool, Module& module) : host_(pool) {
     if (*host_ == nullptr) *host_ = std::make_shared<HeapHost>(module);

@@ -7,8 +7,8 @@
 
 #include "backends/amd64/encoder.h"
 #include "compiler/compiler.h"
-#include "embed/java/java_embedding.h"
-#include "embed/java/launcher.h"
+#include "harness/java_embedding.h"
+#include "java/vm/launcher.h"
 
 namespace sunda {
 namespace {

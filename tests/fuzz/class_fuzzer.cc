@@ -1,7 +1,7 @@
 // Any bytes are either refused, with the place, or are a class whose methods are each refused or
 // translated to a valid graph.
 //
-// Nothing here may count on the JVM's verifier. The file that embed/java reads is what other agents
+// Nothing here may count on the JVM's verifier. The file that java/vm reads is what other agents
 // make of a class, and only its pool and its bytecodes are held to what the JVM runs: no one has
 // verified its exception tables, frame sizes and attributes. The one thing that the translator
 // takes on trust is which sort of array a reference is.
@@ -12,11 +12,11 @@
 
 #include "absl/strings/match.h"
 #include "base/status.h"
-#include "frontends/jvm/class_file.h"
-#include "frontends/jvm/null_message.h"
-#include "frontends/jvm/tests/unlinked_resolver.h"
-#include "frontends/jvm/translator.h"
 #include "graph/verifier.h"
+#include "java/frontend/class_file.h"
+#include "java/frontend/null_message.h"
+#include "java/frontend/tests/unlinked_resolver.h"
+#include "java/frontend/translator.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace sunda::jvm {

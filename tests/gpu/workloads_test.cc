@@ -6,8 +6,8 @@
 #include <string>
 
 #include "compiler/compiler.h"
-#include "embed/java/java_embedding.h"
-#include "embed/java/launcher.h"
+#include "harness/java_embedding.h"
+#include "java/vm/launcher.h"
 #include "tests/gpu/assemblers.h"
 
 namespace sunda {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/status.h"
-#include "embed/java/jvm.h"
+#include "java/vm/jvm.h"
 
 namespace sunda::java {
 namespace {

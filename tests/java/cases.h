@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "embed/embedding.h"
-#include "embed/java/java_embedding.h"
-#include "embed/snapshot.h"
+#include "harness/embedding.h"
+#include "harness/java_embedding.h"
+#include "harness/snapshot.h"
 
 namespace sunda::java {
 

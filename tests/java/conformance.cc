@@ -19,9 +19,9 @@
 #include <vector>
 
 #include "base/status.h"
-#include "embed/java/java_embedding.h"
-#include "embed/java/launcher.h"
 #include "gtest/gtest.h"
+#include "harness/java_embedding.h"
+#include "java/vm/launcher.h"
 #include "runtime/discovery.h"
 #include "runtime/substitutions.h"
 #include "tests/java/cases.h"

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "base/status.h"
-#include "embed/check.h"
 #include "gtest/gtest.h"
+#include "harness/check.h"
 
 namespace sunda::java {
 namespace {

@@ -12,7 +12,7 @@
 #include <tuple>
 
 #include "absl/status/statusor.h"
-#include "embed/java/java_embedding.h"
+#include "harness/java_embedding.h"
 #include "runtime/external_method.h"
 #include "tests/java/cases.h"
 

@@ -106,7 +106,7 @@ MUTANTS = {
         "row_length",
     ),
     "saved_lane_has_four_bytes": _mutant(
-        "runtime/exit_log.cc",
+        "runtime/launch/exit_log.cc",
         "lane * SizeOf(kind)",
         "lane * 4",
     ),

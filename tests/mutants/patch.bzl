@@ -15,7 +15,7 @@ def patch(name, mutant):
       The name of the file that is built.
     """
     is_java = mutant.file.endswith(".java")
-    library = "//offload:classes" if is_java else "//offload/jni:native"
+    library = "//java/offload:classes" if is_java else "//java/offload/jni:native"
     source = name + "_source"
     planted(name = source, file = mutant.file, library = library, new = mutant.new, old = mutant.old)
     if is_java:
@@ -25,9 +25,9 @@ def patch(name, mutant):
     cc_library(name = name, srcs = [source], deps = [library], tags = ["manual"], alwayslink = True)
     cc_binary(
         name = name + ".so",
-        linkopts = ["-Wl,--version-script=$(location //offload/jni:exports.lds)", "-Wl,-z,nodelete"],
+        linkopts = ["-Wl,--version-script=$(location //java/offload/jni:exports.lds)", "-Wl,-z,nodelete"],
         linkshared = True,
         tags = ["manual"],
-        deps = [name, "//offload/jni:exports.lds"],
+        deps = [name, "//java/offload/jni:exports.lds"],
     )
     return name + ".so"

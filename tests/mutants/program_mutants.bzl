@@ -8,13 +8,13 @@ def _mutant(file, old, new, job, in_ci = True):
 
 PROGRAM_MUTANTS = {
     "announcement_precedes_result": _mutant(
-        "runtime/write_back.cc",
+        "runtime/heap/write_back.cc",
         "Apply(plain_);\n    if (status.ok()) status = ApplyUpdates();",
         "ApplyUpdates();\n    if (status.ok()) status = Apply(plain_);",
         job = "publish",
     ),
     "addition_is_written_as_a_store": _mutant(
-        "runtime/change_finder.cc",
+        "runtime/heap/change_finder.cc",
         "AddField(field, mode_, id, operand, old)",
         "AddField(field, WriteMode::kStore, id, mode_ == WriteMode::kAdd ? old + operand : operand, old)",
         job = "count",
@@ -33,13 +33,13 @@ PROGRAM_MUTANTS = {
         job = "math",
     ),
     "sum_of_doubles_is_regrouped": _mutant(
-        "offload/java/sunda/engine/Sum.java",
+        "java/offload/src/sunda/engine/Sum.java",
         "target.isRelaxed ? Delivery.REGROUPED : Delivery.BUFFERED",
         "Delivery.REGROUPED",
         job = "reduce",
     ),
     "identity_is_taken_for_neutral": _mutant(
-        "offload/java/sunda/engine/Reduce.java",
+        "java/offload/src/sunda/engine/Reduce.java",
         "apply(identity, identity).equals(identity)",
         "true",
         job = "reduce",

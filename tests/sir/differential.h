@@ -16,7 +16,7 @@
 
 #include "graph/profile.h"
 #include "runtime/external_method.h"
-#include "runtime/interpreter.h"
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/plain_host.h"
 #include "tests/sir/heap_image.h"
 #include "tests/sir/invocation.h"

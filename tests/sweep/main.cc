@@ -23,12 +23,12 @@
 #include "absl/flags/parse.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "embed/check.h"
-#include "embed/java/java_embedding.h"
-#include "embed/java/launcher.h"
+#include "harness/check.h"
+#include "harness/java_embedding.h"
+#include "java/vm/launcher.h"
 #include "runtime/discovery.h"
 #include "runtime/external_method.h"
-#include "runtime/interpreter.h"
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/substitutions.h"
 
 ABSL_FLAG(std::string, device, "cpu", "Where the methods run");

@@ -17,9 +17,9 @@
 #include "graph/text.h"
 #include "runtime/discovery.h"
 #include "runtime/external_method.h"
+#include "runtime/gpu/shared_library.h"
 #include "runtime/hsa/queue.h"
 #include "runtime/plain_host.h"
-#include "runtime/shared_library.h"
 #include "simulators/hsa/inspect.h"
 
 namespace sunda::hsa {
