@@ -12,6 +12,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/amd64/amd64.h"
+#include "backends/amd64/vector_units.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
 #include "backends/ptx/unrolled_loops.h"
@@ -32,9 +33,9 @@ namespace {
 
 constexpr std::string_view kInline = "inline";
 
-// What follows the last phase must have only the ops that the target has.
+// What follows `expand` must have only the ops that the target has.
 absl::Status CheckSuite(const Suite& suite) {
-  const std::span<const Phase> phases = std::span(kPhases).first(std::size(kPhases) - 1);
+  const std::span<const Phase> phases(kPhases, std::ranges::find(kPhases, &Expand, &Phase::run));
   for (const auto& added : suite.added()) {
     if (!added->run) return absl::InvalidArgumentError("the phase " + added->name + " has no code");
     if (added->after == kInline || std::ranges::count(phases, added->after, &Phase::name) > 0) {
@@ -107,6 +108,14 @@ Capabilities CapabilitiesOf(const Target& target) {
   return target.architecture == Architecture::kPtx ? ptx::kCapabilities : hsail::kCapabilities;
 }
 
+// A small launch says little about those to come.
+int32_t LikelySpan(const Launch* sample) {
+  constexpr int64_t kManyItems = 1024;
+  if (sample == nullptr) return INT32_MAX;
+  const auto [x, y, z] = sample->extent;
+  return static_cast<double>(x) * y * z < kManyItems ? INT32_MAX : x;
+}
+
 // Gives every phase its timing, verification and dump.
 class Pipeline {
  public:
@@ -121,6 +130,8 @@ class Pipeline {
                      .dimensions = options.dimensions,
                      .capabilities = CapabilitiesOf(target),
                      .takes_spans = target.architecture == Architecture::kAmd64,
+                     .vector_unit = &amd64::VectorUnitOf(target.level),
+                     .likely_span = LikelySpan(options.sample),
                      .speculate = options.speculate,
                      .separate_regions = options.separate_regions,
                      .constant_arguments = options.constant_arguments,
@@ -128,13 +139,23 @@ class Pipeline {
                      .prologue = PrologueBuilder(method, options.dimensions, options.sample,
                                                  options.assume)} {}
 
+  bool has_lanes() const {
+    return compilation_.lanes > 1 || compilation_.transformations.contains("vectorize-loop");
+  }
+  void ForgoLanes() { compilation_.vector_unit = nullptr; }
+
   absl::StatusOr<CompilationResult> Run() {
     StartClock();
-    SUNDA_ASSIGN_OR_RETURN(const StructuredGraph graph, Optimize(kPhases));
+    const Phase* const for_cpu = std::ranges::find(kPhases, true, &Phase::is_for_cpu);
+    SUNDA_ASSIGN_OR_RETURN(StructuredGraph graph, Optimize({kPhases, for_cpu}));
     SUNDA_RETURN_IF_ERROR(RefuseIfEveryItemLeaves(graph));
     SUNDA_RETURN_IF_ERROR(RefuseIf(graph, ExcessOfLiveValues(graph)));  // Phases lengthen lives.
-    SUNDA_RETURN_IF_ERROR(target_.architecture == Architecture::kAmd64 ? GenerateForCpu(graph)
-                                                                       : GenerateForGpu(graph));
+    if (target_.architecture == Architecture::kAmd64) {
+      SUNDA_RETURN_IF_ERROR(Apply({for_cpu, std::end(kPhases)}, graph));
+      SUNDA_RETURN_IF_ERROR(GenerateForCpu(graph));
+    } else {
+      SUNDA_RETURN_IF_ERROR(GenerateForGpu(graph));
+    }
     result_.prologue = compilation_.prologue.Finish();
     result_.kernel.heap = std::move(compilation_.heap);
     result_.kernel.calls = std::move(compilation_.calls);
@@ -211,29 +232,29 @@ class Pipeline {
     return absl::OkStatus();
   }
 
-  // A small launch says little about those to come.
-  int32_t LikelyRowLength() {
-    constexpr int64_t kManyItems = 1024;
-    if (options_.sample == nullptr) return INT32_MAX;
-    const auto [x, y, z] = options_.sample->extent;
-    if (static_cast<double>(x) * y * z < kManyItems) return INT32_MAX;
-    if (!compilation_.row_length) return x;
-    return std::min(x, compilation_.prologue.SampleValue(*compilation_.row_length).i32());
-  }
-
   absl::Status GenerateForCpu(const StructuredGraph& graph) {
+    const lir::LoweringOptions lowering{.dimensions = options_.dimensions,
+                                        .lanes = compilation_.lanes};
+    SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
+                           lir::Lower(graph, lowering, compilation_.prologue));
+    FinishedStage("lower", &kernel.function);
     const auto finished = [&](std::string_view stage, const lir::Function* function) {
       FinishedStage(stage, function);
     };
-    SUNDA_ASSIGN_OR_RETURN(
-        amd64::Kernel kernel,
-        amd64::Generate(graph, target_.level, options_.dimensions, LikelyRowLength(),
-                        compilation_.prologue, finished, marks()));
-    result_.entry = std::move(kernel.name);
-    result_.code = std::move(kernel.code);
-    result_.instruction_bytes = kernel.instruction_bytes;
+    std::optional<amd64::Code> code =
+        amd64::Generate(kernel.function, target_.level, finished, marks());
+    if (!code) {
+      return RefuseIf(graph, absl::StrCat("needs more than ", amd64::kMaxSpillBytes,
+                                          " bytes of stack for its values"));
+    }
+    result_.entry = std::move(kernel.function.name);
+    result_.code = std::move(code->bytes);
+    result_.instruction_bytes = code->instruction_bytes;
     result_.kernel = std::move(kernel.interface);
+    result_.kernel.safepoints = std::move(code->safepoints);
     result_.kernel.row_length_step = compilation_.row_length.value_or(kNoStep);
+    result_.kernel.branching_lanes = compilation_.branching_lanes;
+    result_.kernel.work_per_item = compilation_.work_per_item;
     return absl::OkStatus();
   }
 
@@ -298,11 +319,22 @@ class Pipeline {
   Clock::time_point start_;
 };
 
+// Vectors spill far more bytes than scalars.
+absl::StatusOr<CompilationResult> RunPipeline(Program& program, const Method& method,
+                                              const Target& target, const CompileOptions& options,
+                                              Trace* trace) {
+  Pipeline first(program, method, target, options, trace);
+  absl::StatusOr<CompilationResult> result = first.Run();
+  if (!absl::IsResourceExhausted(result.status()) || !first.has_lanes()) return result;
+  Pipeline second(program, method, target, options, trace);
+  second.ForgoLanes();
+  return second.Run();
+}
+
 absl::StatusOr<CompilationResult> RunPipelines(Program& program, const Method& method,
                                                const Target& target, const CompileOptions& options,
                                                Trace* trace) {
-  absl::StatusOr<CompilationResult> result =
-      Pipeline(program, method, target, options, trace).Run();
+  absl::StatusOr<CompilationResult> result = RunPipeline(program, method, target, options, trace);
   const bool has_constants = !options.constant_arguments.empty() || options.is_constant_field;
   if (!absl::IsUnimplemented(result.status()) || !has_constants) return result;
 
@@ -310,7 +342,7 @@ absl::StatusOr<CompilationResult> RunPipelines(Program& program, const Method& m
   CompileOptions general = options;
   general.constant_arguments = {};
   general.is_constant_field = nullptr;
-  return Pipeline(program, method, target, general, trace).Run();
+  return RunPipeline(program, method, target, general, trace);
 }
 
 absl::StatusOr<Phase> PhaseNamed(const std::string& name) {

@@ -1,7 +1,5 @@
 #include "compiler/trace.h"
 
-#include <algorithm>
-
 namespace sunda {
 
 void Trace::AddPhase(std::string_view name, std::chrono::nanoseconds time, StructuredGraph& graph) {
@@ -21,8 +19,6 @@ void Trace::AddStage(std::string_view name, std::chrono::nanoseconds time,
     emission = {name, time};
     return;
   }
-  // A back end that tries again repeats its stages.
-  stages.erase(std::ranges::find(stages, name, &Stage::name), stages.end());
   stages.push_back({std::string(name), time, *function});
 }
 

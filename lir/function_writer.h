@@ -32,6 +32,11 @@ class FunctionWriter {
   Reg Compute(Opcode opcode, Type type, Reg a, Reg b = kNoReg, Reg c = kNoReg) {
     return Define(type, {.opcode = opcode, .in = {a, b, c, kNoReg}});
   }
+  Reg Copy(Reg from) {
+    return Define(function_.type(from),
+                  {.opcode = Opcode::kMove, .in = {from, kNoReg, kNoReg, kNoReg}},
+                  function_.registers[from].lanes);
+  }
   void Move(Reg to, Reg from) {
     Append({.opcode = Opcode::kMove, .result = to, .in = {from, kNoReg, kNoReg, kNoReg}});
   }

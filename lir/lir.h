@@ -9,6 +9,11 @@
 //  - A shift count lies within the width.
 //  - No Select chooses between conditions, and references are i32 offsets.
 //  - Only the ops that the target declares native occur: see Capabilities.
+//
+// A register with several lanes has a value for each, and a condition of that sort is a mask. The
+// inputs of arithmetic have as many lanes as its result. An access touches several elements if its
+// value has several lanes. Its base and index may have one lane, the index with a stride, and its
+// mask is absent if all lanes make it.
 
 #ifndef SUNDA_LIR_LIR_H_
 #define SUNDA_LIR_LIR_H_
@@ -49,7 +54,7 @@ enum class Opcode : uint16_t {
   kSpill,  // Stores in[0].
   kReload,
 
-  // Only in code for several lanes: see lir/lanes.h.
+  // Only in code for several lanes.
   kUndefined,    // Gives the result some value, so that its life starts here.
   kBroadcast,    // Spreads in[0] over the lanes, by its stride.
   kAndNot,       // The lanes of the mask in[0] that are not in the mask in[1].
@@ -79,7 +84,6 @@ struct Register {
       false;  // Set by a back end that asks where it is live: see lir/allocate/linear_scan.h.
   int32_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
   BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
-  int32_t likely_value = 0;   // Of an i32 parameter, if there is a sample launch. Only for tuning.
   Value value;
 };
 
@@ -91,8 +95,6 @@ enum Flag : uint8_t {
   kSequential = 1 << 4,
   kHasNarrowFactors = 1 << 5,  // A product of two i64s that both fit in an i32.
   kHasNaturalIndex = 1 << 6,   // Of an access: wherever it is made, its index is not negative.
-  // Of a guard's branch: it all but never fails, so the lanes beside one that does may leave too.
-  kIsCheck = 1 << 7,
 };
 
 struct Instruction {

@@ -19,6 +19,7 @@
 #include "graph/graph.h"
 #include "graph/profile.h"
 #include "graph/program.h"
+#include "graph/vector_unit.h"
 #include "phases/launch/prologue_builder.h"
 #include "phases/policy.h"
 
@@ -51,6 +52,8 @@ struct Compilation {
   Capabilities capabilities;
   // Whether a thread takes a span of consecutive items, as on the CPU, and not just one.
   bool takes_spans = false;
+  const VectorUnit* vector_unit = nullptr;  // Without one there are no lanes.
+  int32_t likely_span = INT32_MAX;          // How many items a thread takes at most.
   bool speculate = true;
   bool separate_regions = true;
   std::span<const uint32_t> constant_arguments;
@@ -61,6 +64,10 @@ struct Compilation {
 
   // The prologue step of a row length, if the kernel relies on each span lying within one row.
   std::optional<uint32_t> row_length;
+  // As in KernelInterface.
+  int lanes = 1;
+  int branching_lanes = 1;
+  uint64_t work_per_item = 0;
   HeapLayout heap;
   std::vector<CallSite> calls;
   std::vector<const Assumption*> assumptions;

@@ -25,10 +25,14 @@ PhaseFunction EliminateLoads;
 PhaseFunction HoistFromLoops;
 PhaseFunction LinkCalls;
 PhaseFunction Expand;
+PhaseFunction Vectorize;
+PhaseFunction UnrollShortLoops;
+PhaseFunction LoopOverItems;
 
 struct Phase {
   std::string_view name;
   PhaseFunction* run;
+  bool is_for_cpu = false;
 };
 
 inline constexpr Phase kPhases[] = {
@@ -43,7 +47,10 @@ inline constexpr Phase kPhases[] = {
     {"convert-branches", ConvertBranches},  // Once guards and loads are gone, more arms are empty.
     {"hoist-from-loops", HoistFromLoops},
     {"link-calls", LinkCalls},  // Late, since it tangles the loops that have calls.
-    {"expand", Expand},         // Last: what it makes is opaque to the others.
+    {"expand", Expand},         // What it makes is opaque to those above.
+    {"vectorize", Vectorize, /*is_for_cpu=*/true},
+    {"unroll-short-loops", UnrollShortLoops, /*is_for_cpu=*/true},
+    {"loop-over-items", LoopOverItems, /*is_for_cpu=*/true},
 };
 
 }  // namespace sunda

@@ -55,6 +55,26 @@ bool HasLoopWithNoState(const StructuredGraph& graph) {
   return false;
 }
 
+// Whether it is left for lower-objects, link-calls or the CPU's expand.
+bool IsAboveLanes(const Node& node) {
+  const Payload payload = InfoOf(node.op).payload;
+  const bool names_symbol =
+      payload == Payload::kField || payload == Payload::kClass || payload == Payload::kMethod;
+  return (names_symbol && Has(node.op, kFixed)) || node.op == Op::kArgument ||
+         node.op == Op::kConfine || node.op == Op::kScratchStart;
+}
+
+bool IsOfLanes(const Node& node) {
+  return IsVector(node.type) || IsMaskedAccess(node.op) || node.op == Op::kRecordExit;
+}
+
+bool HasNode(const StructuredGraph& graph, bool (*is_wanted)(const Node&)) {
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (is_wanted(graph[id])) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph) {
@@ -62,6 +82,12 @@ absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph) {
     return absl::InvalidArgumentError(std::string(phase.name) + " cannot run on a graph that " +
                                       why);
   };
+  if (phase.is_for_cpu && HasNode(graph, IsAboveLanes)) {
+    return refuse("has not been through lower-objects, link-calls and expand for the CPU");
+  }
+  if (!phase.is_for_cpu && HasNode(graph, IsOfLanes)) {
+    return refuse("has been through vectorize or loop-over-items");
+  }
   if (phase.run == LowerObjects && HasLoweredObjects(graph)) {
     return refuse("has been through it or link-calls");
   }

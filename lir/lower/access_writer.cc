@@ -16,8 +16,10 @@ Opcode OpcodeOfAccess(Op op) {
   switch (op) {
     case Op::kLoad:
     case Op::kMaskedLoad: return Opcode::kLoad;
-    case Op::kStore: return Opcode::kStore;
-    case Op::kFetchAdd: return Opcode::kAtomicAdd;
+    case Op::kStore:
+    case Op::kMaskedStore: return Opcode::kStore;
+    case Op::kFetchAdd:
+    case Op::kMaskedFetchAdd: return Opcode::kAtomicAdd;
     case Op::kExchange: return Opcode::kExchange;
     default: return Opcode::kCompareExchange;
   }
@@ -46,7 +48,7 @@ AccessWriter::AccessWriter(const StructuredGraph& graph, const LaunchInvariants&
       written_classes_.push_back(node.access().alias_class);
       writes_heap_ |= graph[RootOf(graph.inputs(id)[0])].op == Op::kHeapBase;
     }
-    if (node.op == Op::kFetchAdd && is_used_.empty()) is_used_ = FindUsedNodes(graph);
+    if (IsAtomic(node.op) && is_used_.empty()) is_used_ = FindUsedNodes(graph);
     allocates_ |= node.op == Op::kObjectAt;
     tests_classes_ |= node.op == Op::kClassNumber;
     if (node.op == Op::kReturn) return_block_ = node.block;
@@ -74,6 +76,10 @@ Reg AccessWriter::ElementsOf(NodeId array) {
   return ReadRecord(array, Kind::kI64, offsetof(ArrayRecord, elements));
 }
 
+Reg AccessWriter::AddressOf(NodeId array) {
+  return graph_[array].type == Type::kRef ? ElementsOf(array) : registers_.Use(array);
+}
+
 Reg AccessWriter::ReadRecord(NodeId array, Kind kind, int32_t offset) {
   // Above the test of its class, what is taken for an array's header may be anything.
   const bool may_be_written = allocates_ || (tests_classes_ && offset != 0);
@@ -92,13 +98,11 @@ Reg AccessWriter::ReadRecord(NodeId array, Kind kind, int32_t offset) {
 Reg AccessWriter::Write(NodeId id) {
   const Node& node = graph_[id];
   const std::span<const NodeId> inputs = graph_.inputs(id);
-  const auto operand = [&](size_t i) {
-    return i < inputs.size() ? registers_.Use(inputs[i]) : kNoReg;
-  };
+  const Opcode opcode = OpcodeOfAccess(node.op);
   const auto [declared_kind, alias_class, order] = node.access();
   const Kind kind = declared_kind == Kind::kRef ? Kind::kI32 : declared_kind;
-  const bool only_adds = node.op == Op::kFetchAdd && is_used_[id] == 0;
-  const bool has_result = node.op != Op::kStore && !only_adds;
+  const bool only_adds = opcode == Opcode::kAtomicAdd && is_used_[id] == 0;
+  const bool has_result = opcode != Opcode::kStore && !only_adds;
 
   const NodeId root = RootOf(inputs[0]);
   Reg base = kNoReg;
@@ -110,34 +114,44 @@ Reg AccessWriter::Write(NodeId id) {
     base = parameters_.ElementsOf(root, use, by_every_item);
   }
   if (graph_[inputs[0]].type != Type::kRef) base = registers_.Use(inputs[0]);
-  const auto [variable, offset] = SplitIndex(inputs[1]);
-  Instruction access{OpcodeOfAccess(node.op),
-                     kind,
-                     FlagsOf(order),
-                     kNoReg,
-                     {base, registers_.Use(variable), operand(2), operand(3)},
-                     static_cast<int32_t>(offset) * SizeOf(kind)};
-  if (node.op == Op::kMaskedLoad) std::swap(access.in[2], access.in[3]);
-  if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0) {
+  const auto [first, stride] = ProgressionOf(graph_, inputs[1]);
+  const auto [variable, offset] = SplitIndex(first, stride);
+  Instruction access{
+      opcode,
+      kind,
+      FlagsOf(order),
+      kNoReg,
+      {base, registers_.WithStride(registers_.Use(variable), stride), kNoReg, kNoReg},
+      static_cast<int32_t>(offset) * SizeOf(kind)};
+  if (opcode != Opcode::kLoad) access.in[2] = registers_.Use(inputs[2]);
+  if (opcode == Opcode::kCompareExchange ||
+      (IsMaskedAccess(node.op) && IntegerConstant(graph_, inputs.back()) != 1)) {
+    access.in[3] = registers_.Use(inputs.back());
+  }
+  if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0 ||
+      alias_class == kImmutableClass) {
     access.flags |= kHasNaturalIndex;
   }
   // A field may be read before it is sure that the object has it, and is then other bytes.
-  const bool may_stray = writes_heap_ && graph_[root].op == Op::kHeapBase;
+  const bool may_stray =
+      graph_[root].op == Op::kHeapBase &&
+      (alias_class == kImmutableClass ? allocates_ || (tests_classes_ && writes_heap_)
+                                      : writes_heap_);
   if (order == Order::kPlain && !may_stray &&
       !std::ranges::binary_search(written_classes_, alias_class)) {
     access.flags |= kReadOnly;
   }
-  if (has_result) return out_.Define(registers_.TypeOf(id), access);
+  if (has_result) return out_.Define(registers_.TypeOf(id), access, LanesOf(node.type));
   out_.Append(access);
   return kNoReg;
 }
 
 // Takes off a constant that can go into the address. Had adding a positive one wrapped, the index
 // would be out of bounds; a negative one can wrap back into them.
-WithConstant AccessWriter::SplitIndex(NodeId index) const {
+WithConstant AccessWriter::SplitIndex(NodeId index, int32_t stride) const {
   constexpr int64_t kMaxOffset = 1 << 24;
   if (const auto constant = IntegerConstant(graph_, index);
-      constant && std::abs(*constant) < kMaxOffset) {
+      constant && stride == 0 && std::abs(*constant) < kMaxOffset) {
     return {kNoNode, *constant};
   }
   const auto sum = MatchWithConstant(graph_, index, Op::kAdd);

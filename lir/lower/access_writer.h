@@ -26,6 +26,8 @@ class AccessWriter {
   Reg Write(NodeId id);
   // The address of the array's elements.
   Reg ElementsOf(NodeId array);
+  // The same, of what an access takes as its array.
+  Reg AddressOf(NodeId array);
   // Loads a member of the reference's ArrayRecord.
   Reg ReadRecord(NodeId array, Kind kind, int32_t offset);
 
@@ -33,7 +35,7 @@ class AccessWriter {
   void NoteRoot(NodeId id);
   // The launch-invariant array or the HeapBase from which an address has stepped, or else itself.
   NodeId RootOf(NodeId array) const;
-  WithConstant SplitIndex(NodeId index) const;
+  WithConstant SplitIndex(NodeId index, int32_t stride) const;
 
   const StructuredGraph& graph_;
   const LaunchInvariants& invariants_;

@@ -22,24 +22,29 @@ namespace sunda::lir {
 
 class ExitWriter {
  public:
+  // The item has a node, if it uses one, and a register for each of its indices.
   ExitWriter(const StructuredGraph& graph, LaunchInvariants& invariants, FunctionWriter& out,
              BlockNames& names, Parameters& parameters, NodeRegisters& registers,
-             KernelInterface& interface)
+             KernelInterface& interface, std::span<const NodeId> index_nodes,
+             std::span<const Reg> indices)
       : graph_(graph),
         invariants_(invariants),
         out_(out),
         names_(names),
         parameters_(parameters),
         registers_(registers),
-        interface_(interface) {}
+        interface_(interface),
+        index_nodes_(index_nodes),
+        indices_(indices) {}
 
   void SaveResult(NodeId value);
 
   // The name of the block to which a Guard or a Deoptimize with that state goes.
   BlockId BlockFor(NodeId state, const Node& exit);
-  // Writes all those blocks, and describes their records in the interface. The item has a node, if
-  // it uses one, and a register for each of its indices.
-  void WriteBlocks(std::span<const NodeId> index_nodes, std::span<const Reg> indices);
+  // Of a RecordExit, in the open block.
+  void WriteRecord(const Node& exit);
+  // Writes the blocks that have been named, and completes the interface.
+  void WriteBlocks();
 
  private:
   struct PendingExit {
@@ -49,8 +54,9 @@ class ExitWriter {
     PositionId position;
   };
 
-  void Save(Opcode opcode, Reg base, size_t offset, Reg value);
-  Reg ClaimRecord(Reg record_bytes, Reg one);
+  void Save(Reg base, size_t offset, Reg value);
+  Reg ClaimRecord();
+  void WriteRecord(NodeId state, ExitCause cause, NodeId mask, NodeId x);
 
   const StructuredGraph& graph_;
   LaunchInvariants& invariants_;
@@ -59,7 +65,10 @@ class ExitWriter {
   Parameters& parameters_;
   NodeRegisters& registers_;
   KernelInterface& interface_;
+  const std::span<const NodeId> index_nodes_;
+  const std::span<const Reg> indices_;
 
+  Reg record_bytes_ = kNoReg;  // A constant, which is known once all have been written.
   std::vector<PendingExit> exits_;
   std::map<std::pair<NodeId, ExitCause>, BlockId> blocks_;  // By state and cause.
 };

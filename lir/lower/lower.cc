@@ -5,7 +5,6 @@
 #include <cctype>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,7 +18,6 @@
 #include "lir/lower/node_registers.h"
 #include "lir/lower/parameters.h"
 #include "lir/lower/stepped_pointers.h"
-#include "lir/lower/unsigned_loads.h"
 
 namespace sunda::lir {
 namespace {
@@ -47,6 +45,21 @@ IndexNodes FindIndexNodes(const StructuredGraph& graph, uint32_t first_index) {
   return nodes;
 }
 
+// An access takes a Ramp or a Broadcast as its first index and a stride, and an exit spreads one
+// for itself. These are the nodes that have some other user.
+std::vector<bool> FindVectorInputs(const StructuredGraph& graph, const Schedule& schedule) {
+  std::vector<bool> is_input(graph.node_count());
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    const Op op = graph[id].op;
+    if (schedule.block_of(id) == kNoBlock || op == Op::kFrameState) continue;
+    const std::span<const NodeId> inputs = graph.inputs(id);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (i != 1 || !(IsMaskedAccess(op) || op == Op::kRecordExit)) is_input[inputs[i]] = true;
+    }
+  }
+  return is_input;
+}
+
 class Lowering {
  public:
   Lowering(const StructuredGraph& graph, const LoweringOptions& options, PrologueBuilder& prologue,
@@ -55,16 +68,18 @@ class Lowering {
         options_(options),
         schedule_(graph),
         index_nodes_(FindIndexNodes(graph, prologue.argument_count())),
+        is_vector_input_(FindVectorInputs(graph, schedule_)),
         invariants_(graph, prologue),
         function_(kernel.function),
         interface_(kernel.interface),
         out_(function_),
         parameters_(graph, invariants_, function_, interface_),
-        registers_(graph, function_, parameters_),
+        registers_(graph, out_, parameters_),
         names_(out_, graph.block_count() + 1),
         accesses_(graph, invariants_, options.dimensions == 1 ? index_nodes_[0] : kNoNode, out_,
                   parameters_, registers_),
-        exits_(graph, invariants_, out_, names_, parameters_, registers_, interface_) {}
+        exits_(graph, invariants_, out_, names_, parameters_, registers_, interface_,
+               {index_nodes_.data(), static_cast<size_t>(options.dimensions)}, indices_) {}
 
   void Run() {
     function_.code.reserve(graph_.node_count() + 32);
@@ -75,8 +90,7 @@ class Lowering {
       names_.Begin(idle_block());
       out_.Return();
     }
-    const auto dimensions = static_cast<size_t>(options_.dimensions);
-    exits_.WriteBlocks({index_nodes_.data(), dimensions}, {indices_.data(), dimensions});
+    exits_.WriteBlocks();
     names_.Resolve();
 
     const std::vector<Instruction>& reads = parameters_.reads();
@@ -91,72 +105,68 @@ class Lowering {
   // The graph's blocks are their own names, and this is the next.
   BlockId idle_block() const { return graph_.block_count(); }
 
+  // A CPU kernel has its own loop over x.
   void LowerEntry() {
     out_.set_position(0);
     out_.BeginBlock();
     Reg in_range = kNoReg;
-    for (int d = 0; d < options_.dimensions; ++d) {
-      if (!options_.is_gpu) {
-        indices_[d] =
-            d == 0 ? function_.NewRegister(Type::kI32) : parameters_.Read(BeginParameter(d));
-        continue;
+    for (int d = options_.is_gpu ? 0 : 1; d < options_.dimensions; ++d) {
+      indices_[d] = parameters_.Read(BeginParameter(d));
+      if (options_.is_gpu) {
+        const Reg thread = out_.Define(Type::kI32, {.opcode = Opcode::kItemIndex, .immediate = d});
+        indices_[d] = out_.Compute(Opcode::kAdd, Type::kI32, thread, indices_[d]);
+        const Reg below = out_.Compute(Opcode::kBelow, Type::kBool, indices_[d],
+                                       parameters_.Read(EndParameter(d)));
+        in_range = d == 0 ? below : out_.Compute(Opcode::kAnd, Type::kBool, in_range, below);
       }
-      const Reg thread = out_.Define(Type::kI32, {.opcode = Opcode::kItemIndex, .immediate = d});
-      indices_[d] =
-          out_.Compute(Opcode::kAdd, Type::kI32, thread, parameters_.Read(BeginParameter(d)));
-      const Reg below =
-          out_.Compute(Opcode::kBelow, Type::kBool, indices_[d], parameters_.Read(EndParameter(d)));
-      in_range = d == 0 ? below : out_.Compute(Opcode::kAnd, Type::kBool, in_range, below);
+      if (index_nodes_[d] != kNoNode) registers_.Set(index_nodes_[d], indices_[d]);
     }
     if (options_.is_gpu && options_.dimensions == 0) {
       // A device may round the launch up to a whole group of threads.
       const Reg thread = out_.Define(Type::kI32, {.opcode = Opcode::kItemIndex});
       in_range = out_.Compute(Opcode::kEq, Type::kBool, thread, out_.Constant(Type::kI32, 0));
     }
-    for (int d = 0; d < options_.dimensions; ++d) {
-      if (index_nodes_[d] != kNoNode && (d > 0 || options_.is_gpu)) {
-        registers_.Set(index_nodes_[d], indices_[d]);
-      }
+    options_.is_gpu ? out_.Branch(in_range, 0, idle_block()) : out_.Jump(0);
+  }
+
+  // For the allocator. A loop that is unlikely to be entered counts as less deep than its place.
+  uint32_t DepthOf(BlockId id) {
+    const sunda::Block& block = graph_.block(id);
+    if (block.is_loop_header()) {
+      const BlockId preheader = graph_.preheader(id);
+      const uint32_t outside = depths_[preheader];
+      return graph_.block(preheader).is_unlikely ? std::max(outside, 1U) - 1 : outside + 1;
     }
-    if (options_.is_gpu) {
-      out_.Branch(in_range, 0, idle_block());
-      return;
-    }
-    const auto is_known = [&](NodeId id) {
-      return invariants_.contains(id) || registers_.contains(id);
-    };
-    for (const NodeId id : schedule_.nodes(0)) {
-      const Op op = graph_[id].op;
-      if ((op == Op::kSpanStart || Has(op, kArithmetic)) &&
-          std::ranges::all_of(graph_.inputs(id), is_known)) {
-        LowerNode(id);
-      }
-    }
-    out_.Jump(0);
+    return block.loop == kNoBlock ? 0 : depths_[block.loop];
   }
 
   void LowerBlock(BlockId block) {
-    names_.Begin(block, graph_.block(block).loop_depth);
-    if (block == 0 && !options_.is_gpu && options_.dimensions > 0) {
-      out_.Append({.opcode = Opcode::kItemIndex, .result = indices_[0]});
-      if (index_nodes_[0] != kNoNode) registers_.Set(index_nodes_[0], indices_[0]);
-    }
-    const size_t start = function_.code.size();
+    depths_.push_back(DepthOf(block));
+    names_.Begin(block, depths_[block], graph_.block(block).is_unlikely);
+    registers_.BeginBlock();
     for (const NodeId id : schedule_.nodes(block)) LowerNode(id);
-    // Supposes that a loop runs 32 times.
-    interface_.work_per_item += (function_.code.size() - start)
-                                << 5 * std::min(graph_.block(block).loop_depth, 6U);
   }
 
   Reg Use(NodeId id) { return registers_.Use(id); }
 
   void LowerNode(NodeId id) {
+    const Node& node = graph_[id];
     if (registers_.contains(id) || invariants_.contains(id)) return;
-    out_.set_position(graph_[id].position);
-    if (const Op op = graph_[id].op; op == Op::kGuard || Has(op, kTerminator)) {
-      LowerControl(graph_[id]);
-    } else if (op != Op::kPhi && op != Op::kFrameState && op != Op::kVirtual) {
-      registers_.Set(id, LowerOperation(id));
+    out_.set_position(node.position);
+    switch (node.op) {
+      case Op::kPhi:
+      case Op::kConstant:
+      case Op::kUndefined:
+      case Op::kFrameState:
+      case Op::kVirtual:
+      case Op::kUnlikely: break;
+      case Op::kRecordExit: exits_.WriteRecord(node); break;
+      default:
+        if (node.op == Op::kGuard || Has(node.op, kTerminator)) {
+          LowerControl(node);
+        } else {
+          registers_.Set(id, LowerOperation(id));
+        }
     }
   }
 
@@ -165,6 +175,8 @@ class Lowering {
     if (InfoOf(node.op).payload == Payload::kAccess) return accesses_.Write(id);
     switch (node.op) {
       case Op::kSpanStart: return parameters_.Read(BeginParameter(0));
+      case Op::kSpanEnd: return parameters_.Read(EndParameter(0));
+      case Op::kSpanScratch: return parameters_.Read(kScratchParameter);
       case Op::kHeapBase: return parameters_.Read(kHeapParameter);
       case Op::kScratchBytes: return parameters_.Read(kScratchBytesParameter);
       case Op::kScratchStart: return ScratchStart();
@@ -174,7 +186,16 @@ class Lowering {
       case Op::kClassNumber:
         return accesses_.ReadRecord(node.in[0], Kind::kI32, offsetof(ArrayRecord, class_number));
       case Op::kOffsetOf:
-      case Op::kObjectAt: return out_.Compute(Opcode::kMove, Type::kI32, Use(node.in[0]));
+      case Op::kObjectAt: return Compute(Opcode::kMove, id);
+      case Op::kDistance:
+        return out_.Compute(Opcode::kSub, Type::kI64, accesses_.AddressOf(node.in[1]),
+                            accesses_.AddressOf(node.in[0]));
+      case Op::kBroadcast:
+      case Op::kRamp:
+        return is_vector_input_[id] ? registers_.Spread(id, LanesOf(node.type)) : kNoReg;
+      case Op::kAnyLane: return Compute(Opcode::kAnyLane, id);
+      case Op::kCountLanes: return Compute(Opcode::kCountLanes, id);
+      case Op::kRank: return Compute(Opcode::kRank, id);
       case Op::kLookup:
         return out_.Define(Type::kF64,
                            {.opcode = Opcode::kLoad,
@@ -182,33 +203,33 @@ class Lowering {
                             .flags = kReadOnly | kHasNaturalIndex,
                             .in = {AddressIn(node), Use(node.in[0]), kNoReg, kNoReg},
                             .immediate = SizeOf(Kind::kF64) * graph_[node.in[1]].value().i32()});
-      case Op::kOrRoutine:
-        return out_.Define(Type::kF64, {.opcode = Opcode::kOrRoutine,
-                                        .in = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2]),
-                                               AddressIn(node)}});
+      case Op::kOrRoutine: return Compute(Opcode::kOrRoutine, id, AddressIn(node));
       default: return LowerArithmetic(id);
     }
   }
 
-  // One register for each, so that the loads from one row of a table are seen to be neighbours.
+  Reg Compute(Opcode opcode, NodeId id, Reg last = kNoReg) {
+    const Node& node = graph_[id];
+    const Instruction instruction{.opcode = opcode,
+                                  .in = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2]), last}};
+    return out_.Define(registers_.TypeOf(id), instruction, LanesOf(node.type));
+  }
+
   Reg AddressIn(const Node& node) {
     SUNDA_CHECK(!options_.is_gpu);
-    const auto [entry, is_new] = addresses_.try_emplace(node.payload);
-    if (is_new) entry->second = out_.Constant(Type::kI64, node.value().i64());
-    return entry->second;
+    return out_.Constant(Type::kI64, node.value().i64());
   }
 
   Reg LowerArithmetic(NodeId id) {
     const Node& node = graph_[id];
     SUNDA_CHECK(Has(node.op, kArithmetic));
-    const Reg inputs[] = {Use(node.in[0]), Use(node.in[1]), Use(node.in[2])};
     // A GPU keeps the upper half in a register of its own, which then costs nothing.
     const bool widens_natural = options_.is_gpu && node.op == Op::kConvert &&
                                 node.type == Type::kI64 && graph_[node.in[0]].type == Type::kI32 &&
                                 graph_.stamp(node.in[0]).low >= 0;
     const Opcode opcode = widens_natural ? Opcode::kZeroExtend : OpcodeOf(node.op);
-    const Reg result = out_.Compute(opcode, registers_.TypeOf(id), inputs[0], inputs[1], inputs[2]);
-    if (node.op == Op::kMul && node.type == Type::kI64 && FitsInI32(node.in[0]) &&
+    const Reg result = Compute(opcode, id);
+    if (node.op == Op::kMul && ElementOf(node.type) == Type::kI64 && FitsInI32(node.in[0]) &&
         FitsInI32(node.in[1])) {
       function_.code.back().flags |= kHasNarrowFactors;
     }
@@ -221,11 +242,7 @@ class Lowering {
       case Op::kGuard: {
         const BlockId next = names_.New();
         out_.Branch(Use(node.in[0]), next, exits_.BlockFor(node.in[1], node));
-        const ExitCause cause = node.exit().cause;
-        if (cause == ExitCause::kCheck || cause == ExitCause::kSpeculation) {
-          function_.code.back().flags = kIsCheck;
-        }
-        names_.Begin(next, block.loop_depth);
+        names_.Begin(next, depths_[node.block]);
         break;
       }
       case Op::kDeoptimize: out_.Jump(exits_.BlockFor(node.in[0], node)); break;
@@ -257,14 +274,17 @@ class Lowering {
     for (NodeId phi = graph_.block(to).begin; graph_[phi].op == Op::kPhi; ++phi) {
       const NodeId input = graph_.inputs(phi)[from.phi_index[edge.successor]];
       if (schedule_.block_of(phi) == kNoBlock || input == phi) continue;
-      Reg value = Use(input);
+      Reg value = graph_[input].op == Op::kUndefined ? kNoReg : Use(input);
       // The moves happen at once, so a Phi that feeds another is read before any is written.
       if (graph_[input].op == Op::kPhi && graph_[input].block == to) {
-        value = out_.Compute(Opcode::kMove, registers_.TypeOf(phi), value);
+        value = out_.Copy(value);
       }
       moves_.emplace_back(Use(phi), value);
     }
-    for (const auto& [phi, value] : moves_) out_.Move(phi, value);
+    for (const auto& [phi, value] : moves_) {
+      value != kNoReg ? out_.Move(phi, value)
+                      : out_.Append({.opcode = Opcode::kUndefined, .result = phi});
+    }
   }
 
   Reg ScratchStart() {
@@ -272,9 +292,7 @@ class Lowering {
       return out_.Compute(opcode, Type::kI32, a, b);
     };
     Reg number = out_.Constant(Type::kI32, 0);
-    // One call on the CPU stays within a row.
-    for (int d = options_.is_gpu ? options_.dimensions : std::min(options_.dimensions, 1);
-         d-- > 0;) {
+    for (int d = options_.dimensions; d-- > 0;) {
       const Reg begin = parameters_.Read(BeginParameter(d));
       const Reg place = compute(Opcode::kSub, indices_[d], begin);
       if (function_.is_constant(number)) {
@@ -294,6 +312,7 @@ class Lowering {
   const LoweringOptions& options_;
   const Schedule schedule_;
   const IndexNodes index_nodes_;
+  const std::vector<bool> is_vector_input_;
   LaunchInvariants invariants_;
   Function& function_;
   KernelInterface& interface_;
@@ -302,25 +321,12 @@ class Lowering {
   NodeRegisters registers_;
   BlockNames names_;
   AccessWriter accesses_;
+  std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
   ExitWriter exits_;
 
-  std::array<Reg, 3> indices_ = {kNoReg, kNoReg, kNoReg};
   std::vector<std::pair<Reg, Reg>> moves_;
-  std::map<uint64_t, Reg> addresses_;
+  std::vector<uint32_t> depths_;  // By block.
 };
-
-void NoteLikelyValues(LoweredKernel& kernel, PrologueBuilder& prologue) {
-  Function& function = kernel.function;
-  const std::vector<KernelParameter>& own = kernel.interface.parameters;
-  const auto first_own = static_cast<int32_t>(function.parameters.size() - own.size());
-  for (const Instruction& read : function.instructions(function.blocks[0])) {
-    if (read.opcode != Opcode::kParameter || read.immediate < first_own) continue;
-    const KernelParameter& parameter = own[read.immediate - first_own];
-    if (parameter.role == KernelParameter::kScalar && parameter.type == Type::kI32) {
-      function.registers[read.result].likely_value = prologue.SampleValue(parameter.step).i32();
-    }
-  }
-}
 
 }  // namespace
 
@@ -331,8 +337,6 @@ absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const Lowering
   kernel.function.origins = &graph.origins();
   kernel.interface.lanes = options.lanes;
   Lowering(graph, options, prologue, kernel).Run();
-  MakeUnsignedLoads(kernel.function);
-  if (!options.is_gpu && prologue.sample_heap() != nullptr) NoteLikelyValues(kernel, prologue);
   if (options.is_gpu) StepPointers(kernel.function);
   if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
     return absl::ResourceExhaustedError(

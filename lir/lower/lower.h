@@ -1,8 +1,7 @@
-// Lowers an optimized graph to LIR for one work item, and works out its interface to the runtime.
+// Lowers an optimized graph to LIR, and works out its interface to the runtime.
 //
-// Launch-invariant nodes become parameters. Block 0 reads those and computes whatever else is the
-// same for all the items of one thread. Exits become cold blocks at the end, which write an exit
-// record.
+// Launch-invariant nodes become parameters, which block 0 reads. Guards branch to cold blocks at
+// the end, which write an exit record.
 
 #ifndef SUNDA_LIR_LOWER_LOWER_H_
 #define SUNDA_LIR_LOWER_LOWER_H_
@@ -20,10 +19,9 @@ inline constexpr uint32_t kMaxParameterBytes = 4096;
 
 struct LoweringOptions {
   int dimensions = 0;
-  // On a GPU the function is the whole kernel: it finds its item and tests it against the range.
-  // Otherwise ItemIndex is x itself, and lir/lanes.h adds the loop over it.
+  // On a GPU the graph is one item, which the function finds and tests against the range.
   bool is_gpu = false;
-  int lanes = 1;
+  int lanes = 1;  // The most that a RecordExit has.
 };
 
 struct LoweredKernel {

@@ -4,7 +4,9 @@
 // On the CPU it also takes `row = x / n, column = x % n` apart. The runtime then hands out spans
 // that lie within one row, so the row is the same in all lanes and the column counts up with them.
 
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "graph/fold.h"
 #include "phases/copier.h"
@@ -30,6 +32,9 @@ class Expander final : public Copier {
 
   NodeId CopyFloating(NodeId id) override {
     const Node& node = source_[id];
+    if (node.op == Op::kScratchStart && compilation_.takes_spans && compilation_.dimensions > 0) {
+      return ScratchInSpan();
+    }
     if (!Has(node.op, kArithmetic) || invariants_.contains(id)) return Copier::CopyFloating(id);
     const NodeId x = Map(node.in[0]);
     const NodeId y = Map(node.in[1]);
@@ -51,10 +56,41 @@ class Expander final : public Copier {
 
   NodeId CopyFixed(NodeId id) override {
     const Node& node = source_[id];
+    if (node.op == Op::kLoad && IsOnlyReadUnsigned(id)) {
+      Access access = node.access();
+      access.kind = access.kind == Kind::kI8 ? Kind::kU8 : Kind::kU16;
+      return b_.Fixed(Op::kLoad, node.type, MapInputs(id), ToPayload(access));
+    }
     if (node.op != Op::kStore || SizeOf(node.access().kind) >= 4) return Copier::CopyFixed(id);
     const NodeId inputs[] = {Map(node.in[0]), Map(node.in[1]),
                              WithoutNarrowing(Map(node.in[2]), 8 * SizeOf(node.access().kind))};
     return b_.Fixed(Op::kStore, node.type, inputs, node.payload);
+  }
+
+  NodeId ScratchInSpan() {
+    const NodeId x = b_.Param(compilation_.prologue.argument_count());
+    const NodeId place = b_.Binary(Op::kSub, x, b_.Floating(Op::kSpanStart, Type::kI32));
+    return b_.Binary(Op::kAdd, b_.Floating(Op::kSpanScratch, Type::kI32),
+                     b_.Binary(Op::kMul, place, b_.Floating(Op::kScratchBytes, Type::kI32)));
+  }
+
+  // Whether it loads a signed byte or short, whose every user clears the sign's extension.
+  bool IsOnlyReadUnsigned(NodeId load) {
+    const Kind kind = source_[load].access().kind;
+    if (kind != Kind::kI8 && kind != Kind::kI16) return false;
+    if (bits_read_.empty()) FindBitsRead();
+    return bits_read_[load] >> 8 * SizeOf(kind) == 0;
+  }
+
+  void FindBitsRead() {
+    bits_read_.resize(source_.node_count());
+    for (NodeId id = 0; id < source_.node_count(); ++id) {
+      if (!is_live(id)) continue;
+      const auto mask = MatchWithConstant(source_, id, Op::kAnd);
+      for (const NodeId input : source_.inputs(id)) {
+        bits_read_[input] |= mask ? static_cast<uint32_t>(mask->constant) : UINT32_MAX;
+      }
+    }
   }
 
   // A value with the same low bits.
@@ -118,6 +154,7 @@ class Expander final : public Copier {
 
   Compilation& compilation_;
   LaunchInvariants invariants_;
+  std::vector<uint32_t> bits_read_;  // By node, once a signed load has asked.
 };
 
 }  // namespace

@@ -23,7 +23,10 @@ ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants
   for (size_t slot = 0; slot < saved.size(); ++slot) slots[saved[slot]] = slot;
   const auto describe = [&](NodeId original, NodeId id) -> FrameValue {
     const Node& node = graph[id];
-    if (node.op == Op::kConstant) return {original, node.type, FrameValue::kConstant, node.payload};
+    const Type type = ElementOf(node.type);
+    if (node.op == Op::kConstant || node.op == Op::kUndefined) {
+      return {original, type, FrameValue::kConstant, node.payload};
+    }
     if (node.op == Op::kVirtual) {
       return {original, node.type, FrameValue::kObject, objects.at(node.index())};
     }
@@ -32,7 +35,7 @@ ExitSite DescribeExit(const StructuredGraph& graph, LaunchInvariants& invariants
     }
     const auto [entry, is_new] = slots.try_emplace(id, saved.size());
     if (is_new) saved.push_back(id);
-    return {original, node.type, FrameValue::kSlot, entry->second};
+    return {original, type, FrameValue::kSlot, entry->second};
   };
 
   ExitSite site{{}, cause};

@@ -207,7 +207,8 @@ absl::Status Variants::CheckPastInitializers(const Request& request) {
   options.sample = &sample;
   options.observer = nullptr;
   bool can_end = false;
-  options.after_phase = [&](std::string_view /*phase*/, const StructuredGraph& graph) {
+  options.after_phase = [&](std::string_view phase, const StructuredGraph& graph) {
+    if (phase != "expand") return;  // The last that leaves the graph of one item.
     can_end = false;
     for (BlockId block = 0; block < graph.block_count(); ++block) {
       can_end |= graph.terminator(block).op == Op::kReturn;

@@ -251,12 +251,16 @@ TEST(UpdateOrderTest, AVolatileStoreStaysOrderedOnTheCpu) {
   const auto note_stores = [&](std::string_view /*phase*/, const StructuredGraph& graph) {
     stores.clear();
     for (NodeId id = 0; id < graph.node_count(); ++id) {
-      if (graph[id].op == Op::kStore) stores.push_back(graph[id].access().order);
+      const Node& node = graph[id];
+      if (node.op == Op::kMaskedStore) stores.push_back(node.access().order);
     }
   };
   Must(Compile(program, program.Find("element_then_store"), {Architecture::kAmd64},
                {.dimensions = 1, .after_phase = note_stores}));
-  EXPECT_EQ(stores, std::vector({Order::kPlain, Order::kAcquireRelease}));
+  ASSERT_FALSE(stores.empty());
+  for (size_t i = 0; i < stores.size(); ++i) {  // Two in each body.
+    EXPECT_EQ(stores[i], i % 2 == 0 ? Order::kPlain : Order::kAcquireRelease);
+  }
 }
 
 using PublishTest = UpdatesTest;

@@ -69,14 +69,14 @@ MUTANTS = {
         "if (Stamp::Of(kind).low == 0 || bits == 8)",
     ),
     "select_keeps_one_stride": _mutant(
-        "lir/stride.cc",
-        "in[1] == in[2] ? IfSmall(in[1]) : kVarying",
-        "in[1] != 0 ? IfSmall(in[1]) : kVarying",
+        "phases/vector/divergence.cc",
+        "y == z ? y : kVarying",
+        "y != 0 ? y : kVarying",
     ),
     "speculated_lanes_never_wrap": _mutant(
-        "lir/lane_body.cc",
-        "Require(test(less, last, first), false);",
-        "if (less == Opcode::kBelow) Require(test(less, last, first), false);",
+        "phases/vector/widener.cc",
+        "if (!rule_out(b_.Compare(less, last, first))) return;",
+        "if (less == Op::kBelow && !rule_out(b_.Compare(less, last, first))) return;",
     ),
     "spill_slot_freed_at_first_hole": _mutant(
         "lir/allocate/linear_scan.cc",

@@ -44,7 +44,8 @@ using Devices = std::vector<std::shared_ptr<Device>>;
 
 // The names that the phases give to Compilation::Count.
 constexpr const char* kTransformations[] = {
-    "unroll-fully",
+    "unroll-fully",      "mask-items",      "refill",
+    "unroll-short-loop", "vectorize-items", "vectorize-loop",
 };
 
 absl::StatusOr<Trial> ProgramOf(uint64_t seed) {
