@@ -55,13 +55,13 @@ bool HasLoopWithNoState(const StructuredGraph& graph) {
   return false;
 }
 
-// Whether it is left for lower-objects, link-calls or the CPU's expand.
+// Whether it is left for lower-objects or link-calls.
 bool IsAboveLanes(const Node& node) {
   const Payload payload = InfoOf(node.op).payload;
   const bool names_symbol =
       payload == Payload::kField || payload == Payload::kClass || payload == Payload::kMethod;
   return (names_symbol && Has(node.op, kFixed)) || node.op == Op::kArgument ||
-         node.op == Op::kConfine || node.op == Op::kScratchStart;
+         node.op == Op::kConfine;
 }
 
 bool IsOfLanes(const Node& node) {
@@ -83,7 +83,7 @@ absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph) {
                                       why);
   };
   if (phase.is_for_cpu && HasNode(graph, IsAboveLanes)) {
-    return refuse("has not been through lower-objects, link-calls and expand for the CPU");
+    return refuse("has not been through lower-objects and link-calls");
   }
   if (!phase.is_for_cpu && HasNode(graph, IsOfLanes)) {
     return refuse("has been through vectorize or loop-over-items");

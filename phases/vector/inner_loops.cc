@@ -75,6 +75,8 @@ class LoopVectorizer final : public Copier {
     if (!loop_->qualifies() || loop_->max_lanes() < plan->lanes) return true;
     plan_ = &*plan;
     compilation_.Count("vectorize-loop");
+    if (loop_->has_dry_run()) compilation_.Count("dry-run");
+    if (loop_->dependences().needs_test()) compilation_.Count("overlap-test");
     const NodeId first = Map(loop_->body().scope().index);
     overlaps_ = loop_->dependences().EmitOverlapTest(b_, map_, first, plan->lanes);
     return true;
@@ -121,6 +123,7 @@ class LoopVectorizer final : public Copier {
   void WriteRemainder(NodeId index, NodeId bound, int lanes, Label done) {
     const std::optional<Divergence> masked = loop_->MaskedBody();
     if (!masked) return;
+    compilation_.Count("mask-remainder");
     const Label some = b_.NewLabel();
     const Label none = b_.NewLabel();
     const NodeId is_left = b_.Compare(Op::kLt, index, bound);

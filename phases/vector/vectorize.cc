@@ -78,6 +78,7 @@ std::optional<StructuredGraph> Vectorize(const StructuredGraph& graph, Compilati
   if (compilation.vector_unit == nullptr) return std::nullopt;
   LanePlan plan = PlanLanes(graph, schedule, compilation);
   if (plan.row_walks.empty()) return Apply(plan, graph, schedule, compilation);
+  compilation.Count("unroll-row-walk");
   const StructuredGraph unrolled = Unroll(graph, plan.row_walks);
   FollowLoops(graph, unrolled, plan.loops);
   return Apply(plan, unrolled, Schedule(unrolled), compilation);

@@ -15,11 +15,14 @@
 #include "tests/sir/invocation.h"
 #include "tests/sir/random_function.h"
 #include "tests/sir/random_heap.h"
+#include "tests/sir/random_nests.h"
 
 namespace sunda::sir {
 namespace {
 
 using enum Kind;
+
+constexpr uint64_t kSeedsPerNest = 5;
 
 // A program favours a random share of the ops, so that rare pairs of them meet.
 void ChooseOps(bool only_32_bits, ProgramShape& shape, Random& random) {
@@ -269,6 +272,7 @@ struct Functions final : Program {
 
 absl::StatusOr<Trial> MakeRandomProgram(uint64_t seed, int max_statements, int launches) {
   Random random(seed);
+  if (seed % kSeedsPerNest == 3) return Trial::Read(RandomNest(launches, random), "nest.sir");
   const int dimensions = Pick(std::array{0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3}, random);
   const bool only_32_bits = Chance(50, random);  // The CPU then takes 16 or 32 items at a time.
   ProgramShape shape = RandomShape(dimensions, only_32_bits, random);

@@ -44,8 +44,8 @@ using Devices = std::vector<std::shared_ptr<Device>>;
 
 // The names that the phases give to Compilation::Count.
 constexpr const char* kTransformations[] = {
-    "unroll-fully",      "mask-items",      "refill",
-    "unroll-short-loop", "vectorize-items", "vectorize-loop",
+    "dry-run",    "mask-remainder", "overlap-test",      "unroll-row-walk", "unroll-fully",
+    "mask-items", "refill",         "unroll-short-loop", "vectorize-items", "vectorize-loop",
 };
 
 absl::StatusOr<Trial> ProgramOf(uint64_t seed) {
