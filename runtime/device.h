@@ -64,7 +64,13 @@ class Device {
 
   // What to compile for. The interpreter has none, and loads nothing.
   virtual std::optional<Target> target() const = 0;
+  virtual absl::StatusOr<CompilationResult> Compile(Program& program, const Method& method,
+                                                    const CompileOptions& options) {
+    return sunda::Compile(program, method, target().value_or(Target()), options);
+  }
   virtual absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) = 0;
+  // Whether Compile can do without the method's body.
+  virtual bool HasCodeFor(const Method& /*method*/) const { return false; }
 
   // Null if the device uses the host's memory in place. `bytes` is not zero.
   virtual absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(size_t /*bytes*/) {

@@ -16,7 +16,7 @@ absl::StatusOr<std::unique_ptr<ExternalMethod>> ExternalMethod::Install(
     const InstallOptions& options) {
   if (device == nullptr) return absl::InvalidArgumentError("there is no device to install on");
   SUNDA_RETURN_IF_ERROR(CheckDimensions(method, options.dimensions));
-  if (const auto body = program.Body(method); !body.ok()) {
+  if (const auto body = program.Body(method); !body.ok() && !device->HasCodeFor(method)) {
     return absl::UnimplementedError(
         absl::StrCat("cannot offload ", method.name, ", which ", body.status().message()));
   }

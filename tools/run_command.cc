@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "harness/check.h"
 #include "runtime/discovery.h"
 #include "runtime/external_method.h"
+#include "runtime/graph_device/graph_device.h"
 #include "tools/commands.h"
 #include "tools/files.h"
 #include "tools/json.h"
@@ -96,13 +98,34 @@ absl::Status Report(const Verdict& verdict, const std::string& device,
   return absl::OkStatus();
 }
 
+// For a compiled func, changes `method` to the one to install.
+absl::StatusOr<std::shared_ptr<Device>> ChooseDevice(const Flags& flags, Program& program,
+                                                     const Method*& method) {
+  auto* const text = dynamic_cast<TextProgram*>(&program);
+  if (text == nullptr) return OpenDevice(flags.device);
+  SUNDA_ASSIGN_OR_RETURN(const std::optional<CompiledFunc> func,
+                         CompiledFunc::Find(*text, *method));
+  if (!func) return OpenDevice(flags.device);
+  if (flags.device != "interp" && flags.device != "auto") {
+    return absl::InvalidArgumentError(method->name +
+                                      " is a compiled func, which runs only with --device interp");
+  }
+  if (flags.check && !func->has_source) {
+    return absl::InvalidArgumentError("--check needs a func " + method->name +
+                                      ".source to compare it with");
+  }
+  method = func->method;
+  return func->device;
+}
+
 }  // namespace
 
 absl::Status RunCommand(const Flags& flags, Embedding& embedding, int output) {
   Range range = {.dimensions = static_cast<int>(flags.range.size())};
   std::ranges::copy(flags.range, range.extent.begin());
   SUNDA_ASSIGN_OR_RETURN(const Method* method, embedding.FindMethod(flags.method));
-  SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device, OpenDevice(flags.device));
+  SUNDA_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device,
+                         ChooseDevice(flags, embedding.program(), method));
   InstallOptions options = {.dimensions = range.dimensions};
   if (flags.dump) {
     SUNDA_ASSIGN_OR_RETURN(options.observer, OpenDump(*flags.dump));

@@ -185,7 +185,7 @@ absl::StatusOr<CompilationResult> Variants::CompileUnlessRefused(const Request& 
   WatchedProgram program(program_);
   const size_t first_load = request.view.loads().size();
   const Stopwatch stopwatch(&request.compile_time);
-  absl::StatusOr<CompilationResult> compiled = Compile(program, method_, target_, options);
+  absl::StatusOr<CompilationResult> compiled = device_.Compile(program, method_, options);
   if (absl::IsUnimplemented(compiled.status()) || absl::IsResourceExhausted(compiled.status())) {
     auto refusal = std::make_shared<const Refusal>(compiled.status(), program, version, method_,
                                                    request.arguments, request.view, first_load);
@@ -215,10 +215,10 @@ absl::Status Variants::CheckPastInitializers(const Request& request) {
     }
   };
   const Stopwatch stopwatch(&request.compile_time);
-  SUNDA_RETURN_IF_ERROR(Compile(program_, method_, target_, options).status());
+  SUNDA_RETURN_IF_ERROR(device_.Compile(program_, method_, options).status());
   if (can_end) return absl::OkStatus();
   InitializedProgram initialized(program_);
-  return Compile(initialized, method_, target_, options).status();
+  return device_.Compile(initialized, method_, options).status();
 }
 
 absl::StatusOr<std::shared_ptr<Variant>> Variants::Build(const Request& request, Plan& plan) {

@@ -88,12 +88,11 @@ class Variants {
   };
 
   // `options` has what all compilations share, a profile included.
-  Variants(Program& program, const Method& method, Device& device, Target target,
-           CompileOptions options, bool arguments_vary)
+  Variants(Program& program, const Method& method, Device& device, CompileOptions options,
+           bool arguments_vary)
       : program_(program),
         method_(method),
         device_(device),
-        target_(target),
         options_(std::move(options)),
         arguments_vary_(arguments_vary) {}
 
@@ -145,7 +144,6 @@ class Variants {
   Program& program_;
   const Method& method_;
   Device& device_;
-  const Target target_;
   const CompileOptions options_;
   const bool arguments_vary_;
 

@@ -51,16 +51,14 @@ InstalledMethod::InstalledMethod(Program& program, const Method& method,
       matches_host_math(options.policy.matches_host_math),
       profile(options.profile != nullptr ? *options.profile : own_profile),
       warm_up_items(options.warm_up_items) {
-  const std::optional<Target> target = this->device->target();
-  if (!target) return;
+  if (!this->device->target()) return;
   CompileOptions shared = {.dimensions = dimensions,
                            .policy = options.policy,
                            .suite = options.suite,
                            .verify = options.verify,
                            .observer = options.observer};
   shared.policy.profile = &profile;
-  variants.emplace(program, method, *this->device, *target, std::move(shared),
-                   options.arguments_vary);
+  variants.emplace(program, method, *this->device, std::move(shared), options.arguments_vary);
 }
 
 absl::Status Invocation::Run() {

@@ -14,10 +14,16 @@
 #include "base/status.h"
 #include "graph/tests/support.h"
 #include "runtime/discovery.h"
+#include "runtime/graph_device/graph_device.h"
 #include "tests/selected_device.h"
 
 namespace sunda::sir {
 namespace {
+
+constexpr std::pair<const char*, amd64::Level> kGraphDevices[] = {
+    {"graph", amd64::Level::kAvx512},
+    {"graph-avx2", amd64::Level::kAvx2},
+};
 
 std::string Describe(const Observation& observation) {
   return observation.exception ? observation.exception->ToString() : "no exception";
@@ -42,15 +48,43 @@ void MakeUpProfile(const TextProgram& program, uint32_t seed, Profile& profile) 
   }
 }
 
+// Those of the last attempt, as far as it gets.
+std::vector<std::string> PhasesOf(TextProgram& program, const Invocation& invocation,
+                                  const Settings& settings, const Target& target) {
+  std::vector<std::string> phases;
+  LiveArguments live(program, invocation);
+  const Launch sample{live.values(), invocation.extent, &live.host()};
+  const auto note = [&](std::string_view phase, const StructuredGraph& /*graph*/) {
+    if (phase == "inline") phases.clear();
+    phases.emplace_back(phase);
+  };
+  Compile(program, *invocation.method, target,
+          {.dimensions = invocation.dimensions,
+           .sample = &sample,
+           .policy = settings.policy,
+           .suite = settings.suite,
+           .after_phase = note})
+      .IgnoreError();
+  return phases;
+}
+
 }  // namespace
 
+absl::StatusOr<std::shared_ptr<Device>> OpenTestDevice(std::string_view name) {
+  for (const auto& [graph_name, level] : kGraphDevices) {
+    if (name == graph_name) return OpenGraphDevice(graph_name, {.level = level});
+  }
+  return OpenDevice(name);
+}
+
 std::vector<std::shared_ptr<Device>> OpenAllDevices() {
-  if (const char* selected = SelectedDevice()) return {OpenDevice(selected).value()};
+  if (const char* selected = SelectedDevice()) return {OpenTestDevice(selected).value()};
   std::vector<std::shared_ptr<Device>> devices;
   for (const DeviceInfo& info : ListDevices()) {
     // A simulator is built with the tests, so it has no excuse.
     if (info.is_available || info.is_simulator) devices.push_back(OpenDevice(info.name).value());
   }
+  for (const auto& [name, level] : kGraphDevices) devices.push_back(OpenTestDevice(name).value());
   return devices;
 }
 
@@ -120,6 +154,7 @@ Installed::Installed(TextProgram& program, const Invocation& invocation,
                                     {.dimensions = invocation.dimensions,
                                      .verify = true,
                                      .policy = settings.policy,
+                                     .suite = settings.suite,
                                      .profile = &profile_,
                                      .warm_up_items = settings.warm_up_items})
                 .value();
@@ -210,6 +245,24 @@ std::string Reference::Objection(const absl::StatusOr<Observation>& actual) cons
     }
   }
   return "";
+}
+
+std::string BlamePhase(TextProgram& program, const Invocation& invocation, const Settings& settings,
+                       const Target& target, const Reference& reference) {
+  std::string unknown;  // The phases since the last right one whose graphs cannot run.
+  for (const std::string& phase : PhasesOf(program, invocation, settings, target)) {
+    const absl::StatusOr<Observation> actual =
+        Installed(program, invocation, OpenGraphDevice(phase, target, phase), settings)
+            .Observe(invocation);
+    if (absl::IsFailedPrecondition(actual.status())) {
+      unknown += phase + " or ";
+    } else if (const std::string objection = reference.Objection(actual); !objection.empty()) {
+      return absl::StrFormat("the graph is first wrong after %s%s: %s", unknown, phase, objection);
+    } else {
+      unknown.clear();
+    }
+  }
+  return "compiled afresh, the graph is right after every phase";
 }
 
 }  // namespace sunda::sir

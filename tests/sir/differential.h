@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,10 @@
 
 namespace sunda::sir {
 
-// Every device that this machine has, the simulators included; or else the SelectedDevice.
+// Any device, or `graph` or `graph-avx2`: those execute the last graph of a compilation for AVX-512
+// or for AVX2, on any machine.
+absl::StatusOr<std::shared_ptr<Device>> OpenTestDevice(std::string_view name);
+// All of those that this machine has, the simulators included; or else the SelectedDevice.
 std::vector<std::shared_ptr<Device>> OpenAllDevices();
 
 // An invocation's arguments in memory. Each array that it spells out ends at a page that cannot be
@@ -100,6 +104,11 @@ class Reference {
   std::vector<Effects> later_items_;
   std::map<Place, int> later_writers_;
 };
+
+// For an invocation that went wrong on a device with that target: a sentence that names the first
+// phase whose graph does not agree with `reference`, or says that all do.
+std::string BlamePhase(TextProgram& program, const Invocation& invocation, const Settings& settings,
+                       const Target& target, const Reference& reference);
 
 }  // namespace sunda::sir
 

@@ -21,6 +21,7 @@
 #include "absl/status/statusor.h"
 #include "graph/text.h"
 #include "phases/policy.h"
+#include "phases/suite.h"
 
 namespace sunda::sir {
 
@@ -47,6 +48,7 @@ struct Invocation {
 // What a `; with:` line says.
 struct Settings {
   Policy policy;
+  Suite suite;
   uint32_t warm_up_items = 0;
   // The seed of a profile that says at random that exceptions are frequent and branches one-sided.
   std::optional<uint32_t> made_up_profile;

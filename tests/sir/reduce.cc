@@ -28,7 +28,6 @@
 #include "absl/strings/str_split.h"
 #include "base/check.h"
 #include "base/status.h"
-#include "runtime/discovery.h"
 #include "tests/sir/edit.h"
 #include "tests/sir/soundness.h"
 #include "tests/sir/trial.h"
@@ -63,7 +62,7 @@ Finding Judge(const Trial& trial, const std::string& device_name, Time max_inter
     shared.is_sound = true;
     shared.interpreter_time = Time(std::clock() * int64_t{1'000'000} / CLOCKS_PER_SEC);
     LimitProcessorTime(kMaxTrialTime);
-    const absl::StatusOr<std::shared_ptr<Device>> device = OpenDevice(device_name);
+    const absl::StatusOr<std::shared_ptr<Device>> device = OpenTestDevice(device_name);
     shared.has_device = device.ok();
     if (device.ok()) shared.verdict = trial.RunOn(*device, references).verdict;
     _exit(0);
@@ -227,7 +226,7 @@ absl::StatusOr<std::string> Reduce(const std::string& device, const std::string&
   if (!finding.is_sound) {
     return absl::InvalidArgumentError(path + " has no one right result: see tests/sir/soundness.h");
   }
-  if (!finding.has_device) SUNDA_RETURN_IF_ERROR(OpenDevice(device).status());
+  if (!finding.has_device) SUNDA_RETURN_IF_ERROR(OpenTestDevice(device).status());
   if (finding.verdict == Verdict::kAgrees) {
     return absl::InvalidArgumentError(device + " agrees with the interpreter on " + path);
   }

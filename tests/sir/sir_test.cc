@@ -18,6 +18,7 @@
 #include "graph/tests/support.h"
 #include "graph/text.h"
 #include "graph/text/words.h"
+#include "runtime/graph_device/graph_device.h"
 #include "tests/sir/differential.h"
 #include "tests/sir/invocation.h"
 
@@ -58,24 +59,21 @@ class SirFile : public testing::Test {
     return absl::OkStatus();
   }
 
+  // What a `run` line says of the launch on a device that compiles.
+  struct Exits {
+    std::optional<Value> host_items;
+    std::vector<std::string> causes;
+    bool is_refused = false;
+  };
+
   // What the line says is checked of the interpreter, and then each device is held to that.
   absl::Status RunDirective(Words& words) {
     SUNDA_ASSIGN_OR_RETURN(invocation_, words.TakeInvocation(*program_));
+    SUNDA_ASSIGN_OR_RETURN(const std::optional<CompiledFunc> compiled,
+                           CompiledFunc::Find(*program_, *invocation_->method));
+    if (compiled) return RunCompiledFunc(*compiled, words);
     const Reference reference(*program_, *invocation_);
-    std::optional<Value> host_items;
-    std::vector<std::string> causes;
-    bool refused = false;
-    while (!words.empty()) {
-      if (words.Accept("exits")) {
-        SUNDA_ASSIGN_OR_RETURN(host_items, words.TakeValue(Kind::kI32));
-      } else if (words.Accept("leaves")) {
-        causes.push_back(words.Take());
-      } else if (words.Accept("refused")) {
-        refused = true;
-      } else {
-        SUNDA_RETURN_IF_ERROR(Expect(words, reference.expected()));
-      }
-    }
+    SUNDA_ASSIGN_OR_RETURN(const Exits exits, ExpectAll(words, reference.expected()));
     for (const std::shared_ptr<Device>& device : devices_) {
       SCOPED_TRACE(device->name());
       // A method stays installed, so that later lines meet the variants that earlier ones compiled.
@@ -83,20 +81,59 @@ class SirFile : public testing::Test {
       Installed& method =
           installed_.try_emplace(key, *program_, *invocation_, device, settings_).first->second;
       const absl::StatusOr<Observation> actual = method.Observe(*invocation_);
-      if (refused && device->target()) {
+      if (exits.is_refused && device->target()) {
         EXPECT_TRUE(absl::IsUnimplemented(actual.status())) << actual.status();
         continue;
       }
-      EXPECT_EQ(reference.Objection(actual), "");
+      EXPECT_EQ(reference.Objection(actual), "") << Blame(*device, settings_, reference);
       if (!actual.ok() || !device->target()) continue;
-      if (host_items) EXPECT_EQ(actual->outcome.host_items, host_items->bits);
-      for (const std::string& cause : causes) {
-        const auto* const name = std::ranges::find(text::kExitNames, cause);
-        if (name == std::end(text::kExitNames)) return Malformed("no cause " + cause);
-        EXPECT_GT(actual->outcome.exits[name - text::kExitNames], 0) << "none left for " << cause;
-      }
+      SUNDA_RETURN_IF_ERROR(ExpectExits(exits, actual->outcome));
       // Its finalizer is too slow to run for each.
       if (device->name() != "hsa-sim") ForceEachExit(device, method.forced_exit_count(), reference);
+    }
+    return absl::OkStatus();
+  }
+
+  // What the line says is checked of the executor, which must also agree with the func's source.
+  absl::Status RunCompiledFunc(const CompiledFunc& compiled, Words& words) {
+    Invocation invocation = *invocation_;
+    invocation.method = compiled.method;
+    SUNDA_ASSIGN_OR_RETURN(
+        const Observation actual,
+        Installed(*program_, invocation, compiled.device, {}).Observe(invocation));
+    SUNDA_ASSIGN_OR_RETURN(const Exits exits, ExpectAll(words, actual));
+    EXPECT_FALSE(exits.is_refused);
+    if (compiled.has_source) EXPECT_EQ(Reference(*program_, invocation).Objection(actual), "");
+    return ExpectExits(exits, actual.outcome);
+  }
+
+  std::string Blame(const Device& device, const Settings& settings, const Reference& reference) {
+    const std::optional<Target> target = device.target();
+    return target ? BlamePhase(*program_, *invocation_, settings, *target, reference) : "";
+  }
+
+  static absl::StatusOr<Exits> ExpectAll(Words& words, const Observation& seen) {
+    Exits exits;
+    while (!words.empty()) {
+      if (words.Accept("exits")) {
+        SUNDA_ASSIGN_OR_RETURN(exits.host_items, words.TakeValue(Kind::kI32));
+      } else if (words.Accept("leaves")) {
+        exits.causes.push_back(words.Take());
+      } else if (words.Accept("refused")) {
+        exits.is_refused = true;
+      } else {
+        SUNDA_RETURN_IF_ERROR(Expect(words, seen));
+      }
+    }
+    return exits;
+  }
+
+  static absl::Status ExpectExits(const Exits& exits, const Outcome& outcome) {
+    if (exits.host_items) EXPECT_EQ(outcome.host_items, exits.host_items->bits);
+    for (const std::string& cause : exits.causes) {
+      const auto* const name = std::ranges::find(text::kExitNames, cause);
+      if (name == std::end(text::kExitNames)) return Malformed("no cause " + cause);
+      EXPECT_GT(outcome.exits[name - text::kExitNames], 0) << "none deoptimized for " << cause;
     }
     return absl::OkStatus();
   }
@@ -108,7 +145,7 @@ class SirFile : public testing::Test {
       settings.policy.forced_exit = exit;
       Installed method(*program_, *invocation_, device, settings);
       EXPECT_EQ(reference.Objection(method.Observe(*invocation_)), "")
-          << "with forced_exit " << exit;
+          << "with forced_exit " << exit << ", " << Blame(*device, settings, reference);
     }
   }
 
@@ -162,6 +199,15 @@ class SirFile : public testing::Test {
     return graph;
   }
 
+  // A later phase might hide what this one has broken.
+  void ExpectRightAfter(const std::string& phase, const Target& target) {
+    const absl::StatusOr<Observation> actual =
+        Installed(*program_, *invocation_, OpenGraphDevice(phase, target, phase), settings_)
+            .Observe(*invocation_);
+    if (absl::IsFailedPrecondition(actual.status())) return;
+    EXPECT_EQ(Reference(*program_, *invocation_).Objection(actual), "") << "after " << phase;
+  }
+
   absl::Status AfterDirective(Words& words) {
     if (!invocation_) return Malformed("`after` needs a `run` line before it");
     const std::string phase = words.Take();
@@ -169,6 +215,7 @@ class SirFile : public testing::Test {
                                           ? Architecture::kAmd64
                                           : Architecture::kPtx;
     SUNDA_ASSIGN_OR_RETURN(const StructuredGraph graph, GraphAfter(phase, architecture));
+    ExpectRightAfter(phase, {architecture});
     const Schedule schedule(graph);
     do {
       SUNDA_ASSIGN_OR_RETURN(const Value expected,
