@@ -15,7 +15,6 @@
 #include "backends/amd64/vector_units.h"
 #include "backends/hsail/hsail.h"
 #include "backends/ptx/ptx.h"
-#include "backends/ptx/unrolled_loops.h"
 #include "base/float_mode.h"
 #include "base/status.h"
 #include "compiler/single_phases.h"
@@ -263,10 +262,6 @@ class Pipeline {
     SUNDA_ASSIGN_OR_RETURN(lir::LoweredKernel kernel,
                            lir::Lower(graph, lowering, compilation_.prologue));
     FinishedStage("lower", &kernel.function);
-    if (target_.architecture == Architecture::kPtx &&
-        ptx::UnrollLoops(kernel.function, compilation_.program.HasUncheckedLoads())) {
-      FinishedStage("unroll", &kernel.function);
-    }
     result_.code = target_.architecture == Architecture::kPtx
                        ? ptx::Emit(kernel.function, target_.sm, marks())
                        : hsail::Emit(kernel.function, marks());

@@ -3,6 +3,8 @@
 #ifndef SUNDA_GRAPH_CAPABILITIES_H_
 #define SUNDA_GRAPH_CAPABILITIES_H_
 
+#include <cstdint>
+
 namespace sunda {
 
 // Every target has the arithmetic that is not named here.
@@ -14,6 +16,11 @@ struct Capabilities {
   bool float_min_max = false;
   bool saturating_convert = false;  // Convert from float to integer. Without it, Truncate instead.
   bool calls_routines = false;      // OrRoutine and Lookup, which nothing can stand in for.
+
+  // What it wants of the loop phases.
+  bool steps_pointers = false;    // Only where arrays cannot move while a kernel runs.
+  uint32_t unrolled_trips = 1;    // At most, of a loop that its assembler does not unroll.
+  bool predicates_loads = false;  // It has MaskedLoad with one lane, and gains by it.
 };
 
 }  // namespace sunda

@@ -27,6 +27,15 @@ bool LeavesOnlyFromHeader(const StructuredGraph& graph, BlockId header) {
   return StayingSuccessor(graph, header).has_value();
 }
 
+bool IsChain(const StructuredGraph& graph, BlockId header) {
+  const BlockId latch = graph.block(header).latch;
+  for (BlockId block = header; block < latch; ++block) {
+    const auto [next, out] = std::ranges::minmax(graph.block(block).successors);
+    if (next != block + 1 || out <= latch || out == kNoBlock) return false;
+  }
+  return true;
+}
+
 std::optional<Counter> FindCounter(const StructuredGraph& graph, BlockId header) {
   const std::optional<int> stay = StayingSuccessor(graph, header);
   if (!stay) return std::nullopt;

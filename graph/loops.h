@@ -33,6 +33,9 @@ std::optional<int> StayingSuccessor(const StructuredGraph& graph, BlockId header
 // Whether control can leave the loop from `block`, other than by a Guard.
 bool LeavesLoop(const StructuredGraph& graph, BlockId header, BlockId block);
 
+// Whether each block of the loop branches to the next one or out of the loop, but for the latch.
+bool IsChain(const StructuredGraph& graph, BlockId header);
+
 // Whether the header's test is the only way out of the loop, Guards apart.
 bool LeavesOnlyFromHeader(const StructuredGraph& graph, BlockId header);
 

@@ -24,6 +24,8 @@ PhaseFunction LowerObjects;
 PhaseFunction EliminateLoads;
 PhaseFunction HoistFromLoops;
 PhaseFunction LinkCalls;
+PhaseFunction UnrollPartially;
+PhaseFunction StepPointers;
 PhaseFunction Expand;
 PhaseFunction Vectorize;
 PhaseFunction UnrollShortLoops;
@@ -47,7 +49,9 @@ inline constexpr Phase kPhases[] = {
     {"convert-branches", ConvertBranches},  // Once guards and loads are gone, more arms are empty.
     {"hoist-from-loops", HoistFromLoops},
     {"link-calls", LinkCalls},  // Late, since it tangles the loops that have calls.
-    {"expand", Expand},         // What it makes is opaque to those above.
+    {"unroll-partially", UnrollPartially},
+    {"step-pointers", StepPointers},
+    {"expand", Expand},  // What it makes is opaque to those above.
     {"vectorize", Vectorize, /*is_for_cpu=*/true},
     {"unroll-short-loops", UnrollShortLoops, /*is_for_cpu=*/true},
     {"loop-over-items", LoopOverItems, /*is_for_cpu=*/true},

@@ -64,8 +64,10 @@ bool IsAboveLanes(const Node& node) {
          node.op == Op::kConfine;
 }
 
+// A MaskedLoad with one lane is a predicated load.
 bool IsOfLanes(const Node& node) {
-  return IsVector(node.type) || IsMaskedAccess(node.op) || node.op == Op::kRecordExit;
+  return IsVector(node.type) || (IsMaskedAccess(node.op) && node.op != Op::kMaskedLoad) ||
+         node.op == Op::kRecordExit;
 }
 
 bool HasNode(const StructuredGraph& graph, bool (*is_wanted)(const Node&)) {

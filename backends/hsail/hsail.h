@@ -19,6 +19,7 @@ inline constexpr Capabilities kCapabilities = {
     .mul_high = true,
     .float_min_max = false,  // HSAIL's drop a NaN, and gccbrig's do not order the zeros.
     .saturating_convert = true,
+    .steps_pointers = true,
 };
 
 // A module with one kernel, whose symbol is "&" and the function's name. Allocates the function's

@@ -213,7 +213,9 @@ Word OrderOf(const Instruction& access) {
 class Assembler final : public lir::TextAssembler {
  public:
   Assembler(const lir::Function& function, lir::CodeMarks* marks)
-      : TextAssembler(function, marks), pool_(PoolOfLongDoubles(function)) {}
+      : TextAssembler(function, marks),
+        pool_(PoolOfLongDoubles(function)),
+        widenings_(function.registers.size(), Opcode::kMove) {}
 
   std::string Assemble(const Architecture& architecture) {
     Write(".version ", architecture.version, "\n.target ", Word("sm_", architecture.sm),
@@ -319,6 +321,9 @@ class Assembler final : public lir::TextAssembler {
     const Opcode opcode = instruction.opcode;
     const Type from = function().type(instruction.in[0]);
     const Type to = function().type(instruction.result);
+    if (from == Type::kI32 && (opcode == Opcode::kConvert || opcode == Opcode::kZeroExtend)) {
+      widenings_[instruction.result] = opcode;
+    }
     if (opcode == Opcode::kSelect) {
       Expand("selp.#t #r, #b, #c, #a", instruction);
     } else if (opcode == Opcode::kConvert) {
@@ -331,6 +336,8 @@ class Assembler final : public lir::TextAssembler {
       Expand(ConditionPattern(opcode), instruction);
     } else if (opcode == Opcode::kMul && from == Type::kI64) {
       WriteWideProduct(instruction);
+    } else if (opcode == Opcode::kShl && from == Type::kI64) {
+      WriteWideShift(instruction);
     } else if (!IsFloat(from)) {
       Expand(IntegerPattern(opcode, Is64Bit(from)), instruction);
     } else if (opcode == Opcode::kMin || opcode == Opcode::kMax) {
@@ -359,6 +366,18 @@ class Assembler final : public lir::TextAssembler {
     }
   }
 
+  // ptxas makes one instruction of a widening product and an addition, but not of a shift.
+  void WriteWideShift(const Instruction& shift) {
+    const lir::Register& count = function().registers[shift.in[1]];
+    const Opcode widening = widenings_[shift.in[0]];
+    if (widening == Opcode::kMove || !count.is_constant || count.value.i32() > 30) {
+      Expand(IntegerPattern(Opcode::kShl, /*wide=*/true), shift);
+      return;
+    }
+    Expand("cvt.u32.u64 %r0, #a\nmul.wide.#0 #r, %r0, #1", shift,
+           {widening == Opcode::kConvert ? "s32" : "u32", Word("", 1 << count.value.i32())});
+  }
+
   void WriteQuotient(const Instruction& quotient) {
     const lir::Register& dividend = function().registers[quotient.in[0]];
     const Value one = dividend.type == Type::kF32 ? Value::F32(1) : Value::F64(1);
@@ -384,6 +403,7 @@ class Assembler final : public lir::TextAssembler {
   }
 
   const std::vector<uint64_t> pool_;
+  std::vector<Opcode> widenings_;  // By register: what made it from an i32, or else kMove.
 };
 
 }  // namespace

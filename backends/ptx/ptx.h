@@ -19,6 +19,9 @@ inline constexpr Capabilities kCapabilities = {
     .mul_high = true,
     .float_min_max = true,
     .saturating_convert = true,
+    .steps_pointers = true,
+    .unrolled_trips = 8,
+    .predicates_loads = true,
 };
 
 // A module with one entry, named as the function is, for GPUs of compute capability `sm` and later.

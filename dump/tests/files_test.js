@@ -129,7 +129,9 @@ test('a node keeps its number from phase to phase, and the final code keeps its 
     const [{graphs}] = groupsOf(dump(KERNELS, 'follow', target));
     const ids = (graph, op) =>
         graph.nodes.filter(node => node.nodeClass.name === `sunda.${op}`).map(node => node.id);
-    const last = graphs.find(graph => graph.title[0] === 'expand');
+    // For PTX the next phase unrolls the loop.
+    const lastPhase = target === 'ptx' ? 'link-calls' : 'expand';
+    const last = graphs.find(graph => graph.title[0] === lastPhase);
     for (const op of ['Phi', 'Load', 'Store']) assert.deepEqual(ids(last, op), ids(graphs[0], op));
     assert.equal(ids(last, 'Phi').length, 2);
     assert.deepEqual(

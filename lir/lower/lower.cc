@@ -17,7 +17,6 @@
 #include "lir/lower/exit_writer.h"
 #include "lir/lower/node_registers.h"
 #include "lir/lower/parameters.h"
-#include "lir/lower/stepped_pointers.h"
 
 namespace sunda::lir {
 namespace {
@@ -337,7 +336,6 @@ absl::StatusOr<LoweredKernel> Lower(const StructuredGraph& graph, const Lowering
   kernel.function.origins = &graph.origins();
   kernel.interface.lanes = options.lanes;
   Lowering(graph, options, prologue, kernel).Run();
-  if (options.is_gpu) StepPointers(kernel.function);
   if (kernel.interface.parameter_bytes > kMaxParameterBytes) {
     return absl::ResourceExhaustedError(
         graph.origins().Describe(0) + ": cannot offload: the kernel's parameters take more than " +

@@ -19,6 +19,7 @@ constexpr size_t kMaxPairs = 64;
 constexpr int64_t kMaxStep = 1 << 20;
 
 WithConstant Split(const StructuredGraph& graph, NodeId index) {
+  if (const auto constant = IntegerConstant(graph, index)) return {kNoNode, *constant};
   return MatchWithConstant(graph, index, Op::kAdd).value_or(WithConstant{index, 0});
 }
 
@@ -49,6 +50,16 @@ bool Commute(const StructuredGraph& graph, NodeId one, NodeId other) {
   const bool may_stray = stores == 1 && graph[graph.inputs(one)[0]].op == Op::kHeapBase &&
                          graph[graph.inputs(other)[0]].op == Op::kHeapBase;
   return stores == 0 || (a.access().alias_class != b.access().alias_class && !may_stray);
+}
+
+std::optional<int64_t> ConstantDistance(const StructuredGraph& graph, NodeId from, NodeId to) {
+  const WithConstant start = Split(graph, graph.inputs(from)[1]);
+  const WithConstant end = Split(graph, graph.inputs(to)[1]);
+  if (graph.inputs(from)[0] != graph.inputs(to)[0] || start.input != end.input ||
+      SizeOf(graph[from].access().kind) != SizeOf(graph[to].access().kind)) {
+    return std::nullopt;
+  }
+  return static_cast<int32_t>(end.constant - start.constant);
 }
 
 Dependences::Dependences(const Inductions& loop) : loop_(loop), graph_(loop.graph()) {
@@ -87,18 +98,15 @@ bool Dependences::Add(Pair pair) {
     const std::optional<int64_t> step = loop_.ConstantStep(access->in[1]);
     if (!loop_.IsInvariant(access->in[0]) || !step || std::abs(*step) > kMaxStep) return false;
   }
-  const WithConstant from = Split(graph_, earlier.in[1]);
-  const WithConstant to = Split(graph_, later.in[1]);
-  if (earlier.in[0] != later.in[0] || from.input != to.input ||
-      SizeOf(earlier.access().kind) != SizeOf(later.access().kind)) {
+  const std::optional<int64_t> distance = ConstantDistance(graph_, pair.earlier, pair.later);
+  if (!distance) {
     pairs_.push_back(pair);
     return true;
   }
   const int64_t step = *loop_.ConstantStep(later.in[1]);
-  const int64_t distance = static_cast<int32_t>(to.constant - from.constant);
-  if (step == 0) return distance != 0;
-  if (distance % step == 0 && distance / step > 0) {
-    max_lanes_ = static_cast<int>(std::min<int64_t>(max_lanes_, distance / step));
+  if (step == 0) return *distance != 0;
+  if (*distance % step == 0 && *distance / step > 0) {
+    max_lanes_ = static_cast<int>(std::min<int64_t>(max_lanes_, *distance / step));
   }
   return true;
 }

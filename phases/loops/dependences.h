@@ -10,6 +10,7 @@
 #define SUNDA_PHASES_LOOPS_DEPENDENCES_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "graph/builder.h"
@@ -23,6 +24,9 @@ bool IsPlainAccess(const Node& node);
 
 // Whether two accesses may change places, wherever they go.
 bool Commute(const StructuredGraph& graph, NodeId one, NodeId other);
+
+// How many elements after one access the other is, modulo 2^32, if their nodes show that.
+std::optional<int64_t> ConstantDistance(const StructuredGraph& graph, NodeId from, NodeId to);
 
 class Dependences {
  public:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -14,6 +15,34 @@
 namespace sunda {
 namespace {
 
+// The same way out of the loop, past a block that has nothing but invariants.
+Edge PastEmptyBlock(const StructuredGraph& graph, BlockId header, Edge edge) {
+  const BlockId id = graph.block(edge.from).successors[edge.successor];
+  const Block& block = graph.block(id);
+  for (NodeId node = block.begin; node < block.terminator(); ++node) {
+    if (graph[node].block >= header) return edge;
+  }
+  const bool only_jumps = block.predecessor_count == 1 && graph.terminator(id).op == Op::kGoto &&
+                          !graph.block(block.successors[0]).is_loop_header();
+  return only_jumps ? Edge{id, 0} : edge;
+}
+
+// The block where all branches out of the loop meet at once, or kNoBlock.
+BlockId CommonExit(const StructuredGraph& graph, BlockId header) {
+  BlockId exit = kNoBlock;
+  for (BlockId block = header; block < graph.block(header).latch; ++block) {
+    for (const uint32_t way : {0U, 1U}) {
+      const BlockId to = graph.block(block).successors[way];
+      if (to == kNoBlock || graph.LoopContains(header, to)) continue;
+      const Edge edge = PastEmptyBlock(graph, header, {block, way});
+      const BlockId target = graph.block(edge.from).successors[edge.successor];
+      if (exit != kNoBlock && exit != target) return kNoBlock;
+      exit = target;
+    }
+  }
+  return exit;
+}
+
 class Unroller final : public Copier {
  public:
   Unroller(const StructuredGraph& source, Builder& builder, std::span<const Unrolling> loops)
@@ -23,8 +52,13 @@ class Unroller final : public Copier {
   // The loop of several trips, while its body is written.
   struct Group {
     const Inductions& loop;
+    Guards guards;
+    BlockId common_exit;
     Label remainder;
     std::vector<NodeId> trip_start;  // The values of the Phis.
+    // If Guards are predicates: the first, and whether all so far have passed.
+    NodeId first_guard = kNoNode;
+    NodeId passed = kNoNode;
   };
 
   bool EnterLoop(BlockId header) override {
@@ -36,7 +70,7 @@ class Unroller final : public Copier {
       return false;
     }
     remainder_ = header;
-    return WriteGroups(Inductions(source_, header), found->trips);
+    return WriteGroups(Inductions(source_, header), *found);
   }
 
   NodeId StateBeforeLoop(BlockId header) override {
@@ -44,7 +78,8 @@ class Unroller final : public Copier {
   }
 
   // Returns whether the remaining trips are reached.
-  bool WriteGroups(const Inductions& loop, int trips) {
+  bool WriteGroups(const Inductions& loop, const Unrolling& how) {
+    const int trips = how.trips;
     const BlockId header = loop.header();
     const CountedLoop& counted = *loop.counted();
     const std::vector<NodeId> phis = CarriedPhis(header);
@@ -54,7 +89,8 @@ class Unroller final : public Copier {
     MapToMerged(phis);
     for (const NodeId phi : phis) b_.Narrow(Map(phi), source_.stamp(phi));
 
-    Group group{loop, b_.NewLabel(), MapAll(phis)};
+    Group group{loop, how.guards, CommonExit(source_, header), b_.NewLabel(), MapAll(phis)};
+    if (group.common_exit != kNoBlock) FindLiveOuts(loop, group.common_exit);
     const Label body = b_.NewLabel();
     b_.If(b_.Compare(Op::kLt, Map(counted.counter), limit), body, {}, group.remainder,
           group.trip_start);
@@ -91,18 +127,67 @@ class Unroller final : public Copier {
       group_->trip_start = MapAll(phis);
       if (!CopyBody(header)) return;
     }
+    if (group_->first_guard == kNoNode) return;
+    const Node& guard = source_[group_->first_guard];
+    b_.SetPosition(guard.position);
+    b_.Fixed(Op::kGuard, Type::kVoid, {{group_->passed, Map(guard.in[1])}}, guard.payload);
+  }
+
+  NodeId CopyFixed(NodeId id) override {
+    if (group_ == nullptr || group_->guards == Guards::kCopied) return Copier::CopyFixed(id);
+    const Node& node = source_[id];
+    NodeId& passed = group_->passed;
+    if (node.op == Op::kGuard) {
+      group_->first_guard = std::min(group_->first_guard, id);
+      passed = passed == kNoNode ? Map(node.in[0]) : b_.Binary(Op::kAnd, passed, Map(node.in[0]));
+      return kNoNode;
+    }
+    if (node.op != Op::kLoad || passed == kNoNode ||
+        (group_->guards == Guards::kPredicateCheckedLoads && id < group_->first_guard &&
+         group_->loop.IsInvariant(node.in[0]) && group_->loop.ConstantStep(node.in[1]))) {
+      return Copier::CopyFixed(id);
+    }
+    return b_.Fixed(Op::kMaskedLoad, node.type, {{Map(node.in[0]), Map(node.in[1]), passed}},
+                    node.payload);
   }
 
   Jump JumpAlong(Edge edge) override {
     if (group_ == nullptr || source_.LoopContains(group_->loop.header(), TargetOf(edge))) {
       return Copier::JumpAlong(edge);
     }
-    return {group_->remainder, group_->trip_start};
+    if (group_->common_exit == kNoBlock) return {group_->remainder, group_->trip_start};
+    return Copier::JumpAlong(PastEmptyBlock(source_, group_->loop.header(), edge));
+  }
+
+  // What floats is computed again from these.
+  void FindLiveOuts(const Inductions& loop, BlockId exit) {
+    if (LeavesOnlyFromHeader(source_, loop.header())) return;
+    for (NodeId id = loop.begin(); id < loop.end(); ++id) {
+      const Node& node = source_[id];
+      if (Has(node.op, kFixed) && node.type != Type::kVoid && is_live(id) &&
+          source_.Dominates(node.block, exit)) {
+        live_outs_[exit].push_back(id);
+      }
+    }
+  }
+
+  void Carry(Edge edge, std::vector<NodeId>& values) override {
+    const auto found = live_outs_.find(TargetOf(edge));
+    if (found == live_outs_.end()) return;
+    for (const NodeId id : found->second) values.push_back(Map(id));
+  }
+
+  void EnterBlock(BlockId block) override {
+    const auto found = live_outs_.find(block);
+    if (found == live_outs_.end()) return;
+    ForgetLoopBody(source_.block(source_[found->second[0]].block).loop);
+    for (size_t i = 0; i < found->second.size(); ++i) SetMapping(found->second[i], carried()[i]);
   }
 
   const std::span<const Unrolling> loops_;
   Group* group_ = nullptr;
   BlockId remainder_ = kNoBlock;
+  std::map<BlockId, std::vector<NodeId>> live_outs_;  // By a loop's common exit: its fixed values.
 };
 
 }  // namespace
@@ -114,9 +199,18 @@ bool IsInnermost(const StructuredGraph& graph, BlockId header) {
   return true;
 }
 
+uint32_t WorkPerTrip(const Inductions& loop) {
+  uint32_t work = 0;
+  for (NodeId id = loop.begin(); id < loop.end(); ++id) {
+    if (!loop.IsInvariant(id) && loop.graph()[id].op != Op::kFrameState) ++work;
+  }
+  return work;
+}
+
 bool CanUnroll(const Inductions& loop) {
   const StructuredGraph& graph = loop.graph();
   if (!loop.counted() || !IsInnermost(graph, loop.header())) return false;
+  const bool restarts_trips = CommonExit(graph, loop.header()) == kNoBlock;
   bool has_effect = false;
   for (NodeId id = loop.begin(); id < loop.end(); ++id) {
     const Node& node = graph[id];
@@ -125,7 +219,7 @@ bool CanUnroll(const Inductions& loop) {
       continue;
     }
     if (node.op != Op::kGoto && node.op != Op::kIf) return false;
-    if (has_effect && LeavesLoop(graph, loop.header(), node.block)) return false;
+    if (restarts_trips && has_effect && LeavesLoop(graph, loop.header(), node.block)) return false;
   }
   return true;
 }

@@ -7,12 +7,14 @@
 // A value with a constant step is the first trip's plus a constant. So that constant can go into an
 // address, and a back end sees which elements lie side by side.
 //
-// A trip that would branch out of the first loop starts again in the second. So the code after them
-// is reached from the second alone, and needs no new Phis.
+// Where all branches out of the loop meet at once, that block gets Phis for the loop's values. Else
+// a trip that would branch out of the first loop starts again in the second, so that the code after
+// them is reached from the second alone.
 
 #ifndef SUNDA_PHASES_LOOPS_UNROLL_H_
 #define SUNDA_PHASES_LOOPS_UNROLL_H_
 
+#include <cstdint>
 #include <span>
 
 #include "graph/graph.h"
@@ -20,18 +22,33 @@
 
 namespace sunda {
 
+// What becomes of the Guards in a loop of several trips.
+enum class Guards : uint8_t {
+  kCopied,
+  // One Guard after the last trip stands for all, and the loads between become MaskedLoads. The
+  // body must be one block with no effect, and the Guards' states invariant.
+  kPredicateAllLoads,
+  // Likewise, but not a load with a constant step that comes before its trip's Guards: its own
+  // check has been proved for all trips. See Program::HasUncheckedLoads.
+  kPredicateCheckedLoads,
+};
+
 struct Unrolling {
   // For a loop with one exit, whose test folds in every trip.
   static constexpr int kAllTrips = 0;
 
   BlockId header;
   int trips;
+  Guards guards = Guards::kCopied;
 };
 
 bool IsInnermost(const StructuredGraph& graph, BlockId header);
 
+// About how many instructions a trip takes.
+uint32_t WorkPerTrip(const Inductions& loop);
+
 // Whether the loop can make several trips at a time: it is counted and innermost, and no trip
-// branches out of it after an effect. Guards may stand anywhere.
+// that would have to start again has had an effect. Guards may stand anywhere.
 bool CanUnroll(const Inductions& loop);
 
 // `loops` are in order. The Goto into a loop that makes the remaining trips has no state.

@@ -46,7 +46,8 @@ class PauseTest : public testing::Test {
 };
 
 TEST_F(PauseTest, WrittenPrograms) {
-  for (const char* name : {"pauses", "lanes", "launches", "calls", "objects", "unrolled_loops"}) {
+  for (const char* name :
+       {"pauses", "lanes", "launches", "calls", "objects", "phases/unroll_partially"}) {
     const std::string path = std::string("tests/sir/") + name + ".sir";
     const std::string source = ReadData(path);
     const std::unique_ptr<TextProgram> program = TextProgram::Parse(source, path).value();

@@ -70,6 +70,7 @@ class FunctionMaker {
   };
 
   struct Phrase;
+  struct Place;
 
   bool Chance(int percent) { return sir::Chance(percent, random_); }
   int UpTo(int limit) { return static_cast<int>(random_() % (limit + 1)); }
@@ -174,6 +175,9 @@ class FunctionMaker {
   NodeId TripCount();
   Steps StepsFor(NodeId trips);
   void Repeat(int nesting);
+  void Sweep(std::vector<Place>& places);
+  void SweepStatement(std::vector<Place>& places, NodeId counter);
+  NodeId UpdatePlace(const Place& place, NodeId value);
   void Crowd(int nesting);
   void Leave();
 

@@ -51,8 +51,124 @@ FunctionMaker::Steps FunctionMaker::StepsFor(NodeId trips) {
   return steps;
 }
 
+// An element or a field that is the item's own.
+struct FunctionMaker::Place {
+  Kind kind;
+  NodeId holder;
+  NodeId index = kNoNode;
+  const Field* field = nullptr;
+};
+
+// A `value` of kNoNode loads.
+NodeId FunctionMaker::UpdatePlace(const Place& place, NodeId value) {
+  if (place.field == nullptr) return Element(place.kind, place.holder, place.index, value);
+  if (value == kNoNode) return LoadField(*place.field, place.holder);
+  StoreField(*place.field, place.holder, value);
+  return kNoNode;
+}
+
+// A short body over arrays, as the loop phases look for. The checksum is all that it carries.
+void FunctionMaker::Sweep(std::vector<Place>& places) {
+  const bool is_inner = !places.empty();
+  const size_t owned =
+      Any(Variables([&](Variable v) { return v.is_argument_array() && shape_.is_owned[v.array]; }));
+  if (shape_.objects != nullptr && Chance(50)) {
+    const Field& field = model().values[0];
+    places.push_back({field.type.kind, Reference(Sort::kNode, true, 0), kNoNode, &field});
+  } else {
+    const NodeId index = shape_.is_plain_call() ? Opaque(b_.I32(UpTo(20))) : OwnIndex(0);
+    places.push_back({ElementOf(variables_[owned]), values_[owned], index});
+  }
+
+  const NodeId small = parameters_[ProgramShape::kSmall];
+  const NodeId bound = Chance(15)   ? Masked(Leaf(kI32), 15)
+                       : Chance(50) ? b_.Binary(kAdd, small, b_.I32(UpTo(9)))
+                                    : Opaque(b_.I32(UpTo(20)));
+  const NodeId before = values_[checksum_];
+  const bool starts_afresh = is_inner && Chance(85);
+  const NodeId first = b_.I32(Chance(70) ? 0 : UpTo(2));
+  const BlockId header =
+      b_.BeginLoop({{first, starts_afresh ? b_.Integer(b_.type(before), 1) : before}});
+  const Loop loop{b_.NewLabel(), b_.NewLabel(), b_.merged(0), b_.merged(0)};
+  values_[checksum_] = b_.merged(1);
+  const Label body = b_.NewLabel();
+  If(b_.Compare(Chance(80) ? kLt : kLe, loop.counter, bound), body, loop.done);
+  Bind(body);
+  loops_.push_back(loop);
+  if (!is_inner && Chance(35)) Sweep(places);
+  for (int count = UpTo(2); count >= 0; --count) SweepStatement(places, loop.counter);
+  loops_.pop_back();
+  b_.EndLoop(header, {{b_.Binary(kAdd, loop.counter, b_.I32(1)), values_[checksum_]}});
+  Bind(loop.done);
+  if (Chance(30)) Observe(loop.counter);
+  if (starts_afresh) values_[checksum_] = Mixed(before, values_[checksum_]);
+}
+
+void FunctionMaker::SweepStatement(std::vector<Place>& places, NodeId counter) {
+  // In a launch, other items write the rest of an owned array.
+  const auto any_element = [&](bool is_written) -> Place {
+    const std::vector<size_t> arrays = Variables([&](Variable v) {
+      return v.is_argument_array() && (shape_.is_owned[v.array] || !is_written);
+    });
+    const size_t array = Any(arrays);
+    Place place{ElementOf(variables_[array]), values_[array]};
+    if (shape_.is_owned[variables_[array].array] && !shape_.is_plain_call()) {
+      place.index = OwnIndex(0);
+    } else {
+      const int step = Any(std::array{1, 1, 1, 1, 2, -1});
+      const NodeId start = step < 0 ? b_.I32(20) : step == 1 && Chance(40) ? Counter() : item_;
+      place.index = b_.Binary(kAdd, b_.Binary(kMul, counter, b_.I32(step)),
+                              b_.Binary(kAdd, start, b_.I32(UpTo(3))));
+    }
+    return place;
+  };
+  const auto add_to = [&](const Place& place) {
+    const NodeId old = UpdatePlace(place, kNoNode);
+    const NodeId more = Chance(50) ? counter : UpdatePlace(any_element(false), kNoNode);
+    UpdatePlace(place, b_.Binary(kAdd, old, Cast(b_.type(old), more)));
+  };
+  switch (UpTo(11)) {
+    case 0:
+    case 1: add_to(Any(places)); break;
+    case 2: When(Chance(50) ? RareCondition() : Leaf(kBool), [&] { add_to(Any(places)); }); break;
+    case 3:
+    case 4: add_to(any_element(true)); break;
+    case 5: {
+      const Label leave = b_.NewLabel();
+      const Label stay = b_.NewLabel();
+      If(RareCondition(), leave, stay);
+      Bind(leave);
+      if (Chance(25)) b_.Fixed(kLeaveDevice, kVoid, {});
+      if (Chance(30)) Observe(counter);
+      Goto(loops_.back().done);
+      Bind(stay);
+      break;
+    }
+    case 6:
+    case 7: {  // No stamp bounds the index, so its check stays.
+      const NodeId loaded = Cast(kI32, UpdatePlace(any_element(false), kNoNode));
+      const int mask = shape_.may_trap && Chance(50) ? 63 : 31;
+      const std::vector<size_t> shared = Variables([&](Variable v) {
+        return v.is_argument_array() && (shape_.is_plain_call() || !shape_.is_owned[v.array]);
+      });
+      if (shared.empty()) break;
+      const size_t array = Any(shared);
+      const NodeId index = b_.Binary(kSub, loaded, Masked(loaded, ~mask));
+      Observe(Element(ElementOf(variables_[array]), values_[array], index, kNoNode));
+      break;
+    }
+    case 8: Observe(b_.Binary(kDiv, Cast(kF32, values_[checksum_]), Cast(kF32, counter))); break;
+    default: Observe(UpdatePlace(any_element(false), kNoNode));
+  }
+}
+
 // Only the variables that the body may assign get a Phi.
 void FunctionMaker::Repeat(int nesting) {
+  if (loops_.empty() && Chance(30)) {
+    std::vector<Place> places;
+    Sweep(places);
+    return;
+  }
   const NodeId trips = TripCount();
   const bool is_plain = Chance(45);
   const Steps steps =

@@ -44,8 +44,9 @@ using Devices = std::vector<std::shared_ptr<Device>>;
 
 // The names that the phases give to Compilation::Count.
 constexpr const char* kTransformations[] = {
-    "dry-run",    "mask-remainder", "overlap-test",      "unroll-row-walk", "unroll-fully",
-    "mask-items", "refill",         "unroll-short-loop", "vectorize-items", "vectorize-loop",
+    "dry-run",          "mask-remainder",  "overlap-test",      "unroll-row-walk", "unroll-fully",
+    "mask-items",       "refill",          "unroll-short-loop", "vectorize-items", "vectorize-loop",
+    "unroll-partially", "predicate-loads", "step-pointers",
 };
 
 absl::StatusOr<Trial> ProgramOf(uint64_t seed) {
