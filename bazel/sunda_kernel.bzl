@@ -11,7 +11,7 @@
 makes saxpy.ptx, as `sunda compile` would. A kernel that Sunda refuses fails the build.
 """
 
-_EXTENSIONS = {"amd64": "s", "hsail": "hsail", "ptx": "ptx"}
+_EXTENSIONS = {"amd64": "s", "amd64-avx512": "s", "hsail": "hsail", "ptx": "ptx"}
 
 def _sunda_kernel_impl(ctx):
     code = ctx.actions.declare_file("%s.%s" % (ctx.label.name, _EXTENSIONS[ctx.attr.target]))

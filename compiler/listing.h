@@ -11,14 +11,14 @@
 
 namespace sunda {
 
-// "ptx", "hsail" or "amd64".
-std::string_view NameOf(Architecture architecture);
+// "ptx", "hsail", "amd64", which has AVX2, or "amd64-avx512".
+std::string_view NameOf(const Target& target);
 // An error is kInvalidArgument, and lists the names.
-absl::StatusOr<Architecture> ArchitectureNamed(std::string_view name);
+absl::StatusOr<Target> TargetNamed(std::string_view name);
 
 // PTX or HSAIL as it is. Machine code is disassembled, and followed by its constants as 32-bit
 // words; each line but the first then starts with its offset.
-std::string ListCode(const CompilationResult& result, Architecture architecture);
+std::string ListCode(const CompilationResult& result, const Target& target);
 
 }  // namespace sunda
 

@@ -96,8 +96,8 @@ std::vector<ItemBlock> SplitIntoBlocks(std::vector<Line> lines) {
 View ViewOfCode(const Trace& trace, const ItemMaker& make_item) {
   const Architecture architecture = trace.target.architecture;
   View view = {std::string(trace.emission.name), View::kCode, trace.emission.time,
-               architecture == Architecture::kAmd64 ? "s" : NameOf(architecture),
-               ListCode(**trace.result, architecture)};
+               architecture == Architecture::kAmd64 ? "s" : NameOf(trace.target),
+               ListCode(**trace.result, trace.target)};
   view.blocks = SplitIntoBlocks(ReadLines(view.text, trace, make_item));
   return view;
 }

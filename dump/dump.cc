@@ -52,7 +52,7 @@ std::vector<std::string> RootsOf(const std::string& source_path) {
 
 Report ReportOf(const Trace& trace, const std::vector<std::string>& source_roots) {
   Report report = {.method = trace.method.name,
-                   .target = std::string(NameOf(trace.target.architecture)),
+                   .target = std::string(NameOf(trace.target)),
                    .dimensions = trace.options.dimensions,
                    .refusal = std::string(trace.result->status().message())};
   Places places(report);

@@ -74,7 +74,7 @@ struct Numbered {
 class GraphViews {
  public:
   GraphViews(const Trace& trace, Report& report)
-      : settings_(PrintSettings({trace.target.architecture, trace.options.dimensions})),
+      : settings_(PrintSettings({trace.target, trace.options.dimensions})),
         callees_(trace),
         report_(report) {}
 

@@ -44,15 +44,14 @@ constexpr size_t kMaxDefinitions = 16;
 std::string OpName(Opcode opcode) {
   if (!amd64::IsMachineOp(opcode)) return kOpcodeNames[static_cast<int>(opcode)];
   const MachineOp op = MachineOp::Of(opcode);
-  return absl::StrCat(kX86Names[static_cast<int>(op.row)], op.is_64_bit ? ".64" : "",
-                      op.is_vector ? ".vector" : "");
+  constexpr const char* kMaskings[] = {"", ".merge", ".zero", ".masked"};
+  return absl::StrCat(kX86Names[static_cast<int>(op.row)],
+                      op.element != 4 || op.length > 0 ? absl::StrCat(".", 8 * op.element) : "",
+                      op.length > 0 ? absl::StrCat("x", op.length / op.element) : "",
+                      kMaskings[static_cast<int>(op.masking)]);
 }
 
-bool IsAccess(Opcode opcode) {
-  if (amd64::IsMachineOp(opcode)) return MachineOp::Of(opcode).has(amd64::kLoads | amd64::kStores);
-  return (opcode >= Opcode::kLoad && opcode <= Opcode::kCompareExchange) ||
-         opcode == Opcode::kStoreLanes;
-}
+bool IsAccess(const Instruction& instruction) { return instruction.kind != Kind::kVoid; }
 
 class LirPrinter {
  public:
@@ -71,12 +70,17 @@ class LirPrinter {
   }
 
  private:
-  // After instruction selection a register's type says only whether it is a vector one.
+  // After instruction selection a register's type gives its bank: see machine_function.h.
   std::string Name(Reg reg) const {
     const lir::Register& info = function_.registers[reg];
-    const bool is_vector = is_x86_ && IsFloat(info.type);
-    if (!info.is_constant) return absl::StrCat(is_vector ? "y" : "r", reg);
-    if (is_vector) return absl::StrCat("pool[", info.value.i64(), "]");
+    const bool is_general = !is_x86_ || info.type == Type::kI64;
+    const char* const bank = is_general                 ? "r"
+                             : info.type == Type::kBool ? "k"
+                             : info.lanes == 64         ? "z"
+                             : info.lanes == 32         ? "y"
+                                                        : "x";
+    if (!info.is_constant) return absl::StrCat(bank, reg);
+    if (!is_general) return absl::StrCat("pool[", info.value.i64(), "]");
     return text::PrintLiteral(info.value, info.type);
   }
 
@@ -100,7 +104,7 @@ class LirPrinter {
 
   std::vector<std::string> Operands(const Instruction& instruction, const lir::Block& block) const {
     const Opcode opcode = instruction.opcode;
-    const bool is_access = IsAccess(opcode);
+    const bool is_access = IsAccess(instruction);
     std::vector<std::string> operands;
     if (is_access) operands.push_back(Address(instruction));
     for (const Reg input : std::span(instruction.in).subspan(is_access ? 2 : 0)) {
@@ -175,7 +179,7 @@ View ViewOfLir(const Trace::Stage& stage, const ItemMaker& make_item) {
       Item& item = out.items.emplace_back(make_item(instruction.position));
       item.op = OpName(instruction.opcode);
       item.text = printer.Print(instruction, block);
-      if (IsAccess(instruction.opcode)) item.sort = Item::kMemory;
+      if (IsAccess(instruction)) item.sort = Item::kMemory;
       if (instruction.opcode == Opcode::kParameter) item.sort = Item::kParameter;
       absl::StrAppend(&view.text, "  ", item.text, "\n");
     }

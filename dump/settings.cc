@@ -10,8 +10,7 @@
 namespace sunda::dump {
 
 std::string PrintSettings(Settings settings) {
-  return absl::StrFormat("; --target %s --dims %d\n", NameOf(settings.architecture),
-                         settings.dimensions);
+  return absl::StrFormat("; --target %s --dims %d\n", NameOf(settings.target), settings.dimensions);
 }
 
 Settings FindSettings(const std::string& text) {
@@ -25,7 +24,7 @@ Settings FindSettings(const std::string& text) {
       !absl::SimpleAtoi(words[4], &settings.dimensions)) {
     return {};
   }
-  settings.architecture = ArchitectureNamed(words[2]).value_or(settings.architecture);
+  settings.target = TargetNamed(words[2]).value_or(settings.target);
   return settings;
 }
 

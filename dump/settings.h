@@ -11,7 +11,7 @@
 namespace sunda::dump {
 
 struct Settings {
-  Architecture architecture = Architecture::kPtx;
+  Target target = {Architecture::kPtx};
   int dimensions = 0;
 };
 

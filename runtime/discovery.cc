@@ -34,6 +34,7 @@ constexpr DeviceKind kDeviceKinds[] = {
     {"cuda", false, [] { return OpenCudaDevice("cuda", "libcuda.so.1"); }},
     {"hsa", false, [] { return hsa::Open("hsa", "libhsa-runtime64.so.1"); }},
     {"cpu", false, [] { return OpenCpuDevice(AvailableCpuCount()); }},
+    {"cpu-avx2", false, [] { return OpenCpuDevice(AvailableCpuCount(), /*only_avx2=*/true); }},
     {"interp", false, []() -> Opened { return std::make_shared<InterpreterDevice>(); }},
     {"cuda-sim", true, [] { return OpenCudaDevice("cuda-sim", "libsunda_cuda_sim.so"); }},
     {"hsa-sim", true, [] { return hsa::OpenSimulator("hsa-sim", "libsunda_hsa_sim.so"); }},

@@ -86,7 +86,7 @@ class TimeTable {
 }  // namespace
 
 absl::Status CompileCommand(const Flags& flags, Embedding& embedding) {
-  SUNDA_ASSIGN_OR_RETURN(const Architecture architecture, ArchitectureNamed(flags.target));
+  SUNDA_ASSIGN_OR_RETURN(const Target target, TargetNamed(flags.target));
   SUNDA_ASSIGN_OR_RETURN(const Method* method, embedding.FindMethod(flags.method));
   std::optional<java::UntranslatedProgram> bytecode;
   if (!flags.sir_file) bytecode.emplace(static_cast<java::JavaEmbedding&>(embedding).program());
@@ -99,10 +99,10 @@ absl::Status CompileCommand(const Flags& flags, Embedding& embedding) {
   std::optional<TimeTable> table;
   if (flags.time) table.emplace(bytecode ? &*bytecode : nullptr, options);
   SUNDA_ASSIGN_OR_RETURN(const CompilationResult result,
-                         Compile(program, *method, {architecture}, options));
+                         Compile(program, *method, target, options));
   if (table) std::fputs(table->Finish(result.phase_times).c_str(), stderr);
 
-  const std::string text = ListCode(result, architecture);
+  const std::string text = ListCode(result, target);
   return flags.output ? WriteFile(*flags.output, text) : WriteStandardOutput(STDOUT_FILENO, text);
 }
 

@@ -19,7 +19,7 @@ namespace {
 constexpr const char* kUsage = R"(Compiles a method for a GPU or for SIMD lanes, and runs it.
 
   sunda devices
-  sunda compile -cp PATH CLASS.METHOD --target ptx|hsail|amd64 [--dims 1|2|3] [-o FILE] [--time]
+  sunda compile -cp PATH CLASS.METHOD --target TARGET [--dims 1|2|3] [-o FILE] [--time]
   sunda run -cp PATH CLASS.METHOD [--device NAME] [--range X[,Y[,Z]]] [--check] -- ARG...
   sunda opt --phases A,B FILE.sir [FUNCTION] [--target TARGET] [--dims 1|2|3] [-o FILE]
   sunda java [--device NAME] [--require] [--relaxed] [--verbose] [--report FILE] JAVA-ARGUMENTS...
@@ -33,7 +33,7 @@ Exit status: 0; 1 if the program threw, was refused or failed --check; 2 for bad
 
 Options:
   -cp, --class-path PATH  Folders, jars and dir/*, separated by ':' (default: $CLASSPATH, or .)
-  --target TARGET         What to compile for
+  --target TARGET         ptx, hsail, amd64 (with AVX2) or amd64-avx512
   --dims N                The method's last N parameters are a work item's indices (default: none)
   -o, --output FILE       Writes the code to FILE instead of standard output
   --time                  Prints the time of each phase to standard error

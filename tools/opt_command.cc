@@ -33,14 +33,13 @@ absl::Status OptCommand(const Flags& flags) {
   dump::Settings settings = dump::FindSettings(text);
   if (flags.dimensions != 0) settings.dimensions = flags.dimensions;
   if (!flags.target.empty()) {
-    SUNDA_ASSIGN_OR_RETURN(settings.architecture, ArchitectureNamed(flags.target));
+    SUNDA_ASSIGN_OR_RETURN(settings.target, TargetNamed(flags.target));
   }
   const StructuredGraph* compiled =
       program->Body(*method).ok() ? nullptr : program->GraphOf(*method);
-  SUNDA_ASSIGN_OR_RETURN(
-      const StructuredGraph graph,
-      RunPhases(*program, *method, compiled, flags.phases, {settings.architecture},
-                {.dimensions = settings.dimensions, .verify = true}));
+  SUNDA_ASSIGN_OR_RETURN(const StructuredGraph graph,
+                         RunPhases(*program, *method, compiled, flags.phases, settings.target,
+                                   {.dimensions = settings.dimensions, .verify = true}));
   const std::string result = dump::PrintSettings(settings) + PrintText(graph);
   return flags.output ? WriteFile(*flags.output, result)
                       : WriteStandardOutput(STDOUT_FILENO, result);

@@ -1,4 +1,4 @@
-// The back end for the host: x86-64 with AVX2, FMA and BMI2. Work items run in lanes.
+// The back end for the host: x86-64 with AVX2 or AVX-512. Work items run in lanes.
 
 #ifndef SUNDA_BACKENDS_AMD64_AMD64_H_
 #define SUNDA_BACKENDS_AMD64_AMD64_H_
@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "backends/amd64/emitter.h"
+#include "backends/amd64/emit/emitter.h"
 #include "backends/amd64/level.h"
 #include "graph/capabilities.h"
 #include "lir/emit/code_mark.h"
@@ -15,8 +15,11 @@
 
 namespace sunda::amd64 {
 
-constexpr Capabilities CapabilitiesOf(Level /*level*/) {
-  return {.pop_count = true, .mul_high = true, .calls_routines = true};
+constexpr Capabilities CapabilitiesOf(Level level) {
+  return {.pop_count = true,
+          .zero_counts = InstructionSetOf(level).has_bit_counts,
+          .mul_high = true,
+          .calls_routines = true};
 }
 
 // Gets the name of each stage as it ends, and the function that it made, if any.

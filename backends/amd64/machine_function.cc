@@ -8,90 +8,108 @@
 
 namespace sunda::amd64 {
 
+Reg MachineWriter::NewRegister(Bank bank, int bytes) {
+  if (bank == Bank::kVector) return function().NewRegister(Type::kI8, std::max(bytes, kBlockBytes));
+  return function().NewRegister(bank == Bank::kGeneral ? Type::kI64 : Type::kBool);
+}
+
 Reg MachineWriter::Pooled(const VectorBits& bits) {
   const auto [entry, is_new] = pooled_.try_emplace(bits);
   if (is_new) {
-    entry->second = Constant(kVector, static_cast<int64_t>(pool_.size()));
-    pool_.push_back(bits);
+    entry->second = Constant(Type::kI8, std::ssize(machine_.pool));
+    machine_.pool.push_back(bits);
   }
   return entry->second;
 }
 
-Reg MachineWriter::Splat(uint64_t value, bool is_64_bit) {
-  const auto low = static_cast<int32_t>(value);
-  const auto high = is_64_bit ? static_cast<int32_t>(value >> 32) : low;
-  return Pooled({low, high, low, high, low, high, low, high});
+Reg MachineWriter::Splat(uint64_t value, int element) {
+  const uint64_t ones = UINT64_MAX >> (64 - 8 * element);
+  VectorBits bits;
+  bits.fill((value & ones) * (UINT64_MAX / ones));
+  return Pooled(bits);
+}
+
+Reg MachineWriter::MaskConstant(uint64_t lane_bits) {
+  const Reg pooled = Splat(lane_bits, 8);
+  return function().NewConstant(Type::kBool, function().registers[pooled].value);
 }
 
 std::optional<int64_t> MachineWriter::LongIn(Reg vector) {
   if (!function().is_constant(vector)) return std::nullopt;
-  const VectorBits& bits = pool_[function().registers[vector].value.bits];
-  return int64_t{bits[1]} << 32 | static_cast<uint32_t>(bits[0]);
+  return machine_.pool[function().registers[vector].value.bits][0];
 }
 
-Reg MachineWriter::InRegister(Reg reg) {
+Reg MachineWriter::InRegister(Reg reg, int bytes) {
   if (reg == kNoReg || !function().is_constant(reg)) return reg;
-  return Compute(lir::Opcode::kMove, function().type(reg), reg);
+  const Reg copy = NewRegister(BankOf(function().registers[reg]), bytes);
+  Move(copy, reg);
+  return copy;
 }
 
 bool MachineWriter::TakesConstant(MachineOp op, Reg constant) {
   const lir::Register& reg = function().registers[constant];
-  if (reg.type == kVector) return op.has_form(kMemoryForm);
-  return op.has_form(kConstantForm) && (!op.is_64_bit || reg.value.i64() == reg.value.i32());
+  if (BankOf(reg) != Bank::kGeneral) return BankOf(reg) == Bank::kVector && op.has(kMemoryForm);
+  return op.has(kConstantForm) && (op.element < 8 || reg.value.i64() == reg.value.i32());
 }
 
-Reg MachineWriter::Emit(Type result, MachineOp op, std::initializer_list<Reg> inputs,
+Reg MachineWriter::AppendWithResult(lir::Instruction instruction, Bank result, int bytes) {
+  if (result != Bank::kNone) instruction.result = NewRegister(result, bytes);
+  Append(instruction);
+  return instruction.result;
+}
+
+Reg MachineWriter::Emit(Bank result, MachineOp op, std::initializer_list<Reg> inputs,
                         int32_t immediate) {
   lir::Instruction instruction{.opcode = op.opcode(), .immediate = immediate};
   Reg* const in = instruction.in;
   std::ranges::copy(inputs, in);
-  if (op.has(kCommutes) && function().is_constant(in[0])) std::swap(in[0], in[1]);
+  if (op.commutes() && function().is_constant(in[0])) std::swap(in[0], in[1]);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (in[i] != kNoReg && function().is_constant(in[i]) &&
         (i + 1 < inputs.size() || !TakesConstant(op, in[i]))) {
-      in[i] = InRegister(in[i]);
+      in[i] = InRegister(in[i], op.length);
     }
   }
-  if (op.has(kTied) || op.row == X86::kFma) instruction.flags = lir::kUpdatesInput;
-  if (result != Type::kVoid) return Define(result, instruction);
-  Append(instruction);
-  return kNoReg;
+  if (op.is_tied() || op.row == X86::kFma) instruction.flags = lir::kUpdatesInput;
+  return AppendWithResult(instruction, result, op.length);
 }
 
-Reg MachineWriter::Load(Type result, MachineOp op, const Address& address, Reg mask) {
+Reg MachineWriter::Load(Bank result, MachineOp op, const Address& address, Reg mask, Reg first) {
   const uint8_t flags = op.row == X86::kVGather ? lir::kEarlyClobber : 0;
-  return Define(result,
-                {op.opcode(),
-                 address.kind,
-                 flags,
-                 kNoReg,
-                 {InRegister(address.base), InRegister(address.index), kNoReg, InRegister(mask)},
-                 address.displacement});
+  return AppendWithResult({op.opcode(),
+                           address.kind,
+                           flags,
+                           kNoReg,
+                           {InRegister(address.base), InRegister(address.index, op.length), first,
+                            InRegister(mask, op.length)},
+                           address.displacement},
+                          result, op.length);
 }
 
 void MachineWriter::Store(MachineOp op, const Address& address, Reg value, Reg mask) {
-  if (!op.has_form(kConstantForm) || (function().is_constant(value) && !TakesConstant(op, value))) {
-    value = InRegister(value);
+  if (!op.has(kConstantForm) || (function().is_constant(value) && !TakesConstant(op, value))) {
+    value = InRegister(value, op.length);
   }
   Append({op.opcode(),
           address.kind,
           0,
           kNoReg,
-          {InRegister(address.base), InRegister(address.index), value, InRegister(mask)},
+          {InRegister(address.base), InRegister(address.index, op.length), value,
+           InRegister(mask, op.length)},
           address.displacement});
 }
 
 Reg MachineWriter::Update(MachineOp op, const Address& address, Reg value, Reg expected) {
   Store(op, address, value, expected);
-  return function().code.back().result = function().NewRegister(kGeneral);
+  return function().code.back().result = NewRegister(Bank::kGeneral);
 }
 
 void MachineWriter::Poll(lir::BlockId header) {
   // One trip seldom runs all of a long loop.
   constexpr size_t kMaxCost = 128;
   const size_t length = function().code.size() - function().blocks[header].begin + 1;
-  Emit(Type::kVoid, {X86::kPoll}, {}, static_cast<int32_t>(poll_costs_.size()));
-  poll_costs_.push_back(static_cast<int32_t>(std::min(length, kMaxCost)));
+  Emit(Bank::kNone, {X86::kPoll}, {}, static_cast<int32_t>(machine_.poll_costs.size()));
+  machine_.poll_costs.push_back(static_cast<int32_t>(std::min(length, kMaxCost)));
 }
 
 void MachineWriter::RemoveDeadCode() {

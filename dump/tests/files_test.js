@@ -171,7 +171,7 @@ test('run dumps the variant that it compiles, with the source from its package f
   succeed(
       'run', '-cp', 'dump/tests/blur.jar', 'demo.Blur.run', '--device', 'cpu', '--range', '1',
       '--dump', directory, '--source-path', 'nowhere:dump/tests', '--', '[1, 3]', '[0]');
-  assert.deepEqual(groupsOf(directory).map(group => group.properties.target), ['amd64']);
+  assert.match(groupsOf(directory).map(group => group.properties.target).join(), /^amd64(-avx512)?$/);
   assert.match(read(path.join(directory, 'index.html')), /\[10," {4}out\[i\] = \(in\[i\]/);
 });
 

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/amd64/level.h"
 #include "base/check.h"
 #include "base/status.h"
 #include "runtime/cpu/cpu_kernel.h"
@@ -30,18 +31,32 @@ std::vector<std::string> MissingFeatures() {
   return missing;
 }
 
+// These also ask whether the operating system saves the registers.
+amd64::Level BestLevel() {
+  const bool has_avx512 =
+      __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vbmi") &&
+      __builtin_cpu_supports("avx512vpopcntdq");
+  return has_avx512 ? amd64::Level::kAvx512 : amd64::Level::kAvx2;
+}
+
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(int threads) : threads_(threads) {}
+  CpuDevice(std::string_view name, amd64::Level level, int threads)
+      : name_(name), level_(level), threads_(threads) {}
 
-  std::string_view name() const override { return "cpu"; }
+  std::string_view name() const override { return name_; }
 
   std::string description() const override {
     const int count = threads_.pool.max_workers() + 1;
-    return absl::StrCat("AVX2 on ", count, count == 1 ? " thread" : " threads");
+    return absl::StrCat(std::string(amd64::InstructionSetOf(level_).name), " on ", count,
+                        count == 1 ? " thread" : " threads");
   }
 
-  std::optional<Target> target() const override { return Target{Architecture::kAmd64}; }
+  std::optional<Target> target() const override {
+    return Target{.architecture = Architecture::kAmd64, .level = level_};
+  }
 
   absl::StatusOr<std::unique_ptr<Kernel>> Load(const CompilationResult& compiled) override {
     SUNDA_ASSIGN_OR_RETURN(ExecutableMemory code, MapExecutable(compiled.code));
@@ -49,6 +64,8 @@ class CpuDevice final : public Device {
   }
 
  private:
+  const std::string_view name_;
+  const amd64::Level level_;
   CpuThreads threads_;
 };
 
@@ -61,12 +78,13 @@ int AvailableCpuCount() {
   return std::min(count, CpuQuota().value_or(count));
 }
 
-absl::StatusOr<std::shared_ptr<Device>> OpenCpuDevice(int threads) {
+absl::StatusOr<std::shared_ptr<Device>> OpenCpuDevice(int threads, bool only_avx2) {
   SUNDA_CHECK(threads >= 1);
   if (const std::vector<std::string> missing = MissingFeatures(); !missing.empty()) {
     return absl::UnavailableError("the processor lacks " + absl::StrJoin(missing, ", "));
   }
-  return std::make_shared<CpuDevice>(threads);
+  if (only_avx2) return std::make_shared<CpuDevice>("cpu-avx2", amd64::Level::kAvx2, threads);
+  return std::make_shared<CpuDevice>("cpu", BestLevel(), threads);
 }
 
 }  // namespace sunda

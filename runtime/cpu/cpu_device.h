@@ -14,7 +14,8 @@ namespace sunda {
 int AvailableCpuCount();
 
 // `threads` is at least 1, and counts the caller of a launch.
-absl::StatusOr<std::shared_ptr<Device>> OpenCpuDevice(int threads);
+// With `only_avx2` it is "cpu-avx2"; otherwise it is "cpu", and takes the best that there is.
+absl::StatusOr<std::shared_ptr<Device>> OpenCpuDevice(int threads, bool only_avx2 = false);
 
 }  // namespace sunda
 

@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "runtime/cpu/cpu_device.h"
 #include "runtime/discovery.h"
+#include "tests/selected_device.h"
 
 namespace sunda {
 namespace {
@@ -78,6 +79,7 @@ std::string DeviceTest::MessageOf(const Outcome& outcome) {
 
 std::vector<std::string> TestDevices() {
   std::vector<std::string> names = DeviceNames();
+  std::erase_if(names, IsRedundantDevice);
   names.emplace_back("cpu-5");
   return names;
 }

@@ -44,5 +44,9 @@ expect_instruction() {
 # The input is the program.
 check_on_cpu() {
   cat >"$TEST_TMPDIR/program.sir"
-  SUNDA_TEST_DEVICE=cpu tests/sir/sir_test --gtest_brief=1 "$TEST_TMPDIR/program.sir"
+  local device devices=(cpu)
+  [[ $(tools/sunda devices) != *AVX-512* ]] || devices+=(cpu-avx2)
+  for device in "${devices[@]}"; do
+    SUNDA_TEST_DEVICE=$device tests/sir/sir_test --gtest_brief=1 "$TEST_TMPDIR/program.sir"
+  done
 }

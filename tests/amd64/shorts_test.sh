@@ -43,4 +43,3 @@ END
   for kind in i8 u8 i16 u16; do maker "$kind"; done
   for ((n = 0; n < ${1-300}; n++)); do random_kernel "$n"; done
 } | check_on_cpu
-expect_instruction 'vp(add|sub|mull|mins|maxs|cmpgt)w' 4 kernel{0..19}

@@ -26,6 +26,7 @@
 #include "runtime/substitutions.h"
 #include "tests/java/cases.h"
 #include "tests/java/tester.h"
+#include "tests/selected_device.h"
 
 namespace sunda::java {
 namespace {
@@ -100,7 +101,7 @@ absl::StatusOr<int> RunAll(std::string_view jar, Run run) {
   for (DeviceInfo& info : ListDevices()) {
     std::printf("%s: %s%s\n", info.name.c_str(),
                 info.is_available ? "" : "unavailable: ", info.description.c_str());
-    if (!info.is_available) continue;
+    if (!info.is_available || IsRedundantDevice(info.name)) continue;
     SUNDA_ASSIGN_OR_RETURN(devices.emplace_back(), OpenDevice(info.name));
     std::ranges::replace(info.name, '-', '_');
     for (const std::string& test : tests) {

@@ -84,7 +84,7 @@ MUTANTS = {
         "of_bank.emplace(liveness_.ranges(reg).front().to, offset);",
     ),
     "swapped_float_compare_is_strict": _mutant(
-        "backends/amd64/select_vector.cc",
+        "backends/amd64/select/arithmetic.cc",
         "opcode == Opcode::kLt ? kGt : kGe",
         "kGt",
     ),

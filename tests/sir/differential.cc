@@ -81,6 +81,7 @@ std::vector<std::shared_ptr<Device>> OpenAllDevices() {
   if (const char* selected = SelectedDevice()) return {OpenTestDevice(selected).value()};
   std::vector<std::shared_ptr<Device>> devices;
   for (const DeviceInfo& info : ListDevices()) {
+    if (IsRedundantDevice(info.name)) continue;
     // A simulator is built with the tests, so it has no excuse.
     if (info.is_available || info.is_simulator) devices.push_back(OpenDevice(info.name).value());
   }

@@ -15,14 +15,19 @@
 #include "graph/tests/support.h"
 #include "runtime/cpu/cpu_device.h"
 #include "runtime/tests/moving_host.h"
+#include "tests/selected_device.h"
 #include "tests/sir/differential.h"
 #include "tests/sir/random_program.h"
 
 namespace sunda::sir {
 namespace {
 
-class PauseTest : public testing::Test {
+class PauseTest : public testing::TestWithParam<bool> {
  protected:
+  void SetUp() override {
+    if (IsRedundantDevice(device_->name())) GTEST_SKIP() << "cpu is the same";
+  }
+
   // Returns how often the arrays moved.
   uint64_t Check(TextProgram& program, const Invocation& invocation, const Policy& policy) {
     const auto method =
@@ -42,10 +47,10 @@ class PauseTest : public testing::Test {
     return static_cast<MovingHost&>(live.host()).pin_count();
   }
 
-  const std::shared_ptr<Device> device_ = OpenCpuDevice(3).value();
+  const std::shared_ptr<Device> device_ = OpenCpuDevice(3, /*only_avx2=*/GetParam()).value();
 };
 
-TEST_F(PauseTest, WrittenPrograms) {
+TEST_P(PauseTest, WrittenPrograms) {
   for (const char* name :
        {"pauses", "lanes", "launches", "calls", "objects", "phases/unroll_partially"}) {
     const std::string path = std::string("tests/sir/") + name + ".sir";
@@ -62,7 +67,7 @@ TEST_F(PauseTest, WrittenPrograms) {
   }
 }
 
-TEST_F(PauseTest, RandomPrograms) {
+TEST_P(PauseTest, RandomPrograms) {
   constexpr uint64_t kPrograms = 400;
   uint64_t moves = 0;
   for (uint64_t seed = 1; seed <= kPrograms && !HasFailure(); ++seed) {
@@ -73,6 +78,8 @@ TEST_F(PauseTest, RandomPrograms) {
   }
   EXPECT_GT(moves, 10 * kPrograms);
 }
+
+INSTANTIATE_TEST_SUITE_P(, PauseTest, testing::Bool());
 
 }  // namespace
 }  // namespace sunda::sir

@@ -21,7 +21,7 @@ public record Settings(
   static final String AUTO = "auto";
   // Repeats runtime/discovery.cc, so that a misspelling is caught without the native library.
   private static final List<String> DEVICES =
-      List.of(AUTO, "cuda", "hsa", "cpu", "interp", "cuda-sim", "hsa-sim");
+      List.of(AUTO, "cuda", "hsa", "cpu", "cpu-avx2", "interp", "cuda-sim", "hsa-sim");
 
   /** Throws {@link IllegalArgumentException} for a value that means nothing. */
   public static Settings fromSystemProperties() {

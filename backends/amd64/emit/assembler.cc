@@ -1,4 +1,4 @@
-#include "backends/amd64/assembler.h"
+#include "backends/amd64/emit/assembler.h"
 
 #include <cstdint>
 #include <cstring>
@@ -49,14 +49,16 @@ void Assembler::Patch(const Reference& reference, uint32_t offset) {
   std::memcpy(&code_[reference.at], &distance, sizeof distance);
 }
 
-std::string Assembler::Finish(std::span<const VectorBits> pool) {
+std::string Assembler::Finish(std::span<const VectorBits> pool, int vector_bytes) {
   constexpr char kBreakpoint = '\xCC';
-  code_.append(-size() % kVectorBytes, kBreakpoint);
+  code_.append(-size() % vector_bytes, kBreakpoint);
   for (const Reference& jump : jumps_) Patch(jump, labels_[jump.target]);
   for (const Reference& constant : constants_) {
-    Patch(constant, size() + constant.target * kVectorBytes);
+    Patch(constant, size() + constant.target * vector_bytes);
   }
-  code_.append(reinterpret_cast<const char*>(pool.data()), pool.size_bytes());
+  for (const VectorBits& bits : pool) {
+    code_.append(reinterpret_cast<const char*>(bits.data()), vector_bytes);
+  }
   return std::move(code_);
 }
 

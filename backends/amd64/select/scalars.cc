@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "backends/amd64/selection.h"
+#include "backends/amd64/select/selection.h"
 #include "base/check.h"
 
 namespace sunda::amd64 {
@@ -37,7 +37,7 @@ Reg Selection::SelectScalar(const Instruction& instruction) {
   }
   if (opcode == Opcode::kSelect) return ScalarSelect(instruction);
   if (IsFloat(result) && result == type(a)) {
-    return FloatArithmetic(opcode, result, false, Scalar(a), Scalar(b), Scalar(c));
+    return FloatArithmetic(opcode, LayoutOf(instruction.result), Scalar(a), Scalar(b), Scalar(c));
   }
   return ScalarArithmetic(opcode, result, type(a), Scalar(a), Scalar(b));
 }
@@ -53,7 +53,7 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
   // Keeps `a` unless comparing it with `other` gives `condition`.
   const auto choose = [&](Reg other, Condition condition) {
     other = out_.InRegister(other);
-    out_.Emit(Type::kVoid, {X86::kCompare, wide}, {a, other});
+    out_.Emit(Bank::kNone, {X86::kCompare, ElementBytes(type)}, {a, other});
     return General(X86::kMoveIf, wide, {a, other}, condition);
   };
   switch (opcode) {
@@ -64,6 +64,8 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
     case Opcode::kRem: return General(X86::kDivide, wide, {a, b}, 1);
     case Opcode::kMulHigh: return General(X86::kMulHigh, wide, {a, b});
     case Opcode::kPopCount: return General(X86::kCountBits, wide, {a});
+    case Opcode::kLeadingZeros: return General(X86::kLeadingZeros, wide, {a});
+    case Opcode::kTrailingZeros: return General(X86::kTrailingZeros, wide, {a});
     case Opcode::kNeg: return General(X86::kNeg, wide, {a});
     case Opcode::kAbs: return choose(General(X86::kNeg, wide, {a}), kLess);
     case Opcode::kMin: return choose(b, kGreater);
@@ -82,7 +84,9 @@ Reg Selection::ScalarArithmetic(Opcode opcode, Type type, Type operand, Reg a, R
 }
 
 Reg Selection::ScalarConversion(Opcode opcode, Type type, Type operand, Reg a) {
-  const auto to_float = [&](X86 row) { return out_.Emit(kVector, {row, Is64Bit(operand)}, {a}); };
+  const auto to_float = [&](X86 row) {
+    return out_.Emit(Bank::kVector, {row, ElementBytes(operand)}, {a});
+  };
   if (opcode == Opcode::kBitcast) {
     if (IsFloat(type)) return to_float(X86::kBitsToFloat);
     a = General(X86::kFloatToBits, true, {a});
@@ -107,24 +111,25 @@ Reg Selection::ScalarSelect(const Instruction& instruction) {
   const Type result = type(instruction.result);
   const Reg if_true = Scalar(instruction.in[1]);
   const Reg if_false = Scalar(instruction.in[2]);
+  const Layout layout = LayoutOf(instruction.result);
   if (const std::optional<X86> row = AsMinOrMax(instruction)) {
-    return out_.Emit(kVector, {*row, Is64Bit(result)}, {if_true, if_false});
+    return Vector(*row, layout, {if_true, if_false});
   }
-  if (IsFloat(result)) {
-    return Blend(Is64Bit(result), ScalarMask(instruction.in[0], result), if_true, if_false);
-  }
+  if (IsFloat(result))
+    return Blend(layout, ScalarMask(instruction.in[0], result), if_true, if_false);
   return General(X86::kMoveIf, Is64Bit(result), {if_false, if_true}, SetFlags(instruction.in[0]));
 }
 
-// The condition as the sign of a float of that type.
+// The condition as the first bit of a mask register, or else as the sign of a float of that type.
 Reg Selection::ScalarMask(Reg condition, Type type) {
   const Instruction* comparison = Definition(condition);
   if (comparison != nullptr && IsComparison(comparison->opcode) &&
       this->type(comparison->in[0]) == type) {
-    return FloatComparison(comparison->opcode, type, false, Scalar(comparison->in[0]),
-                           Scalar(comparison->in[1]));
+    return FloatComparison(comparison->opcode, LayoutOf(comparison->in[0]),
+                           Scalar(comparison->in[0]), Scalar(comparison->in[1]));
   }
-  return out_.Emit(kVector, {X86::kBitsToFloat},
+  if (set_.has_masks()) return out_.Emit(Bank::kMask, {X86::kKFromBits}, {Scalar(condition)});
+  return out_.Emit(Bank::kVector, {X86::kBitsToFloat},
                    {General(X86::kShlBy, true, {Scalar(condition)}, BitWidth(type) - 1)});
 }
 
@@ -138,17 +143,14 @@ Condition Selection::SetFlags(Reg condition) {
     return Negate(SetFlags(definition->in[0]));
   }
   const Reg value = out_.InRegister(Scalar(condition));
-  out_.Emit(Type::kVoid, {X86::kTest}, {value, value});
+  out_.Emit(Bank::kNone, {X86::kTest}, {value, value});
   return kNotEqual;
 }
 
 Condition Selection::SetFlagsBy(const Instruction& comparison) {
   const Opcode opcode = comparison.opcode;
   if (opcode == Opcode::kAnyLane) {
-    const Parts& mask = PartsOf(comparison.in[0]);
-    Reg any = mask[0];
-    for (int part = 1; part < mask.count; ++part) any = Vector(X86::kVOr, false, {any, mask[part]});
-    out_.Emit(Type::kVoid, {X86::kVTest}, {any, any});
+    TestMask(comparison.in[0]);
     return kNotEqual;
   }
 
@@ -158,18 +160,18 @@ Condition Selection::SetFlagsBy(const Instruction& comparison) {
   if (!IsFloat(operand)) {
     const bool swapped = out_.function().is_constant(a);
     if (swapped) std::swap(a, b);
-    out_.Emit(Type::kVoid, {X86::kCompare, Is64Bit(operand)}, {a, b});
+    out_.Emit(Bank::kNone, {X86::kCompare, ElementBytes(operand)}, {a, b});
     return ConditionOf(opcode, swapped);
   }
   // NaN sets the flags as "below" and "equal" do. So order is asked backwards, and equality
   // otherwise.
   if (opcode == Opcode::kLt || opcode == Opcode::kLe) {
-    out_.Emit(Type::kVoid, {X86::kFOrder, Is64Bit(operand)}, {b, a});
+    out_.Emit(Bank::kNone, {X86::kFOrder, ElementBytes(operand)}, {b, a});
     return opcode == Opcode::kLt ? kAbove : kAboveOrEqual;
   }
-  const Reg bits =
-      General(X86::kFloatToBits, true, {FloatComparison(opcode, operand, false, a, b)});
-  out_.Emit(Type::kVoid, {X86::kTest}, {bits, bits});
+  const Layout layout = LayoutOf(comparison.in[0]);
+  const Reg bits = LaneBits({{FloatComparison(opcode, layout, a, b)}, 1}, layout);
+  out_.Emit(Bank::kNone, {X86::kTest}, {bits, bits});
   return kNotEqual;
 }
 

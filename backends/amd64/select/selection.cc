@@ -1,26 +1,28 @@
-#include "backends/amd64/selection.h"
+#include "backends/amd64/select/selection.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "backends/amd64/short_lanes.h"
+#include "backends/amd64/select/combine.h"
 #include "base/check.h"
 
 namespace sunda::amd64 {
 
-MachineFunction SelectInstructions(const lir::Function& source) {
-  MachineFunction machine;
+MachineFunction SelectInstructions(const lir::Function& source, Level level) {
+  MachineFunction machine{InstructionSetOf(level)};
   Selection(source, machine).Run();
+  Combine(machine);
   return machine;
 }
 
 Selection::Selection(const lir::Function& source, MachineFunction& machine)
     : source_(source),
+      set_(machine.set),
       out_(machine),
       values_(source.registers.size()),
-      short_fits_(FindShortValues(source)) {
+      usual_mask_element_(ChooseMaskElement()) {
   machine.function.code.reserve(4 * source.code.size());
   machine.function.registers.reserve(4 * source.code.size());
   machine.function.blocks.reserve(source.blocks.size());
@@ -113,13 +115,15 @@ std::optional<bool> Selection::KnownOutcome(Reg condition) {
 void Selection::Select(const Instruction& instruction) {
   const Reg result = instruction.result;
   out_.set_position(instruction.position);
-  if (IsShort(result)) {
-    SelectShort(instruction);
-    values_[result].written_at = index_;
-    return;
-  }
+  const Reg first = instruction.in[0];
   switch (instruction.opcode) {
-    case Opcode::kMove: SelectMove(instruction); break;
+    case Opcode::kMove:
+      if (type(result) == Type::kBool && lanes(result) > 1) {
+        SelectMask(instruction);
+      } else {
+        Define(result, PartsOf(first));
+      }
+      break;
     case Opcode::kUndefined: {
       const Parts& parts = PartsOf(result);
       for (int part = 0; part < parts.count; ++part) {
@@ -143,15 +147,11 @@ void Selection::Select(const Instruction& instruction) {
         ScalarStore(AddressOf(instruction), instruction.kind, Scalar(instruction.in[2]));
       }
       // The one order that x86 does not keep by itself is that of a store and a later load.
-      if ((instruction.flags & lir::kSequential) != 0) out_.Emit(Type::kVoid, {X86::kFence}, {});
+      if ((instruction.flags & lir::kSequential) != 0) out_.Emit(Bank::kNone, {X86::kFence}, {});
       break;
-    case Opcode::kStoreLanes: {
-      const Parts& parts = PartsOf(instruction.in[2]);
-      for (int part = 0; part < parts.count; ++part) {
-        out_.Store({X86::kVStore}, AddressOf(instruction) + part * kVectorBytes, parts[part]);
-      }
+    case Opcode::kStoreLanes:
+      StoreParts(LayoutOf(instruction.in[2]), AddressOf(instruction), PartsOf(instruction.in[2]));
       break;
-    }
     case Opcode::kAtomicAdd:
     case Opcode::kExchange:
     case Opcode::kCompareExchange: {
@@ -161,66 +161,80 @@ void Selection::Select(const Instruction& instruction) {
       break;
     }
     case Opcode::kBroadcast:
-      Define(result, Broadcast(instruction.in[0], lanes(result)));
-      values_[result].is_uniform = source_.registers[instruction.in[0]].stride == 0;
+      Define(result, Broadcast(first, LayoutOf(result)));
+      values_[result].is_uniform =
+          source_.registers[first].stride == 0 && !values_[result].is_variable;
       break;
-    case Opcode::kActiveLanes:
-      Define(result, LaneBits(instruction.in[0], lanes(instruction.in[0])));
-      break;
+    case Opcode::kActiveLanes: Define(result, LaneBits(first, lanes(first))); break;
     case Opcode::kCountLanes:
-      Define(result, General(X86::kCountBits, false,
-                             {LaneBits(instruction.in[0], lanes(instruction.in[0]))}));
+      Define(result, General(X86::kCountBits, true, {LaneBits(first, lanes(first))}));
       break;
     case Opcode::kOrRoutine: Define(result, OrRoutine(instruction)); break;
-    case Opcode::kRank: Define(result, Ranks(instruction.in[0])); break;
+    case Opcode::kRank: Define(result, Ranks(first)); break;
     default:
-      lanes(result) > 1 ? Define(result, SelectVector(instruction))
-                        : Define(result, SelectScalar(instruction));
+      if (lanes(result) == 1) {
+        Define(result, SelectScalar(instruction));
+      } else if (type(result) == Type::kBool) {
+        SelectMask(instruction);
+      } else {
+        Define(result, VectorArithmetic(instruction));
+      }
   }
   if (result != kNoReg) values_[result].written_at = index_;
-}
-
-void Selection::SelectMove(const Instruction& instruction) {
-  const Reg from = instruction.in[0];
-  const Parts parts =
-      type(from) == Type::kBool && lanes(from) > 1 ? Mask(from, /*is_wide=*/false) : PartsOf(from);
-  // A copy of what never changes needs no register of its own.
-  if (values_[instruction.result].is_variable || !values_[from].is_variable) {
-    Define(instruction.result, parts);
-    return;
-  }
-  Define(instruction.result, EachPart(parts.count, [&](int part) {
-           return out_.Compute(Opcode::kMove, out_.function().type(parts[part]), parts[part]);
-         }));
 }
 
 const Parts& Selection::PartsOf(Reg reg) {
   Parts& parts = values_[reg].parts;
   if (parts.count > 0) return parts;
   const lir::Register& source = source_.registers[reg];
-  const Type register_class = ClassOf(source.type, source.lanes);
-  const int count = PartCount(source.lanes, Is64Bit(source.type));
+  const bool is_mask = source.type == Type::kBool && source.lanes > 1;
+  const Bank bank = is_mask                                    ? mask_bank()
+                    : source.lanes > 1 || IsFloat(source.type) ? Bank::kVector
+                                                               : Bank::kGeneral;
+  const Layout layout = LayoutOf(reg);
   if (!source.is_constant) {
     // A value may be read on a path that no lane takes, and so before it is written.
     values_[reg].is_variable = true;
-    return parts = EachPart(
-               count, [&](int /*part*/) { return out_.function().NewRegister(register_class); });
+    parts = EachPart(layout.parts,
+                     [&](int /*part*/) { return out_.NewRegister(bank, layout.bytes()); });
+    is_part_of_variable_.resize(parts[0]);
+    is_part_of_variable_.resize(parts[0] + parts.count, 1);
+    return parts;
   }
-  const uint64_t bits =
-      source.type == Type::kBool && source.lanes > 1 ? -source.value.bits : source.value.bits;
-  const Reg constant = register_class == kVector ? out_.Splat(bits, Is64Bit(source.type))
-                                                 : out_.Immediate(source.value.i64());
-  return parts = EachPart(count, [&](int /*part*/) { return constant; });
+  const uint64_t bits = is_mask ? -source.value.bits : source.value.bits;
+  const Reg constant = bank == Bank::kGeneral ? out_.Immediate(source.value.i64())
+                       : bank == Bank::kMask  ? out_.MaskConstant(bits)
+                                              : out_.Splat(bits, layout.element);
+  return parts = EachPart(layout.parts, [&](int /*part*/) { return constant; });
 }
 
 void Selection::Define(Reg reg, const Parts& parts) {
-  if (!values_[reg].is_variable) {
-    values_[reg].parts = parts;
+  if (values_[reg].is_variable) {
+    const Parts& own = PartsOf(reg);
+    SUNDA_CHECK(own.count == parts.count);
+    for (int part = 0; part < own.count; ++part) Copy(own[part], parts[part]);
     return;
   }
-  const Parts& own = PartsOf(reg);
-  SUNDA_CHECK(own.count == parts.count);
-  for (int part = 0; part < own.count; ++part) out_.Move(own[part], parts[part]);
+  // What never changes needs no copy.
+  Parts& own = values_[reg].parts;
+  own.count = parts.count;
+  for (int part = 0; part < own.count; ++part) {
+    const Reg from = own.regs[part] = parts[part];
+    if (from >= is_part_of_variable_.size() || is_part_of_variable_[from] == 0) continue;
+    const lir::Register& info = out_.function().registers[from];
+    own.regs[part] = out_.NewRegister(BankOf(info), info.lanes);
+    out_.Move(own[part], from);
+  }
+}
+
+// The two sides of a Move may become one register, so they must be equally wide.
+void Selection::Copy(Reg to, Reg from) {
+  const lir::Function& function = out_.function();
+  const int bytes = function.registers[to].lanes;
+  if (!function.is_constant(from) && function.registers[from].lanes != bytes) {
+    from = out_.Emit(Bank::kVector, {X86::kVMov, 4, bytes}, {from});
+  }
+  out_.Move(to, from);
 }
 
 const lir::Instruction* Selection::Definition(Reg reg) const {

@@ -1,7 +1,8 @@
-#include "backends/amd64/encoder.h"
+#include "backends/amd64/emit/encoder.h"
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -35,23 +36,42 @@ namespace {
 
 constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 constexpr int kOpCount = std::size(kX86Table) * MachineOp::kVariants;
+constexpr int kPlainVectorRegisters = 16;
 
-std::string FillPlaceholders(std::string_view pattern, MachineOp op) {
+// Which of a row's opcodes the operands call for.
+struct Form {
+  static constexpr int kCount = 6;
+
+  Operand::Sort last_input = Operand::kRegister;
+  bool is_evex = false;
+
+  int index() const { return 2 * last_input + (is_evex ? 1 : 0); }
+};
+
+std::string NameOf(MachineOp op, Form form) {
+  constexpr std::string_view kPlainLengths[] = {"", "", "Y"};
+  constexpr std::string_view kEvexLengths[] = {"Z", "Z128", "Z256", "", "Z"};
+  constexpr std::string_view kMaskings[] = {"", "k", "kz", "k"};
+  const X86Info& info = op.info();
+  const bool wide = op.element == 8;
   std::string name;
-  for (const char c : pattern) {
+  for (const char c : form.last_input == Operand::kConstant ? info.constant
+                      : form.is_evex                        ? info.evex
+                                                            : info.plain) {
     switch (c) {
-      case '#': name += op.is_64_bit ? "64" : "32"; break;
-      case '@':
-        name += op.is_vector ? (op.is_64_bit ? "PDY" : "PSY") : (op.is_64_bit ? "SD" : "SS");
-        break;
-      case '&': name += op.is_64_bit ? "PD" : "PS"; break;
-      case '$': name += op.is_64_bit ? "Q" : "D"; break;
-      case '!': name += op.is_64_bit ? "64" : ""; break;
-      case '~': name += op.is_64_bit ? "32" : ""; break;
+      case '#': name += std::to_string(8 * op.element); break;
+      case '$': name += "BWDQ"[std::countr_zero(static_cast<unsigned>(op.element))]; break;
+      case '^': name += wide ? 'Q' : 'D'; break;
+      case '&': name += wide ? "PD" : "PS"; break;
+      case '@': name += {op.length > 0 ? 'P' : 'S', wide ? 'D' : 'S'}; break;
+      case '%': name += (form.is_evex ? kEvexLengths : kPlainLengths)[op.length / 16]; break;
+      case '*': name += form.last_input == Operand::kMemory ? 'm' : 'r'; break;
+      case '!': name += wide ? "64" : ""; break;
+      case '~': name += wide ? "32" : ""; break;
       default: name += c;
     }
   }
-  return name;
+  return name += kMaskings[static_cast<int>(op.masking)];
 }
 
 const llvm::Target& X86Target() {
@@ -69,10 +89,15 @@ const llvm::Target& X86Target() {
 struct MachineCode {
   MachineCode() { FindRegisters(); }
 
-  unsigned OpcodeOf(MachineOp op, Form form) {
-    std::atomic<uint16_t>& known = opcodes[op.index()][form];
+  unsigned OpcodeOf(MachineOp op, Form form) const {
+    static constinit std::atomic<uint16_t> opcodes[kOpCount][Form::kCount];
+    std::atomic<uint16_t>& known = opcodes[op.index()][form.index()];
     if (known.load(std::memory_order_relaxed) == 0) {
-      known = FindOpcode(FillPlaceholders(op.info().patterns[form], op));
+      uint16_t found = FindOpcode(NameOf(op, form));
+      // Some ops have no plain opcode, or have one for the smaller elements only.
+      if (found == 0) found = FindOpcode(NameOf(op, {form.last_input, /*is_evex=*/true}));
+      SUNDA_CHECK(found != 0);
+      known = found;
     }
     return known.load(std::memory_order_relaxed);
   }
@@ -84,15 +109,15 @@ struct MachineCode {
     const auto found = llvm::partition_point(all, [&](unsigned opcode) {
       return instructions->get(opcode).isPseudo() || instructions->getName(opcode) < name;
     });
-    SUNDA_CHECK(found != all.end() && instructions->getName(*found) == name);
-    return static_cast<uint16_t>(*found);
+    return found != all.end() && instructions->getName(*found) == name ? *found : 0;
   }
 
   void FindRegisters() {
     for (const llvm::MCRegisterClass& candidates : registers->regclasses()) {
       const llvm::StringRef name = registers->getRegClassName(&candidates);
       const auto bank = name == "GR64"    ? PhysicalRegister::kGeneralBank
-                        : name == "VR256" ? PhysicalRegister::kVectorBank
+                        : name == "VR512" ? PhysicalRegister::kVectorBank
+                        : name == "VK64"  ? PhysicalRegister::kMaskBank
                         : name == "GR8"   ? PhysicalRegister::kByteBank
                                           : PhysicalRegister::kNone;
       if (bank == PhysicalRegister::kNone) continue;
@@ -100,7 +125,7 @@ struct MachineCode {
         // AH shares its number with SPL, and RIP with RAX.
         if (reg != registers->getProgramCounter() &&
             !llvm::StringRef(registers->getName(reg)).ends_with("H") &&
-            registers->getEncodingValue(reg) < 16) {
+            registers->getEncodingValue(reg) < numbers[bank].size()) {
           numbers[bank][registers->getEncodingValue(reg)] = reg;
         }
       }
@@ -119,8 +144,7 @@ struct MachineCode {
   const std::unique_ptr<llvm::MCCodeEmitter> emitter{
       target.createMCCodeEmitter(*instructions, context)};
 
-  std::array<std::array<std::atomic<uint16_t>, 3>, kOpCount> opcodes{};
-  std::array<std::array<uint16_t, 16>, PhysicalRegister::kInstructionPointer + 1> numbers{};
+  std::array<std::array<uint16_t, 32>, PhysicalRegister::kInstructionPointer + 1> numbers{};
 };
 
 MachineCode& Llvm() {
@@ -133,25 +157,27 @@ MachineCode& Llvm() {
 void Encode(MachineOp op, std::span<const Operand> operands, std::string& code) {
   MachineCode& mc = Llvm();
   llvm::MCInst instruction;
+  Form form{.is_evex = op.length == 64};
   const auto add_register = [&](PhysicalRegister reg) {
+    form.is_evex |= reg.number >= kPlainVectorRegisters ||
+                    (reg.bank == PhysicalRegister::kMaskBank && !op.info().evex.empty());
     instruction.addOperand(llvm::MCOperand::createReg(mc.numbers[reg.bank][reg.number]));
   };
   const auto add_number = [&](int64_t value) {
     instruction.addOperand(llvm::MCOperand::createImm(value));
   };
-  Form form = kRegisterForm;
   for (const Operand& operand : operands) {
     if (operand.sort == Operand::kRegister) {
       add_register(operand.reg);
     } else if (operand.sort == Operand::kMemory) {
-      form = kMemoryForm;
+      form.last_input = Operand::kMemory;
       add_register(operand.reg);
       add_number(operand.scale);
       add_register(operand.index);
       add_number(operand.value);
       add_register({});  // No segment.
     } else {
-      if (operand.sort == Operand::kConstant) form = kConstantForm;
+      if (operand.sort == Operand::kConstant) form.last_input = Operand::kConstant;
       add_number(operand.value);
     }
   }

@@ -1,7 +1,7 @@
 // Encodes and disassembles x86 with LLVM's MC layer, whose headers stay behind this one.
 
-#ifndef SUNDA_BACKENDS_AMD64_ENCODER_H_
-#define SUNDA_BACKENDS_AMD64_ENCODER_H_
+#ifndef SUNDA_BACKENDS_AMD64_EMIT_ENCODER_H_
+#define SUNDA_BACKENDS_AMD64_EMIT_ENCODER_H_
 
 #include <cstdint>
 #include <initializer_list>
@@ -36,7 +36,14 @@ enum GeneralRegister : uint8_t {
 // A register needs no width, because the opcode has it. Only the lowest bytes are encoded
 // differently.
 struct PhysicalRegister {
-  enum Bank : uint8_t { kNone, kGeneralBank, kVectorBank, kByteBank, kInstructionPointer };
+  enum Bank : uint8_t {
+    kNone,
+    kGeneralBank,
+    kVectorBank,
+    kMaskBank,
+    kByteBank,
+    kInstructionPointer
+  };
 
   Bank bank = kNone;
   uint8_t number = 0;
@@ -64,6 +71,9 @@ struct Operand {
   static constexpr Operand Vector(uint8_t number) {
     return {kRegister, {PhysicalRegister::kVectorBank, number}};
   }
+  static constexpr Operand Mask(uint8_t number) {
+    return {kRegister, {PhysicalRegister::kMaskBank, number}};
+  }
   static constexpr Operand Constant(int64_t value) { return {.sort = kConstant, .value = value}; }
   static constexpr Operand Literal(int64_t value) { return {.sort = kLiteral, .value = value}; }
   static constexpr Operand Memory(Operand base, int64_t displacement, PhysicalRegister index = {},
@@ -85,4 +95,4 @@ std::string Disassemble(std::string_view code);
 
 }  // namespace sunda::amd64
 
-#endif  // SUNDA_BACKENDS_AMD64_ENCODER_H_
+#endif  // SUNDA_BACKENDS_AMD64_EMIT_ENCODER_H_

@@ -7,16 +7,17 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "backends/amd64/selection.h"
+#include "backends/amd64/select/selection.h"
 
 namespace sunda::amd64 {
 namespace {
 
 constexpr uint32_t kMaxDistance = 256;  // In instructions, which keeps selection linear.
 
-// What VSHUFPS takes from each half of both its inputs.
+// What VSHUFPS takes from each block of both its inputs.
 constexpr int32_t kLowerPairs = 0b01'00'01'00;
 constexpr int32_t kUpperPairs = 0b11'10'11'10;
 constexpr int32_t kEvenWords = 0b10'00'10'00;
@@ -41,14 +42,15 @@ std::vector<uint32_t> Selection::FindRun() const {
     return {};
   }
 
-  std::array<uint32_t, 2 * kHalfBytes + 1> found{};  // By distance in elements; `first` is mid-way.
-  found[kHalfBytes] = index_;
+  std::array<uint32_t, 2 * kBlockBytes + 1>
+      found{};  // By distance in elements; `first` is mid-way.
+  found[kBlockBytes] = index_;
   for (uint32_t i = index_ + 1; i < std::min(block_end_, index_ + kMaxDistance); ++i) {
     const Instruction& next = source_.code[i];
     const int32_t distance = next.immediate - first.immediate;
     if (AreAlike(first, next) && distance % size == 0) {
-      if (std::abs(distance) >= kHalfBytes) continue;
-      uint32_t& place = found[kHalfBytes + distance / size];
+      if (std::abs(distance) >= kBlockBytes) continue;
+      uint32_t& place = found[kBlockBytes + distance / size];
       const bool is_free = place == 0 && !joined_.contains(i);
       if (!is_load && (!is_free || values_[next.in[2]].is_variable)) break;
       if (is_free) place = i;
@@ -58,8 +60,8 @@ std::vector<uint32_t> Selection::FindRun() const {
     if (next.result != kNoReg && (next.result == base || next.result == index)) break;
   }
 
-  int low = kHalfBytes;
-  int high = kHalfBytes + 1;
+  int low = kBlockBytes;
+  int high = kBlockBytes + 1;
   while (found[low - 1] != 0) --low;
   while (found[high] != 0) ++high;
   return {found.begin() + low, found.begin() + high};
@@ -72,7 +74,12 @@ std::vector<uint32_t> Selection::FindNeighbours() const {
   const bool is_load = first.opcode == Opcode::kLoad;
   const bool is_varying =
       lanes(first.in[0]) > 1 || (first.in[1] != kNoReg && lanes(first.in[1]) > 1);
-  if (IsConsecutive(first)) return {};
+  if (IsPermuted(first)) {
+    // Stores that reach the next lane's elements would have to keep their order.
+    const std::vector<uint32_t> run = FindRun();
+    const bool is_apart = is_load || std::ssize(run) * size <= std::abs(StepOf(first));
+    return !run.empty() && is_apart ? run : std::vector{index_};
+  }
   if (!is_load && size < 4) {
     if (is_varying || StepOf(first) > 4) return {};
     const std::vector<uint32_t> channels = FindRun();
@@ -83,7 +90,7 @@ std::vector<uint32_t> Selection::FindNeighbours() const {
 
   const std::vector<uint32_t> run = FindRun();
   const auto place = std::ranges::find(run, index_) - run.begin();
-  for (int bytes = kHalfBytes; bytes > size && bytes >= (is_load ? 4 : kHalfBytes); bytes /= 2) {
+  for (int bytes = kBlockBytes; bytes > size && bytes >= (is_load ? 4 : kBlockBytes); bytes /= 2) {
     const int count = bytes / size;
     const auto begin = place / count * count;
     if (begin + count <= std::ssize(run)) return {run.begin() + begin, run.begin() + begin + count};
@@ -91,11 +98,11 @@ std::vector<uint32_t> Selection::FindNeighbours() const {
   return {};
 }
 
-// Turns two vectors of longs, or four of words, whose halves each belong to one lane, into vectors
+// Turns two vectors of longs, or four of words, whose blocks each belong to one lane, into vectors
 // of like elements. It also turns those back.
-Parts Selection::Transpose(const Parts& rows) {
+Parts Selection::Transpose(Layout words, const Parts& rows) {
   const auto shuffle = [&](Reg a, Reg b, int32_t picks) {
-    return Vector(X86::kVShuffle, false, {a, b}, picks);
+    return Vector(X86::kVShuffle, words, {a, b}, picks);
   };
   const auto pairs = [&](int first_row, int which) {
     return shuffle(rows[first_row], rows[first_row + 1], which == 0 ? kLowerPairs : kUpperPairs);
@@ -114,52 +121,82 @@ Parts Selection::Transpose(const Parts& rows) {
 
 // A vector for each word, or long, of the `bytes` that each lane of the part has there.
 Parts Selection::LoadColumns(const Instruction& load, int bytes, int part) {
-  const int lanes_in_half = SizeOf(load.kind) == 8 ? 2 : 4;
-  const auto address_of = [&](int lane) {
-    return AddressOfLane(load, 2 * lanes_in_half * part + lane);
+  const Layout words = WordsOf(load);
+  const int in_block = kBlockBytes / words.element;
+  const auto load_pieces = [&](auto lane_of) {
+    return LoadPieces(bytes, words.bytes(), [&](int piece) {
+      return AddressOfLane(load, part * words.lanes + lane_of(piece));
+    });
   };
-  if (bytes == 4) return {{LoadPieces(4, address_of)}, 1};
+  if (bytes == 4) return {{load_pieces([](int piece) { return piece; })}, 1};
   if (bytes == 8) {
     const Parts pairs = EachPart(2, [&](int which) {
-      return LoadPieces(8, [&](int k) { return address_of(2 * which + k % 2 + k / 2 * 4); });
+      return load_pieces([&](int piece) { return 2 * which + piece % 2 + piece / 2 * 4; });
     });
     return EachPart(2, [&](int word) {
-      return Vector(X86::kVShuffle, false, {pairs[0], pairs[1]},
+      return Vector(X86::kVShuffle, words, {pairs[0], pairs[1]},
                     word == 0 ? kEvenWords : kOddWords);
     });
   }
-  return Transpose(EachPart(lanes_in_half, [&](int lane) {
-    return LoadPieces(kHalfBytes,
-                      [&](int half) { return address_of(lane + half * lanes_in_half); });
-  }));
+  return Transpose(words, EachPart(in_block, [&](int lane) {
+                     return load_pieces([&](int block) { return lane + block * in_block; });
+                   }));
+}
+
+void Selection::LoadTransposed(std::span<const uint32_t> loads) {
+  const Instruction& lowest = source_.code[loads.front()];
+  const int size = SizeOf(lowest.kind);
+  const int in_word = std::max(4 / size, 1);
+  const int count = static_cast<int>(loads.size());
+  const Layout words = WordsOf(lowest);
+  StageAddresses(lowest);
+  for (int part = 0; part < words.parts; ++part) {
+    const Parts columns = LoadColumns(lowest, count * size, part);
+    for (int k = 0; k < count; ++k) {
+      Joined& joined = joined_[loads[k]];
+      joined.values.push_back(columns[k / in_word]);
+      joined.element = words.element;
+      if (size < 4) joined.bits_above = 8 * size * (in_word - 1 - k % in_word);
+    }
+  }
 }
 
 // All are made at the first of them.
 std::optional<Parts> Selection::LoadWithNeighbours(const Instruction& load) {
-  const int size = SizeOf(load.kind);
-  const int in_word = std::max(4 / size, 1);
   if (!joined_.contains(index_)) {
-    const std::vector<uint32_t> loads = FindNeighbours();
-    if (loads.empty()) return std::nullopt;
-    const int count = static_cast<int>(loads.size());
-    StageAddresses(load);
-    for (int part = 0; part < PartCount(lanes(load.result), size == 8); ++part) {
-      const Parts columns = LoadColumns(source_.code[loads.front()], count * size, part);
-      for (int k = 0; k < count; ++k) {
-        joined_[loads[k]].words.push_back(columns[k / in_word]);
-        joined_[loads[k]].bits_above = 8 * size * (in_word - 1 - k % in_word);
-      }
+    if (const std::vector<uint32_t> loads = FindNeighbours(); !loads.empty()) {
+      IsPermuted(load) ? LoadPermuted(loads) : LoadTransposed(loads);
+    } else if (SizeOf(load.kind) < 4 && load.in[3] == kNoReg && lanes(load.in[0]) == 1 &&
+               StepOf(load) != 0) {
+      LoadChannels(load);
+    } else {
+      return std::nullopt;
     }
   }
   const Joined& loaded = joined_[index_];
-  if (loaded.values.count > 0) return loaded.values;
-  if (size >= 4) return loaded.words;
-  return EachPart(loaded.words.count, [&](int part) {
-    const Reg word = loaded.words[part];
-    return FromTopOfWord(
-        loaded.bits_above == 0 ? word : Vector(X86::kVShlBy, false, {word}, loaded.bits_above),
-        load.kind);
+  const Layout layout = LayoutFor(loaded.element, lanes(load.result));
+  const Parts values = EachPart(layout.parts, [&](int part) {
+    Reg word = loaded.values[part];
+    if (loaded.bits_above > 0) word = Vector(X86::kVShlBy, layout, {word}, loaded.bits_above);
+    return loaded.bits_above < 0 ? word : FromTopOfWord(layout, word, load.kind);
   });
+  return Resize(values, layout, ElementBytes(type(load.result)), IsSigned(load.kind));
+}
+
+void Selection::StoreTransposed(std::span<const uint32_t> stores) {
+  const Instruction& lowest = source_.code[stores.front()];
+  const Layout words = WordsOf(lowest);
+  const int count = static_cast<int>(stores.size());
+  StageAddresses(lowest);
+  for (int part = 0; part < words.parts; ++part) {
+    const Parts rows = Transpose(words, EachPart(count, [&](int k) {
+                                   return PartsOf(source_.code[stores[k]].in[2])[part];
+                                 }));
+    for (int lane = 0; lane < words.lanes; ++lane) {
+      const Reg block = Slice({{rows[lane % count]}, 1}, words, lane - lane % count, count);
+      StorePart({words.element, count, 1}, AddressOfLane(lowest, words.lanes * part + lane), block);
+    }
+  }
 }
 
 // All are made at the last of them.
@@ -172,22 +209,11 @@ bool Selection::StoreWithNeighbours() {
   }
   const std::vector<uint32_t>& stores = joined_[index_].stores;
   if (stores.empty()) return true;
-
   const Instruction& lowest = source_.code[stores.front()];
-  if (SizeOf(lowest.kind) < 4) {
-    StoreChannels(stores);
-    return true;
-  }
-  const int count = static_cast<int>(stores.size());
-  StageAddresses(lowest);
-  for (int part = 0; part < PartsOf(lowest.in[2]).count; ++part) {
-    const Parts rows = Transpose(
-        EachPart(count, [&](int k) { return PartsOf(source_.code[stores[k]].in[2])[part]; }));
-    for (int lane = 0; lane < 2 * count; ++lane) {
-      const Reg row = rows[lane % count];
-      const Reg half = lane < count ? row : Vector(X86::kVUpperHalf, false, {row}, 1);
-      out_.Store({X86::kVStoreHalf}, AddressOfLane(lowest, 2 * count * part + lane), half);
-    }
+  if (IsPermuted(lowest)) {
+    StorePermuted(stores);
+  } else {
+    SizeOf(lowest.kind) < 4 ? StoreChannels(stores) : StoreTransposed(stores);
   }
   return true;
 }

@@ -1,8 +1,8 @@
 // Collects encoded instructions, and resolves jumps and references to the constants that follow
 // them.
 
-#ifndef SUNDA_BACKENDS_AMD64_ASSEMBLER_H_
-#define SUNDA_BACKENDS_AMD64_ASSEMBLER_H_
+#ifndef SUNDA_BACKENDS_AMD64_EMIT_ASSEMBLER_H_
+#define SUNDA_BACKENDS_AMD64_EMIT_ASSEMBLER_H_
 
 #include <cstdint>
 #include <initializer_list>
@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backends/amd64/encoder.h"
+#include "backends/amd64/emit/encoder.h"
 #include "backends/amd64/machine_function.h"
 
 namespace sunda::amd64 {
@@ -43,7 +43,7 @@ class Assembler {
   void Call(uint32_t label);
 
   uint32_t size() const { return static_cast<uint32_t>(code_.size()); }
-  std::string Finish(std::span<const VectorBits> pool);
+  std::string Finish(std::span<const VectorBits> pool, int vector_bytes);
 
  private:
   // A 32-bit distance from the end of an instruction.
@@ -64,4 +64,4 @@ class Assembler {
 
 }  // namespace sunda::amd64
 
-#endif  // SUNDA_BACKENDS_AMD64_ASSEMBLER_H_
+#endif  // SUNDA_BACKENDS_AMD64_EMIT_ASSEMBLER_H_

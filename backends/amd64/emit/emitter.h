@@ -1,7 +1,7 @@
 // Gives a machine function its registers and turns it into bytes.
 
-#ifndef SUNDA_BACKENDS_AMD64_EMITTER_H_
-#define SUNDA_BACKENDS_AMD64_EMITTER_H_
+#ifndef SUNDA_BACKENDS_AMD64_EMIT_EMITTER_H_
+#define SUNDA_BACKENDS_AMD64_EMIT_EMITTER_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -28,4 +28,4 @@ std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* ma
 
 }  // namespace sunda::amd64
 
-#endif  // SUNDA_BACKENDS_AMD64_EMITTER_H_
+#endif  // SUNDA_BACKENDS_AMD64_EMIT_EMITTER_H_

@@ -1,4 +1,4 @@
-#include "backends/amd64/emitter.h"
+#include "backends/amd64/emit/emitter.h"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "abi/launch.h"
-#include "backends/amd64/assembler.h"
-#include "backends/amd64/encoder.h"
-#include "backends/amd64/frame.h"
+#include "backends/amd64/emit/assembler.h"
+#include "backends/amd64/emit/encoder.h"
+#include "backends/amd64/emit/frame.h"
 #include "base/check.h"
 #include "lir/allocate/linear_scan.h"
 #include "lir/emit/block_layout.h"
@@ -41,23 +41,29 @@ int LastInput(const Instruction& instruction) {
 
 class X86Registers final : public lir::RegisterFile {
  public:
-  explicit X86Registers(const lir::Function& function) : function_(function) {}
+  explicit X86Registers(const MachineFunction& machine)
+      : set_(machine.set), function_(machine.function) {}
 
   std::array<Bank, kMaxBanks> banks() const override {
-    return {{{std::size(kAllocatable), 8}, {kSpareVector.reg.number, kVectorBytes}}};
+    return {{{std::size(kAllocatable), 8},
+             {set_.vector_registers - 1, set_.vector_bytes},
+             {set_.mask_registers, 8}}};
   }
-  int BankOf(const lir::Register& reg) const override { return reg.type == kVector ? 1 : 0; }
+  int BankOf(const lir::Register& reg) const override {
+    return static_cast<int>(amd64::BankOf(reg));
+  }
 
   bool CanReadSlot(const Instruction& instruction, int input) const override {
-    if (!IsMachineOp(instruction.opcode)) return false;
+    if (!IsMachineOp(instruction.opcode) || instruction.kind != Kind::kVoid) return false;
     const MachineOp op = MachineOp::Of(instruction.opcode);
     const int last = LastInput(instruction);
     const bool can_be_last =
-        input == last || (op.has(kCommutes) && !function_.is_constant(instruction.in[last]));
-    return op.has_form(kRegisterForm) && op.has_form(kMemoryForm) && can_be_last;
+        input == last || (op.commutes() && !function_.is_constant(instruction.in[last]));
+    return op.has(kMemoryForm) && can_be_last;
   }
 
  private:
+  const InstructionSet& set_;
   const lir::Function& function_;
 };
 
@@ -70,7 +76,7 @@ class Emitter {
         marks_(marks),
         saved_stack_(Slot(allocation.spill_bytes)),
         out_(function_.blocks.size(),
-             8 * function_.code.size() + kVectorBytes * machine.pool.size() + kOutOfLineBytes),
+             8 * function_.code.size() + kMaxVectorBytes * machine.pool.size() + kOutOfLineBytes),
         epilogue_(out_.NewLabel()) {}
 
   Code Run() {
@@ -98,11 +104,12 @@ class Emitter {
     EmitSlowPolls();
     EmitSlowCalls();
     const size_t instruction_bytes = out_.size();
-    return {out_.Finish(machine_.pool), instruction_bytes, MapSafepoints()};
+    return {out_.Finish(machine_.pool, machine_.set.vector_bytes), instruction_bytes,
+            MapSafepoints()};
   }
 
  private:
-  static constexpr size_t kOutOfLineBytes = 1024;
+  static constexpr size_t kOutOfLineBytes = 2048;
 
   // Of a Poll whose countdown has run out.
   struct SlowPoll {
@@ -124,15 +131,20 @@ class Emitter {
 
   Operand Of(Reg reg) const {
     const lir::Register& info = function_.registers[reg];
+    const Bank bank = BankOf(info);
     if (info.is_constant) {
-      return info.type == kVector ? Assembler::Pooled(info.value.i64())
-                                  : Operand::Constant(info.value.i64());
+      return bank == Bank::kGeneral ? Operand::Constant(info.value.i64())
+                                    : Assembler::Pooled(info.value.i64());
     }
-    const lir::Location location = allocation_.locations[reg];
-    if (location.where == lir::Location::kSlot) return Slot(location.index);
-    return info.type == kVector ? Operand::Vector(location.index)
-                                : Operand::General(kAllocatable[location.index]);
+    const auto [where, index] = allocation_.locations[reg];
+    if (where == lir::Location::kSlot) return Slot(index);
+    if (bank == Bank::kGeneral) return Operand::General(kAllocatable[index]);
+    if (bank == Bank::kMask) return Operand::Mask(index + 1);
+    return Operand::Vector(index < kSpareVector.reg.number ? index : index + 1);
   }
+
+  // Of a vector register; 1 for any other.
+  int BytesOf(Reg reg) const { return function_.registers[reg].lanes; }
 
   Operand MemoryOf(const Instruction& access) const {
     const PhysicalRegister index =
@@ -152,12 +164,12 @@ class Emitter {
     const int64_t frame_bytes = saved_stack_.value + 8;
     // A page at a time, so as not to step over the guard page.
     constexpr int64_t kPage = 4096;
-    for (int64_t depth = kPage; depth < frame_bytes + kVectorBytes; depth += kPage) {
-      out_.Emit({X86::kLoad}, {kA, Operand::Memory(kStack, -depth)});
+    for (int64_t depth = kPage; depth < frame_bytes + kMaxVectorBytes; depth += kPage) {
+      out_.Emit({X86::kMov}, {kA, Operand::Memory(kStack, -depth)});
     }
     Move(kA, kStack);
-    out_.Emit({X86::kSub, true}, {kStack, kStack, Operand::Constant(frame_bytes)});
-    out_.Emit({X86::kAnd, true}, {kStack, kStack, Operand::Constant(-kVectorBytes)});
+    out_.Emit({X86::kSub, 8}, {kStack, kStack, Operand::Constant(frame_bytes)});
+    out_.Emit({X86::kAnd, 8}, {kStack, kStack, Operand::Constant(-kMaxVectorBytes)});
     Move(saved_stack_, kA);
     if (!polls()) return;
     const Operand poller = Operand::General(kRsi);
@@ -187,7 +199,7 @@ class Emitter {
   // A subtraction and a branch, which processors fuse.
   void EmitPoll(int32_t site) {
     const SlowPoll slow = {out_.NewLabel(), out_.NewLabel(), site};
-    out_.Emit({X86::kSub, true},
+    out_.Emit({X86::kSub, 8},
               {kCountdown, kCountdown, Operand::Constant(machine_.poll_costs[site])});
     out_.JumpIf(kLess, slow.label);
     out_.Bind(slow.resume);
@@ -205,12 +217,12 @@ class Emitter {
       EmitReturn();
     }
     out_.Bind(routine);
-    EmitPollRoutine(out_);
+    EmitPollRoutine(machine_.set, out_);
   }
 
   void EmitCallEachLane(const Operand& lane_bits, const Operand& routine) {
     const SlowCall slow = {out_.NewLabel(), out_.NewLabel(), lane_bits, routine};
-    out_.Emit({X86::kTest}, {lane_bits, lane_bits});
+    out_.Emit({X86::kTest, 8}, {lane_bits, lane_bits});
     out_.JumpIf(kNotEqual, slow.label);
     out_.Bind(slow.resume);
     slow_calls_.push_back(slow);
@@ -227,7 +239,7 @@ class Emitter {
       out_.Jump(slow.resume);
     }
     out_.Bind(calls);
-    EmitCallsForLanes(out_);
+    EmitCallsForLanes(machine_.set, out_);
   }
 
   std::vector<std::vector<uint32_t>> MapSafepoints() const {
@@ -237,24 +249,32 @@ class Emitter {
       std::vector<uint32_t>& offsets = safepoints.emplace_back();
       for (const Reg reg : live) {
         const uint32_t first = OffsetAtPoll(Of(reg));
-        const uint32_t bytes = function_.type(reg) == kVector ? kVectorBytes : 8;
-        for (uint32_t at = 0; at < bytes; at += 8) offsets.push_back(first + at);
+        for (int at = 0; at < BytesOf(reg); at += 8) offsets.push_back(first + at);
       }
     }
     return safepoints;
   }
 
   // Leaves the flags alone, since a move may come between a comparison and its use.
-  void Move(const Operand& to, const Operand& from) {
+  void Move(const Operand& to, const Operand& from, int vector_bytes = 0) {
     if (to == from) return;
-    const bool is_vector =
-        (to.sort == Operand::kRegister ? to : from).reg.bank == PhysicalRegister::kVectorBank;
-    if (to.sort == Operand::kMemory) {
-      out_.Emit({is_vector ? X86::kVStore : X86::kStore, true}, {to, from});
+    const bool stores = to.sort == Operand::kMemory;
+    const PhysicalRegister::Bank bank = (stores ? from : to).reg.bank;
+    if (bank == PhysicalRegister::kVectorBank) {
+      out_.Emit({stores ? X86::kVStore : X86::kVMov, 4, std::max(vector_bytes, kBlockBytes)},
+                {to, from});
+    } else if (bank == PhysicalRegister::kMaskBank) {
+      const bool loads = from.sort == Operand::kMemory;
+      out_.Emit({stores ? X86::kKStore : loads ? X86::kKLoad : X86::kKMov, 8}, {to, from});
     } else {
       const bool is_short = from.sort == Operand::kConstant && std::in_range<uint32_t>(from.value);
-      out_.Emit({is_vector ? X86::kVMov : X86::kMov, !is_short}, {to, from});
+      out_.Emit({stores ? X86::kStore : X86::kMov, is_short ? 4 : 8}, {to, from});
     }
+  }
+
+  // Writing the lowest block clears the others.
+  void Clear(const Operand& vector) {
+    out_.Emit({X86::kVXor, 4, kBlockBytes}, {vector, vector, vector});
   }
 
   const Instruction& EmitUpToTerminator(lir::BlockId block) {
@@ -265,10 +285,15 @@ class Emitter {
 
   void EmitInstruction(const Instruction& instruction) {
     Mark(instruction.position);
+    const Reg result = instruction.result;
+    const Reg from = instruction.in[0];
     switch (instruction.opcode) {
-      case Opcode::kMove: Move(Of(instruction.result), Of(instruction.in[0])); return;
-      case Opcode::kSpill: Move(Slot(instruction.immediate), Of(instruction.in[0])); return;
-      case Opcode::kReload: Move(Of(instruction.result), Slot(instruction.immediate)); return;
+      case Opcode::kMove:
+        machine_.IsZeroVector(from) ? Clear(Of(result))
+                                    : Move(Of(result), Of(from), BytesOf(result));
+        return;
+      case Opcode::kSpill: Move(Slot(instruction.immediate), Of(from), BytesOf(from)); return;
+      case Opcode::kReload: Move(Of(result), Slot(instruction.immediate), BytesOf(result)); return;
       default: break;
     }
     const MachineOp op = MachineOp::Of(instruction.opcode);
@@ -276,32 +301,42 @@ class Emitter {
       EmitSpecial(op, instruction);
     } else if (op.has(kStores)) {
       EmitStore(op, MemoryOf(instruction), Of(instruction.in[2]));
-    } else if (op.row == X86::kVLoadMasked) {
-      out_.Emit(op, {Of(instruction.result), Of(instruction.in[3]), MemoryOf(instruction)});
-    } else if (op.has(kLoads)) {
-      out_.Emit(op, {Of(instruction.result), MemoryOf(instruction)});
+    } else if (instruction.kind != Kind::kVoid) {
+      EmitLoad(op, instruction);
     } else {
       EmitArithmetic(op, instruction);
     }
   }
 
   void EmitStore(MachineOp op, const Operand& memory, const Operand& value) {
-    out_.Emit(op, {memory, op.row == X86::kStore8 ? value.low_byte() : value});
+    out_.Emit(op, {memory, op.element == 1 && op.length == 0 ? value.low_byte() : value});
+  }
+
+  void EmitLoad(MachineOp op, const Instruction& load) {
+    std::array<Operand, 5> operands{Of(load.result)};
+    size_t count = 1;
+    for (const Reg input : {load.in[3], load.in[2]}) {
+      if (input != kNoReg) operands[count++] = Of(input);
+    }
+    operands[count++] = MemoryOf(load);
+    if (op.has(kEndsInOne)) operands[count++] = Operand::Literal(1);
+    out_.Emit(op, std::span(operands).first(count));
   }
 
   void EmitArithmetic(MachineOp op, const Instruction& instruction) {
-    std::array<Operand, 5> operands;
+    std::array<Operand, 6> operands;
     size_t count = 0;
     if (instruction.result != kNoReg) operands[count++] = Of(instruction.result);
-    if (op.has(kMerges) && !op.is_vector) operands[count++] = kSpareVector;
+    if (op.has(kKeepsUpper) && op.length == 0) operands[count++] = kSpareVector;
     for (int i = 0; i <= LastInput(instruction); ++i) operands[count++] = Of(instruction.in[i]);
     if (op.has(kImmediate)) operands[count++] = Operand::Literal(instruction.immediate);
+    if (op.has(kEndsInOne)) operands[count++] = Operand::Literal(1);
 
     const Operand result = operands[0];
-    if (op.has(kCommutes) && operands[1].sort == Operand::kMemory) {
+    if (op.commutes() && operands[1].sort == Operand::kMemory) {
       std::swap(operands[1], operands[2]);
     }
-    if (op.row == X86::kAdd && !op.is_64_bit && operands[1] != result && operands[2] != result &&
+    if (op.row == X86::kAdd && op.element == 4 && operands[1] != result && operands[2] != result &&
         operands[1].sort == Operand::kRegister && operands[2].sort != Operand::kMemory) {
       out_.Emit({X86::kAddInto},
                 {result, operands[2].sort == Operand::kConstant
@@ -309,17 +344,17 @@ class Emitter {
                              : Operand::Memory(operands[1], 0, operands[2].reg, 1)});
       return;
     }
-    if (op.has(kTied) && operands[1] != result) {
-      if (op.has(kCommutes) && operands[2] == result) {
+    if (op.is_tied() && operands[1] != result) {
+      if (op.commutes() && operands[2] == result) {
         std::swap(operands[1], operands[2]);
-      } else if (count > 2 && operands[2] == result) {
-        operands[0] = kA;
+      } else if (std::count(&operands[2], &operands[0] + count, result) > 0) {
+        operands[0] = op.length > 0 ? kSpareVector : kA;
       }
-      Move(operands[0], operands[1]);
+      Move(operands[0], operands[1], op.length);
       operands[1] = operands[0];
     }
     out_.Emit(op, std::span(operands).first(count));
-    Move(result, operands[0]);
+    Move(result, operands[0], op.length);
   }
 
   void EmitSpecial(MachineOp op, const Instruction& instruction) {
@@ -334,29 +369,24 @@ class Emitter {
       case X86::kDivide:
       case X86::kMulHigh:
         Move(kA, in(0));
-        if (op.row == X86::kDivide) out_.Emit({op.is_64_bit ? X86::kWidenRax : X86::kWidenEax}, {});
+        if (op.row == X86::kDivide)
+          out_.Emit({op.element == 8 ? X86::kWidenRax : X86::kWidenEax}, {});
         out_.Emit(op, {in(1)});
         Move(result, op.row == X86::kDivide && instruction.immediate == 0 ? kA : kD);
         break;
       case X86::kFma:
         if (result == in(2)) {
-          out_.Emit({X86::kFmaInto, op.is_64_bit, op.is_vector}, {result, result, in(0), in(1)});
+          out_.Emit({X86::kFmaInto, op.element, op.length}, {result, result, in(0), in(1)});
         } else {
           const int other = result == in(1) ? 0 : 1;
-          Move(result, in(1 - other));
+          Move(result, in(1 - other), op.length);
           out_.Emit(op, {result, result, in(other), in(2)});
         }
         break;
-      case X86::kVBlend: out_.Emit(op, {result, in(1), in(2), in(0)}); break;
-      case X86::kVLoadUpperHalf:
-        out_.Emit(op, {result, in(3), MemoryOf(instruction), Operand::Literal(1)});
-        break;
-      case X86::kVGather:
-        // A gather uses its mask up, and would wait for the old value of its result.
-        instruction.in[3] == kNoReg ? SetAllBits(kSpareVector) : Move(kSpareVector, in(3));
-        out_.Emit({X86::kVXor}, {result, result, result});
-        out_.Emit(op, {result, kSpareVector, result, MemoryOf(instruction), kSpareVector});
-        break;
+      case X86::kVBlend:
+      case X86::kVBlendBytes: out_.Emit(op, {result, in(1), in(2), in(0)}); break;
+      case X86::kVGather: EmitGather(op, instruction); break;
+      case X86::kVScatter: out_.Emit(op, {in(3), MemoryOf(instruction), in(3), in(2)}); break;
       case X86::kVStoreMasked: EmitMaskedStore(op, MemoryOf(instruction), in(2), in(3)); break;
       case X86::kLoadEachLane:
       case X86::kStoreEachLane:
@@ -365,8 +395,8 @@ class Emitter {
       case X86::kSumLanes:
         Move(kD, Operand::Constant(0));
         EmitLaneLoop(in(0), [&] {
-          out_.Emit({X86::kAdd, op.is_64_bit}, {kD, kD, ValueOfLane(op.is_64_bit)});
-          out_.Emit({X86::kStore, op.is_64_bit}, {ValueOfLane(op.is_64_bit), kD});
+          out_.Emit({X86::kAdd, op.element}, {kD, kD, ValueOfLane(op.element)});
+          out_.Emit({X86::kStore, op.element}, {ValueOfLane(op.element), kD});
         });
         Move(result, kD);
         break;
@@ -387,73 +417,90 @@ class Emitter {
     }
   }
 
-  void SetAllBits(const Operand& vector) { out_.Emit({X86::kVEqual}, {vector, vector, vector}); }
+  void EmitGather(MachineOp op, const Instruction& gather) {
+    const Operand result = Of(gather.result);
+    const Operand mask = Of(gather.in[3]);
+    Clear(result);  // Or it would wait for the old value.
+    if (mask.reg.bank == PhysicalRegister::kMaskBank) {
+      out_.Emit(op, {result, mask, result, mask, MemoryOf(gather)});
+    } else {
+      out_.Emit(op, {result, mask, result, MemoryOf(gather), mask});
+    }
+  }
 
-  // On AMD's processors a masked store takes six times as long as a test and a plain one.
+  // On AMD's processors AVX2's masked store takes six times as long as a test and a plain one.
   void EmitMaskedStore(MachineOp op, const Operand& memory, const Operand& value,
                        const Operand& mask) {
+    if (machine_.set.has_masks()) {
+      out_.Emit(op, {memory, mask, value});
+      return;
+    }
     const uint32_t all_lanes = out_.NewLabel();
     const uint32_t done = out_.NewLabel();
-    SetAllBits(kSpareVector);
-    out_.Emit({X86::kVTest}, {mask, kSpareVector});
+    out_.Emit({X86::kVEqual, 4, op.length}, {kSpareVector, kSpareVector, kSpareVector});
+    out_.Emit({X86::kVTest, 4, op.length}, {mask, kSpareVector});
     out_.JumpIf(kBelow, all_lanes);
     out_.Emit(op, {memory, mask, value});
     out_.Jump(done);
     out_.Bind(all_lanes);
-    out_.Emit({X86::kVStore}, {memory, value});
+    Move(memory, value, op.length);
     out_.Bind(done);
   }
 
-  // Lowest lane first. There is at least one. `emit_body` finds its number in kA.
+  // Lowest lane first. `emit_body` finds its number in kA.
   template <typename EmitBody>
   void EmitLaneLoop(const Operand& lane_bits, EmitBody emit_body) {
     const uint32_t next_lane = out_.NewLabel();
     const Operand saved = Operand::Memory(kStack, Frame::kSavedCountdown);
     Move(saved, kCountdown);
+    const uint32_t done = out_.NewLabel();
     Move(kC, lane_bits);
+    out_.Emit({X86::kTest, 8}, {kC, kC});
+    out_.JumpIf(kEqual, done);
     out_.Bind(next_lane);
-    out_.Emit({X86::kTrailingZeros}, {kA, kC});
+    out_.Emit({X86::kTrailingZeros, 8}, {kA, kC});
     emit_body();
-    out_.Emit({X86::kClearLowestBit}, {kC, kC});
+    out_.Emit({X86::kClearLowestBit, 8}, {kC, kC});
     out_.JumpIf(kNotEqual, next_lane);
+    out_.Bind(done);
     Move(kCountdown, saved);
   }
 
   static Operand OfLane(int32_t array, int entry_size) {
     return Operand::Memory(kStack, array, kA.reg, entry_size);
   }
-  static Operand ValueOfLane(bool wide) { return OfLane(ScratchArea::kValues, wide ? 8 : 4); }
+  static Operand ValueOfLane(int bytes) { return OfLane(LaneBuffer::kValues, bytes); }
 
   // Uses kD.
   Operand EmitElementOfLane(const Instruction& access) {
     const int size = SizeOf(access.kind);
-    out_.Emit({X86::kSignExtend}, {kD, OfLane(ScratchArea::kIndices, 4)});
+    out_.Emit({X86::kSignExtend}, {kD, OfLane(LaneBuffer::kIndices, 4)});
     if (access.in[0] != kNoReg) {
       return Operand::Memory(Of(access.in[0]), access.immediate, kD.reg, size);
     }
-    out_.Emit({X86::kShlBy, true},
+    out_.Emit({X86::kShlBy, 8},
               {kD, kD, Operand::Literal(std::countr_zero(static_cast<unsigned>(size)))});
-    out_.Emit({X86::kAdd, true}, {kD, kD, OfLane(ScratchArea::kBases, 8)});
+    out_.Emit({X86::kAdd, 8}, {kD, kD, OfLane(LaneBuffer::kBases, 8)});
     return Operand::Memory(kD, access.immediate);
   }
 
   void EmitLaneAccesses(X86 row, const Instruction& access) {
-    const bool wide = SizeOf(access.kind) == 8;
+    const int word = std::max(SizeOf(access.kind), 4);
     EmitLaneLoop(Of(access.in[1]), [&] {
       const Operand element = EmitElementOfLane(access);
       if (row == X86::kLoadEachLane) {
         out_.Emit(IntegerLoad(access.kind), {kD, element});
       } else {
-        out_.Emit({X86::kLoad, wide}, {kA, ValueOfLane(wide)});
+        out_.Emit({X86::kMov, word}, {kA, ValueOfLane(word)});
         if (row == X86::kStoreEachLane) {
           EmitStore(IntegerStore(access.kind), element, kA);
           return;
         }
-        out_.Emit({X86::kFetchAdd, wide}, {kA, kA, element});
+        out_.Emit({X86::kFetchAdd, word}, {kA, kA, element});
         Move(kD, kA);
-        out_.Emit({X86::kTrailingZeros}, {kA, kC});
+        out_.Emit({X86::kTrailingZeros, 8}, {kA, kC});
       }
-      out_.Emit({X86::kStore, wide}, {ValueOfLane(wide), kD});
+      out_.Emit({X86::kStore, word}, {ValueOfLane(word), kD});
     });
   }
 
@@ -478,7 +525,7 @@ std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* ma
     if (code[i].opcode == MachineOp{X86::kPoll}.opcode()) polls.push_back(i);
   }
   const lir::Allocation allocation =
-      lir::AllocateRegisters(machine.function, X86Registers(machine.function), polls);
+      lir::AllocateRegisters(machine.function, X86Registers(machine), polls);
   if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
   return Emitter(machine, allocation, marks).Run();
 }
