@@ -22,7 +22,7 @@ benchmarks/benchmarks interfaces --quick >"$out"
 [[ $(grep -cE '^\| (add|map|sum|objects)[0-9, ]+(\| +[0-9.]+ ){3}\|' "$out") == 8 ]]
 [[ $(grep -cE '^\| (add|map)[0-9, ]+(\| +[0-9.]+ ){4}\|$' "$out") == 2 ]]
 
-benchmarks/benchmarks cpu spmv --quick >"$out"
+benchmarks/benchmarks cpu-avx2 spmv --quick >"$out"
 [[ $(grep -oE '^\| [a-zA-Z]+' "$out" | xargs) == '| Kernel | spmv | Geometric' ]]
 
 benchmarks/benchmarks streams --quick --benchmark_filter='saxpy|grayscale|dot|earlyMatch|noStream' >"$out"

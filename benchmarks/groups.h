@@ -9,6 +9,7 @@ namespace sunda::bench {
 
 absl::Status AddCompileGroup(Suite& suite);
 absl::Status AddCpuGroup(Suite& suite);
+absl::Status AddCpuAvx2Group(Suite& suite);
 absl::Status AddObjectsGroup(Suite& suite);
 absl::Status AddCallGroup(Suite& suite);
 absl::Status AddInterfacesGroup(Suite& suite);
@@ -22,6 +23,8 @@ inline constexpr Group kCompileGroup = {"compile", "bytecode to code, beside LLV
                                         AddCompileGroup};
 inline constexpr Group kCpuGroup = {"cpu", "kernels on the CPU, beside HotSpot, OpenMP and ISPC",
                                     AddCpuGroup};
+inline constexpr Group kCpuAvx2Group = {"cpu-avx2", "the same without AVX-512; only when named",
+                                        AddCpuAvx2Group, false};
 inline constexpr Group kObjectsGroup = {"objects", "kernels over objects, beside their flat twins",
                                         AddObjectsGroup};
 inline constexpr Group kCallGroup = {"call", "the overhead of a warm call", AddCallGroup};

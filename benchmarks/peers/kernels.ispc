@@ -16,23 +16,31 @@ typedef const uniform uint8 Bytes[];
 typedef uniform double* uniform Row;
 
 // ISPC's own functions of doubles take one lane at a time, so these call glibc's libmvec.
-#define VECTOR_FUNCTION(name, symbol)                                              \
-  extern "C" uniform double<4> symbol(uniform double<4> x);                        \
-  static inline double name(double x) {                                            \
-    for (uniform int first = 0; first < programCount; first += 4) {                \
-      uniform double<4> four = {extract(x, first), extract(x, first + 1),          \
-                                extract(x, first + 2), extract(x, first + 3)};     \
-      four = symbol(four);                                                         \
-      x = insert(insert(x, first, four.x), first + 1, four.y);                     \
-      x = insert(insert(x, first + 2, four.z), first + 3, four.w);                 \
-    }                                                                              \
-    return x;                                                                      \
+#if defined(ISPC_TARGET_AVX512SKX) && TARGET_WIDTH >= 16
+#define CALL_WIDTH 8
+#define SYMBOL(name) _ZGVeN8v_##name
+#define PIECE(x, k) {FOUR(x, k), FOUR(x, k + 4)}
+#else
+#define CALL_WIDTH 4
+#define SYMBOL(name) _ZGVdN4v_##name
+#define PIECE(x, k) {FOUR(x, k)}
+#endif
+#define FOUR(x, k) extract(x, k), extract(x, k + 1), extract(x, k + 2), extract(x, k + 3)
+#define VECTOR_FUNCTION(name, symbol)                                                \
+  extern "C" uniform double<CALL_WIDTH> symbol(uniform double<CALL_WIDTH> x);        \
+  static inline double name(double x) {                                              \
+    for (uniform int first = 0; first < programCount; first += CALL_WIDTH) {         \
+      uniform double<CALL_WIDTH> piece = PIECE(x, first);                            \
+      piece = symbol(piece);                                                         \
+      for (uniform int k = 0; k < CALL_WIDTH; k++) x = insert(x, first + k, piece[k]); \
+    }                                                                                \
+    return x;                                                                        \
   }
-VECTOR_FUNCTION(Asin, _ZGVdN4v_asin)
-VECTOR_FUNCTION(Cos, _ZGVdN4v_cos)
-VECTOR_FUNCTION(Exp, _ZGVdN4v_exp)
-VECTOR_FUNCTION(Log, _ZGVdN4v_log)
-VECTOR_FUNCTION(Sin, _ZGVdN4v_sin)
+VECTOR_FUNCTION(Asin, SYMBOL(asin))
+VECTOR_FUNCTION(Cos, SYMBOL(cos))
+VECTOR_FUNCTION(Exp, SYMBOL(exp))
+VECTOR_FUNCTION(Log, SYMBOL(log))
+VECTOR_FUNCTION(Sin, SYMBOL(sin))
 
 KERNEL(saxpy, uniform float a, Floats x, Floats y, uniform float out[]) {
   foreach (i = begin ... end) out[i] = a * x[i] + y[i];

@@ -28,10 +28,9 @@ void RunRange(void (*kernel)(int, int, Parameters...), int begin, int end, RawAr
 }
 
 // About 64 chunks balance the load, and whole vectors in each leave no scalar tail.
-template <auto kKernel>
-void RunInParallel(void (*substitute)(), int items, RawArguments arguments) {
-  const auto kernel =
-      substitute != nullptr ? reinterpret_cast<decltype(kKernel)>(substitute) : kKernel;
+template <typename Kernel>
+void RunInParallel(void (*untyped)(), int items, RawArguments arguments) {
+  const auto kernel = reinterpret_cast<Kernel>(untyped);
   const int chunk = (items / 64 / 64 + 1) * 64;
 #pragma omp parallel for schedule(dynamic)
   for (int begin = 0; begin < items; begin += chunk) {
@@ -41,16 +40,16 @@ void RunInParallel(void (*substitute)(), int items, RawArguments arguments) {
 
 }  // namespace
 
-absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*substitute)()) {
-#define SUNDA_ENTRY(name) {#name, RunInParallel<name>},
-  const std::map<std::string_view, decltype(&RunInParallel<saxpy>)> kernels = {
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*kernel)()) {
+#define SUNDA_ENTRY(name) {#name, RunInParallel<decltype(&name)>},
+  const std::map<std::string_view, decltype(&RunInParallel<void (*)(int, int)>)> kernels = {
       SUNDA_CORE_KERNELS(SUNDA_ENTRY) SUNDA_EVERYDAY_KERNELS(SUNDA_ENTRY)};
 #undef SUNDA_ENTRY
   absl::StatusOr<Seconds> time;
   SUNDA_RETURN_IF_ERROR(workload.WithRawData([&](const Workload::RawData& raw) {
     const auto run = kernels.at(workload.name());
     time = Time([&] {
-      run(substitute, workload.items(), raw.arguments);
+      run(kernel, workload.items(), raw.arguments);
       return absl::OkStatus();
     });
     return time.status();

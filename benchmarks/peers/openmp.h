@@ -1,4 +1,4 @@
-// The C kernels as clang -O3 vectorizes them, on OpenMP's threads.
+// Runs a kernel with the parameters of one of the C kernels, on OpenMP's threads.
 
 #ifndef SUNDA_BENCHMARKS_PEERS_OPENMP_H_
 #define SUNDA_BENCHMARKS_PEERS_OPENMP_H_
@@ -7,9 +7,8 @@
 
 namespace sunda::bench {
 
-// Runs it once. Pinning the arrays, which a C program need not do, is not timed. A `substitute`
-// runs in place of the C kernel, and has its parameters.
-absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*substitute)() = nullptr);
+// Runs it once. Pinning the arrays, which a C program need not do, is not timed.
+absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*kernel)());
 
 }  // namespace sunda::bench
 

@@ -84,9 +84,9 @@ MUTANTS = {
         "of_bank.emplace(liveness_.ranges(reg).front().to, offset);",
     ),
     "swapped_float_compare_is_strict": _mutant(
-        "backends/amd64/select/arithmetic.cc",
-        "opcode == Opcode::kLt ? kGt : kGe",
-        "kGt",
+        "backends/amd64/select/masks.cc",
+        "opcode == Opcode::kLt ? kIsGreater : kIsGreaterOrEqual",
+        "kIsGreater",
     ),
     "nan_converts_to_long_as_to_int": _mutant(
         "backends/ptx/ptx.cc",
