@@ -10,11 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "runtime/cuda/array_copies.h"
 #include "runtime/cuda/context.h"
 #include "runtime/cuda/memory.h"
+#include "runtime/gpu/array_copies.h"
 #include "runtime/gpu/grids.h"
-#include "runtime/gpu/staged_arrays.h"
 
 namespace sunda {
 namespace cuda {
@@ -119,8 +118,7 @@ class CudaKernel final : public Kernel {
     const Context::Scope scope(context_);
     SUNDA_RETURN_IF_ERROR(scope.status());
     Launcher launcher(context_, function_, block_size_);
-    return job.is_pinned ? RunGridsOnCopies<ArrayCopies>(job, launcher)
-                         : RunGridsOnStagedArrays(job, launcher);
+    return RunGridsOnCopies(job, launcher);
   }
 
   bool can_stage_arrays() const override { return true; }

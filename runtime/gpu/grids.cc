@@ -141,11 +141,6 @@ class GridRunner {
 
 }  // namespace
 
-bool CoversArray(const Job& job, size_t index) {
-  return job.heap.uses()[index].writes_every_item && job.first == 0 &&
-         std::cmp_equal(job.end, job.heap.arrays()[index].length);
-}
-
 absl::Status RunGrids(Job& job, GridLauncher& launcher) {
   const uint64_t first = job.next;
   absl::Status status = GridRunner(job, launcher).Run();

@@ -8,13 +8,11 @@
 #ifndef SUNDA_RUNTIME_GPU_GRIDS_H_
 #define SUNDA_RUNTIME_GPU_GRIDS_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "absl/status/statusor.h"
-#include "base/status.h"
 #include "runtime/launch/job.h"
 
 namespace sunda {
@@ -39,32 +37,6 @@ class GridLauncher {
 
 // Does all of Kernel::Run but moving arrays. An error is kDataLoss if a grid may have started.
 absl::Status RunGrids(Job& job, GridLauncher& launcher);
-
-// Whether the job writes every element of that one of its arrays, if all items run and none leaves.
-bool CoversArray(const Job& job, size_t index);
-
-// Does all of Kernel::Run. `Copies` has Upload, which sets each ArrayUse::copy, WriteBack, and
-// has_written_back, which says whether any of the host's elements may have changed.
-template <typename Copies>
-absl::Status RunGridsOnCopies(Job& job, GridLauncher& launcher) {
-  // An array that is sure to be filled gets no snapshot, so its job cannot stop half way.
-  for (size_t i = 0; i < job.heap.arrays().size() && job.kernel.record_bytes == 0; ++i) {
-    if (CoversArray(job, i)) job.deadline.reset();
-  }
-  Copies copies(job, launcher);
-  SUNDA_RETURN_IF_ERROR(copies.Upload());
-  absl::Status status = RunGrids(job, launcher);
-  if (!status.ok() && !absl::IsDataLoss(status)) return status;
-  if (status.ok()) status = copies.WriteBack();
-  if (status.ok()) return status;
-  // Until it is copied back, what a kernel did to copies is no effect.
-  const auto is_written_in_place = [](const PinnedArray& array) {
-    return array.writes && array.resident != 0;
-  };
-  return copies.has_written_back() || std::ranges::any_of(job.heap.arrays(), is_written_in_place)
-             ? absl::DataLossError(status.message())
-             : absl::InternalError(status.message());
-}
 
 }  // namespace sunda
 

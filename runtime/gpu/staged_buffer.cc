@@ -1,5 +1,7 @@
 #include "runtime/gpu/staged_buffer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -17,76 +19,96 @@ namespace {
 // No piece ends inside an element, and a warp's accesses of a large array fill whole lines.
 constexpr size_t kMinAlignment = 16;
 constexpr size_t kMaxAlignment = 256;
+constexpr size_t kMaxElementBytes = 8;
+// Of arrays that stay pinned. It is still compared in cache.
+constexpr size_t kPinnedPieceBytes = size_t{4} << 20;
 
 size_t RoundUp(size_t bytes, size_t alignment) { return (bytes + alignment - 1) & -alignment; }
 
+// Memory that is about to be filled. In small pages, the faults would cost more than that.
 absl::StatusOr<std::unique_ptr<std::byte[]>> NewBytes(size_t count) {
+  constexpr size_t kHugePageBytes = size_t{2} << 20;
   std::unique_ptr<std::byte[]> bytes(new (std::nothrow) std::byte[count]);
-  if (bytes != nullptr) return bytes;
-  return absl::ResourceExhaustedError(
-      absl::StrCat("out of host memory for a copy of ", count, " bytes"));
+  if (bytes == nullptr) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("out of host memory for a copy of ", count, " bytes"));
+  }
+  if (void* first_page = bytes.get();
+      std::align(kHugePageBytes, kHugePageBytes, first_page, count)) {
+    madvise(first_page, count - count % kHugePageBytes, MADV_HUGEPAGE);
+  }
+  return bytes;
 }
+
+size_t MaxPieceBytes(const Host* host) {
+  return host != nullptr ? StagedBuffer::kPieceBytes : kPinnedPieceBytes;
+}
+
+std::byte* ElementsOf(const PinnedArray& array) { return static_cast<std::byte*>(array.elements); }
 
 }  // namespace
 
-StagedBuffer StagedBuffer::WithSnapshot(size_t max_host_bytes) {
-  StagedBuffer buffer;
-  buffer.has_snapshot_ = true;
-  buffer.max_host_bytes_ = max_host_bytes;
-  return buffer;
+size_t StagedBuffer::Add(const PinnedArray& array) { return Append(array, array.bytes(), 0); }
+
+size_t StagedBuffer::AddOverlapping(const PinnedArray& first, size_t bytes) {
+  return Append(first, bytes, std::bit_cast<uintptr_t>(first.elements) % kMaxElementBytes);
 }
 
-size_t StagedBuffer::Add(const PinnedArray& array) {
-  const size_t alignment = std::clamp(std::bit_floor(array.bytes()), kMinAlignment, kMaxAlignment);
-  arrays_.push_back(array);
-  offsets_.push_back(RoundUp(bytes_, alignment));
-  bytes_ = offsets_.back() + RoundUp(array.bytes(), kMinAlignment);
-  array_bytes_ += array.bytes();
-  return offsets_.back();
+size_t StagedBuffer::Append(const PinnedArray& array, size_t bytes, size_t misalignment) {
+  const size_t alignment = std::clamp(std::bit_floor(bytes), kMinAlignment, kMaxAlignment);
+  entries_.push_back({array, RoundUp(bytes_, alignment) + misalignment, bytes});
+  bytes_ = RoundUp(entries_.back().end(), kMinAlignment);
+  array_bytes_ += bytes;
+  return entries_.back().offset;
 }
 
-size_t StagedBuffer::FirstArrayOfPiece(size_t begin) const {
-  const size_t last_begun = std::ranges::upper_bound(offsets_, begin) - offsets_.begin() - 1;
-  return begin < offsets_[last_begun] + arrays_[last_begun].bytes() ? last_begun : last_begun + 1;
+// Those that end after `begin`.
+std::span<const StagedBuffer::Entry> StagedBuffer::EntriesFrom(size_t begin) const {
+  return {std::ranges::upper_bound(entries_, begin, {}, &Entry::end), entries_.end()};
 }
 
-size_t StagedBuffer::EndOfPiece(size_t begin) const {
-  const size_t too_many = FirstArrayOfPiece(begin) + kPieceArrays;
-  return std::min(begin + kPieceBytes, too_many < offsets_.size() ? offsets_[too_many] : bytes_);
+size_t StagedBuffer::EndOfPiece(const Host* host, size_t begin) const {
+  const std::span<const Entry> rest = EntriesFrom(begin);
+  const bool are_too_many = host != nullptr && rest.size() > kPieceArrays;
+  return std::min(begin + MaxPieceBytes(host), are_too_many ? rest[kPieceArrays].offset : bytes_);
 }
 
-absl::Status StagedBuffer::CopyPiece(Host& host, size_t begin, bool writes, Copy copy) const {
-  const size_t first = FirstArrayOfPiece(begin);
-  const size_t end = EndOfPiece(begin);
+absl::Status StagedBuffer::CopyPiece(Host* host, size_t begin, bool writes, Copy copy) const {
+  const size_t end = EndOfPiece(host, begin);
+  const std::span<const Entry> rest = EntriesFrom(begin);
+  // Which of its bytes are in the piece.
+  const auto part_of = [&](const Entry& entry) {
+    return std::pair(std::max(begin, entry.offset) - entry.offset,
+                     std::min(end, entry.end()) - entry.offset);
+  };
   std::vector<PinnedArray> pinned;
-  for (size_t i = first; i < arrays_.size() && offsets_[i] < end; ++i) {
-    PinnedArray& array = pinned.emplace_back(arrays_[i]);
+  for (size_t i = 0; i < rest.size() && rest[i].offset < end; ++i) {
+    PinnedArray& array = pinned.emplace_back(rest[i].array);
     array.writes = writes;
     array.only_adds &= writes;
-    const size_t size = SizeOf(array.element);
-    array.begin = static_cast<int32_t>((std::max(begin, offsets_[i]) - offsets_[i]) / size);
-    array.end = static_cast<int32_t>(std::min(end - offsets_[i], array.bytes()) / size);
+    const auto [from, to] = part_of(rest[i]);
+    array.begin = static_cast<int32_t>(from / SizeOf(array.element));
+    array.end = static_cast<int32_t>(to / SizeOf(array.element));
   }
-  SUNDA_RETURN_IF_ERROR(host.Pin(pinned));
+  if (host != nullptr) SUNDA_RETURN_IF_ERROR(host->Pin(pinned));
   for (size_t i = 0; i < pinned.size(); ++i) {
-    const PinnedArray& array = pinned[i];
-    const size_t size = SizeOf(array.element);
-    copy(array,
-         {static_cast<std::byte*>(array.elements) + array.begin * size,
-          (array.end - array.begin) * size},
-         offsets_[first + i] + array.begin * size - begin);
+    const auto [from, to] = part_of(rest[i]);
+    copy(pinned[i], {ElementsOf(pinned[i]) + from, to - from}, rest[i].offset + from - begin);
   }
-  host.Unpin(pinned);
+  if (host != nullptr) host->Unpin(pinned);
   return absl::OkStatus();
 }
 
-absl::Status StagedBuffer::Upload(Host& host, Write write) {
-  if (arrays_.empty()) return absl::OkStatus();
-  const bool keeps_all = has_snapshot_ && !has_device_snapshot();
+absl::Status StagedBuffer::Upload(Host* host, Write write) {
+  if (IsDirect(host)) {
+    const Entry& only = entries_[0];
+    return write({ElementsOf(only.array), only.bytes}, only.offset);
+  }
+  const bool keeps_all = options_.has_snapshot && !has_device_snapshot();
   SUNDA_ASSIGN_OR_RETURN(std::unique_ptr<std::byte[]> memory,
-                         NewBytes(keeps_all ? bytes_ : std::min(bytes_, kPieceBytes)));
-  for (size_t begin = 0; begin < bytes_; begin = EndOfPiece(begin)) {
-    const std::span piece(&memory[keeps_all ? begin : 0], EndOfPiece(begin) - begin);
+                         NewBytes(keeps_all ? bytes_ : std::min(bytes_, MaxPieceBytes(host))));
+  for (size_t begin = 0; begin < bytes_; begin = EndOfPiece(host, begin)) {
+    const std::span piece(&memory[keeps_all ? begin : 0], EndOfPiece(host, begin) - begin);
     SUNDA_RETURN_IF_ERROR(
         CopyPiece(host, begin, /*writes=*/false,
                   [&](const PinnedArray& /*array*/, std::span<std::byte> elements, size_t at) {
@@ -99,19 +121,23 @@ absl::Status StagedBuffer::Upload(Host& host, Write write) {
   return absl::OkStatus();
 }
 
-absl::Status StagedBuffer::WriteBack(Host& host, Read read) {
-  if (arrays_.empty()) return absl::OkStatus();
-  const size_t most = std::min(bytes_, kPieceBytes);
+absl::Status StagedBuffer::WriteBack(Host* host, Read read) {
+  if (IsDirect(host)) {
+    const Entry& only = entries_[0];
+    has_written_back_ = true;
+    return read({ElementsOf(only.array), only.bytes}, only.offset);
+  }
+  const size_t most = std::min(bytes_, MaxPieceBytes(host));
   SUNDA_ASSIGN_OR_RETURN(const std::unique_ptr<std::byte[]> after,
                          NewBytes(has_device_snapshot() ? 2 * most : most));
-  for (size_t begin = 0; begin < bytes_; begin = EndOfPiece(begin)) {
-    const size_t bytes = EndOfPiece(begin) - begin;
+  for (size_t begin = 0; begin < bytes_; begin = EndOfPiece(host, begin)) {
+    const size_t bytes = EndOfPiece(host, begin) - begin;
     SUNDA_RETURN_IF_ERROR(read({after.get(), bytes}, begin));
     std::byte* before = nullptr;
     if (has_device_snapshot()) {
       before = &after[most];
       SUNDA_RETURN_IF_ERROR(read({before, bytes}, bytes_ + begin));
-    } else if (has_snapshot_) {
+    } else if (options_.has_snapshot) {
       before = &host_snapshot_[begin];
     }
     const auto store = [&](const PinnedArray& array, std::span<std::byte> elements, size_t at) {

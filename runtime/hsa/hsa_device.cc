@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/external_tool.h"
 #include "base/status.h"
+#include "runtime/gpu/array_copies.h"
 #include "runtime/gpu/grids.h"
-#include "runtime/gpu/staged_arrays.h"
 #include "runtime/hsa/agent.h"
 #include "runtime/hsa/api.h"
 #include "runtime/hsa/executable.h"
@@ -75,7 +75,7 @@ class HsaKernel final : public Kernel {
 
   absl::Status Run(Job& job) override {
     Launcher launcher(agent_, queue_, kernel_);
-    return job.is_pinned ? RunGrids(job, launcher) : RunGridsOnStagedArrays(job, launcher);
+    return job.is_pinned ? RunGrids(job, launcher) : RunGridsOnCopies(job, launcher);
   }
 
   bool can_stage_arrays() const override { return true; }

@@ -4,13 +4,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <functional>
 #include <vector>
 
 #include "abi/launch.h"
-#include "runtime/cuda/array_copies.h"
+#include "runtime/gpu/array_copies.h"
 #include "runtime/plain_host.h"
 
 namespace sunda {
@@ -80,7 +81,8 @@ class GridsTest : public testing::Test {
     return gpu_.grids.size();
   }
 
-  void AddArray(std::span<int32_t> elements, HeapUse use, bool writes_every_item = false) {
+  template <typename T>
+  void AddElements(std::span<T> elements, HeapUse use, bool writes_every_item = false) {
     compiled_.kernel.parameters.push_back({.role = KernelParameter::kElements,
                                            .step = static_cast<uint32_t>(steps_.size()),
                                            .use = use,
@@ -88,11 +90,14 @@ class GridsTest : public testing::Test {
     compiled_.prologue.steps.push_back({Op::kSelect});
     steps_.push_back(host_.Wrap(elements));
   }
+  void AddArray(std::span<int32_t> elements, HeapUse use, bool writes_every_item = false) {
+    AddElements(elements, use, writes_every_item);
+  }
 
   // Copies the arrays around `kernel`, which gets the first on the GPU.
   void Copy(int items, const std::function<void(int32_t*, Job&)>& kernel) {
     Job job = MakeJob({items, 1, 1});
-    cuda::ArrayCopies copies(job, gpu_);
+    ArrayCopies copies(job, gpu_);
     ASSERT_TRUE(copies.Upload().ok());
     kernel(std::bit_cast<int32_t*>(heap_.uses()[0].copy), job);
     job.next = job.end;
@@ -155,6 +160,22 @@ TEST_F(GridsTest, OverlappingArraysShareABuffer) {
   EXPECT_EQ(gpu_.buffers.size(), 1U);
 }
 
+TEST_F(GridsTest, OverlappingArraysOfOtherElementsStayAligned) {
+  // Longer than a piece. The bytes stick out before the counters, and are only read.
+  std::vector<int64_t> memory(1'100'000, 1);
+  const std::span<int64_t> counters = std::span(memory).subspan(1);
+  AddElements(counters, {.adds = true});
+  AddElements(std::span(reinterpret_cast<int8_t*>(memory.data()) + 3, 20), {.reads = true});
+  Copy(1, [&](int32_t* copy, Job&) {
+    EXPECT_EQ(heap_.uses()[0].copy % 8, 0U);
+    EXPECT_EQ(heap_.uses()[0].copy, heap_.uses()[1].copy + 5);
+    for (int64_t& counter : std::span(std::bit_cast<int64_t*>(copy), counters.size())) counter -= 3;
+    std::ranges::fill(memory, 10);
+  });
+  EXPECT_EQ(memory[0], 10);
+  EXPECT_EQ(std::ranges::count(counters, 7), std::ssize(counters));
+}
+
 TEST_F(GridsTest, ManySmallArraysShareABuffer) {
   Ints memory(300);
   for (size_t i = 0; i < 100; ++i) {
@@ -169,7 +190,7 @@ TEST_F(GridsTest, ManySmallArraysShareABuffer) {
   expected.resize(300);
   expected[270] = 9;
   EXPECT_EQ(memory, expected);
-  EXPECT_EQ(gpu_.buffers.size(), 1U);
+  EXPECT_EQ(gpu_.buffers.size(), 2U);  // Those that are only read, and the rest.
   EXPECT_LT(gpu_.downloaded, gpu_.uploaded / 5);
 }
 

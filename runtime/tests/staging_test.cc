@@ -27,7 +27,7 @@ TEST(StagedBufferTest, WritesBackOnlyWhatTheDeviceChanged) {
   lengths.insert(lengths.end(), 2 * StagedBuffer::kPieceArrays, 5);
   for (const size_t max_host_bytes : {size_t{0}, SIZE_MAX}) {
     MovingHost host;
-    StagedBuffer buffer = StagedBuffer::WithSnapshot(max_host_bytes);
+    StagedBuffer buffer({.has_snapshot = true, .max_host_snapshot_bytes = max_host_bytes});
     std::vector<Ints> arrays;
     std::vector<size_t> offsets;
     for (const size_t length : lengths) {
@@ -53,7 +53,7 @@ TEST(StagedBufferTest, WritesBackOnlyWhatTheDeviceChanged) {
       std::ranges::copy(on_device(offset, to.size()), to.begin());
       return absl::OkStatus();
     };
-    ASSERT_EQ(buffer.Upload(host, write), absl::OkStatus());
+    ASSERT_EQ(buffer.Upload(&host, write), absl::OkStatus());
 
     // The device negates the even elements, and another thread clears the odd ones.
     std::vector<Ints> expected = arrays;
@@ -63,7 +63,7 @@ TEST(StagedBufferTest, WritesBackOnlyWhatTheDeviceChanged) {
         expected[a][i] *= i % 2 == 0 ? -1 : 0;
       }
     }
-    ASSERT_EQ(buffer.WriteBack(host, read), absl::OkStatus());
+    ASSERT_EQ(buffer.WriteBack(&host, read), absl::OkStatus());
     EXPECT_TRUE(arrays == expected);
   }
 }

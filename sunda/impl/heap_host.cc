@@ -56,9 +56,8 @@ absl::StatusOr<Value> HeapHost::Turn::Import(const Datum& datum, ValueType type)
 }
 
 absl::Status HeapHost::Turn::Finish() {
-  if (host_.cache_.is_idle() && host_.lost_.ok()) return absl::OkStatus();
-  host_.lost_.Update(host_.cache_.Flush());
-  const absl::Status lost = std::exchange(host_.lost_, {});
+  host_.cache().Flush();
+  const absl::Status lost = std::exchange(host_.cache().status(), {});
   if (lost.ok()) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat(
       lost.message(), "\n  the host could not reach a buffer, so results may be wrong"));
@@ -145,8 +144,8 @@ absl::StatusOr<Value> HeapHost::CallBack(const Function& function,
     data.push_back(Export(type.is_reference() && value.bits != 0 ? Duplicate(value) : value, type));
   }
   // The callback may use the buffers by other means. A loss is for this turn to report, not its.
-  lost_.Update(cache_.Flush());
-  SUNDA_RETURN_IF_ERROR(lost_);
+  cache().Flush();
+  SUNDA_RETURN_IF_ERROR(cache().status());
   Heap heap(Share());
   SUNDA_ASSIGN_OR_RETURN(const Datum result, function.callback(heap, data));
   if (function.result_type == kVoid) return Value();
@@ -171,10 +170,7 @@ Value HeapHost::MakeException(const Method& method, TrapInfo trap, std::span<con
 }
 
 absl::Status HeapHost::Pin(std::span<PinnedArray> arrays) {
-  SUNDA_RETURN_IF_ERROR(PlainHost::Pin(arrays));
-  lost_.Update(cache_.Flush());
-  if (!lost_.ok()) return absl::DataLossError(lost_.message());
-  for (PinnedArray& pinned : arrays) {
+  for (const PinnedArray& pinned : arrays) {
     const auto* const found = OnGpu(pinned.array);
     if (found == nullptr) continue;
     const BufferMemory& buffer = **found;
@@ -183,11 +179,8 @@ absl::Status HeapHost::Pin(std::span<PinnedArray> arrays) {
                                                      " cannot use a buffer of ",
                                                      std::string(buffer.device->name())));
     }
-    SUNDA_RETURN_IF_ERROR(buffer.gpu->WaitForOwner());
-    pinned.elements = nullptr;
-    pinned.resident = buffer.address();
   }
-  return absl::OkStatus();
+  return ResidentHost::Pin(arrays);
 }
 
 const std::shared_ptr<const BufferMemory>* HeapHost::OnGpu(Value array) const {
@@ -196,17 +189,12 @@ const std::shared_ptr<const BufferMemory>* HeapHost::OnGpu(Value array) const {
   return found == buffers_.end() || found->second->gpu == nullptr ? nullptr : &found->second;
 }
 
-bool HeapHost::Reach(Value array, int32_t index) {
-  const auto* const buffer = OnGpu(array);
-  if (buffer == nullptr) return true;
-  cache_.ElementAt(*buffer, index, /*writes=*/false);
-  return cache_.is_sound() && lost_.ok();
-}
-
-void* HeapHost::ElementAt(Value array, int32_t index, Kind kind, bool writes) {
-  void* const place = PlainHost::ElementAt(array, index, kind, writes);
-  const auto* const buffer = OnGpu(array);
-  return buffer == nullptr ? place : cache_.ElementAt(*buffer, index, writes);
+ResidentArray HeapHost::FindResident(Value array) {
+  const auto* const found = OnGpu(array);
+  if (found == nullptr) return {};
+  const BufferMemory& buffer = **found;
+  // The cache may outlive the handle, so it keeps the whole buffer alive.
+  return {{*found, buffer.gpu.get()}, buffer.element_bytes(), buffer.length};
 }
 
 }  // namespace sunda::inline v1

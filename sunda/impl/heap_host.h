@@ -15,9 +15,10 @@
 
 #include "absl/status/statusor.h"
 #include "runtime/device.h"
+#include "runtime/gpu/resident_host.h"
 #include "runtime/plain_host.h"
 #include "sunda/datum.h"
-#include "sunda/impl/buffer_cache.h"
+#include "sunda/impl/buffer_memory.h"
 #include "sunda/module.h"
 
 namespace sunda::inline v1 {
@@ -34,7 +35,8 @@ struct HeapObject {
   Value handle;
 };
 
-class HeapHost final : public PlainHost, public std::enable_shared_from_this<HeapHost> {
+class HeapHost final : public ResidentHost<PlainHost>,
+                       public std::enable_shared_from_this<HeapHost> {
  public:
   // One thread's turn at the heap. Turns nest.
   class Turn {
@@ -73,8 +75,6 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
 
   Completion Call(const Method& method, std::span<const Value> arguments) override;
   Value MakeException(const Method& method, TrapInfo trap, std::span<const Value> details) override;
-  bool Reach(Value array, int32_t index) override;
-  bool IsResident(Value array) override { return OnGpu(array) != nullptr; }
   absl::Status Pin(std::span<PinnedArray> arrays) override;
 
  private:
@@ -84,7 +84,7 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
     std::optional<Failure> passed_on;  // From a launch within a host function.
   };
 
-  void* ElementAt(Value array, int32_t index, Kind kind, bool writes) override;
+  ResidentArray FindResident(Value array) override;
   // Null unless the array is a buffer in a GPU's memory.
   const std::shared_ptr<const BufferMemory>* OnGpu(Value array) const;
   void Forget(Value object) override;
@@ -97,8 +97,6 @@ class HeapHost final : public PlainHost, public std::enable_shared_from_this<Hea
   const Device* device_ = nullptr;
   std::atomic<bool> was_shared_ = false;
   std::vector<Value> loans_;  // The handles that turns have imported, the innermost turn's last.
-  library::BufferCache cache_;
-  absl::Status lost_;  // The first copy that failed in this turn.
 
   // By handle.
   std::unordered_map<uint64_t, std::shared_ptr<const BufferMemory>> buffers_;

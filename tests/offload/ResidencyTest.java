@@ -92,6 +92,27 @@ final class ResidencyTest {
     allAre(2, small[0]);
   }
 
+  /** The item has had an effect that it must not repeat, so the interpreter finishes it. */
+  static void testInterpreterUsesTheDevicesCopy() {
+    int[] array = new int[16 * N];
+    int[] divisors = IntStream.range(0, array.length).map(i -> i == 9 ? 0 : 1).toArray();
+    try (Residency resident = GPU.keep(array)) {
+      addOne(array);
+      GPU.forEach(
+          array.length,
+          i -> {
+            array[i]++;
+            try {
+              array[i] += 1 / divisors[i];
+            } catch (ArithmeticException e) {
+              array[i]++;
+            }
+          });
+      addOne(array);
+    }
+    allAre(4, array);
+  }
+
   static void testNestedScopes() {
     int[] first = new int[N];
     int[] second = new int[N];

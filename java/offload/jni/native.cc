@@ -19,7 +19,7 @@
 #include "java/offload/jni/exit_guard.h"
 #include "java/offload/jni/kernel.h"
 #include "java/offload/jni/marshal.h"
-#include "java/offload/jni/resident_host.h"
+#include "java/offload/jni/scope_host.h"
 #include "java/offload/jni/site_names.h"
 #include "java/program/java_program.h"
 #include "java/vm/jvm.h"
@@ -188,7 +188,7 @@ void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, 
   auto& kernel = At<JavaKernel>(address);
   absl::FixedArray<Value> arguments(kernel.parameters().size());
   if (!ReadArguments(env, kernel.parameters(), bits, references, arguments)) return;
-  Host& host = scope != 0 ? At<ResidentHost>(scope) : At<Session>(session).host;
+  Host& host = scope != 0 ? At<ScopeHost>(scope) : At<Session>(session).host;
   const Sharing sharing = {.hands_back = true,
                            .may_compile = false,
                            .resumption = static_cast<Resumption>(resumption),
@@ -206,10 +206,10 @@ void LaunchKernel(JNIEnv* env, jclass /*native*/, jlong session, jlong address, 
   if (ThrowIfError(env, outcome.status())) return;
   if (scope != 0) {
     Costs& costs = outcome->costs;
-    At<ResidentHost>(scope).TakeCounts(costs.bytes_to_device, costs.bytes_from_device);
+    At<ScopeHost>(scope).TakeCounts(costs.bytes_to_device, costs.bytes_from_device);
   }
   WriteOutcome(env, host, *outcome, kernel.word_kinds(), numbers, objects);
-  if (scope != 0 && !env->ExceptionCheck()) ThrowIfError(env, At<ResidentHost>(scope).status());
+  if (scope != 0 && !env->ExceptionCheck()) ThrowIfError(env, At<ScopeHost>(scope).status());
 }
 
 void ReleaseKernel(JNIEnv* /*env*/, jclass /*native*/, jlong kernel) {
@@ -218,7 +218,7 @@ void ReleaseKernel(JNIEnv* /*env*/, jclass /*native*/, jlong kernel) {
 
 jlong OpenScope(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjectArray arrays) {
   Session& java = At<Session>(session);
-  auto* scope = new ResidentHost(java.program, java.host, At<DevicePointer>(device));
+  auto* scope = new ScopeHost(java.program, java.host, At<DevicePointer>(device));
   for (jsize i = 0; i < env->GetArrayLength(arrays); ++i) {
     const java::LocalFrame frame(env);
     scope->Keep(Lend(env->GetObjectArrayElement(arrays, i)));
@@ -227,8 +227,9 @@ jlong OpenScope(JNIEnv* env, jclass /*native*/, jlong session, jlong device, job
 }
 
 jlong BringHome(JNIEnv* env, jclass /*native*/, jlong scope) {
-  auto& host = At<ResidentHost>(scope);
-  ThrowIfError(env, host.BringHome());
+  auto& host = At<ScopeHost>(scope);
+  host.BringHome();
+  ThrowIfError(env, host.status());
   uint64_t uploaded = 0;
   uint64_t downloaded = 0;
   host.TakeCounts(uploaded, downloaded);
@@ -236,7 +237,7 @@ jlong BringHome(JNIEnv* env, jclass /*native*/, jlong scope) {
 }
 
 void CloseScope(JNIEnv* /*env*/, jclass /*native*/, jlong scope) {
-  if (const NativeWork work; work.may_start()) delete &At<ResidentHost>(scope);
+  if (const NativeWork work; work.may_start()) delete &At<ScopeHost>(scope);
 }
 
 template <typename Function>

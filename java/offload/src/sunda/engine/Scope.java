@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The arrays that one thread keeps on one device. See java/offload/jni/resident_host.h. */
+/** The arrays that one thread keeps on one device. See java/offload/jni/scope_host.h. */
 public final class Scope {
   final Device device;
   private final Scopes scopes;

@@ -1,13 +1,11 @@
-// The host of a residency scope, which keeps some arrays in a device's memory between launches.
+// The host of a residency scope, which keeps some Java arrays in a device's memory.
 //
-// An array is uploaded by the first launch that uses it. It comes home before anything else can use
-// it: before the interpreter touches it, and before any Java code runs. As after a plain launch,
-// only the elements that differ from what was uploaded are stored.
+// An array becomes resident when a launch first uses it, and is brought home before any Java code
+// runs. As after a plain launch, only the elements that differ from what was uploaded are stored.
 
-#ifndef SUNDA_JAVA_OFFLOAD_JNI_RESIDENT_HOST_H_
-#define SUNDA_JAVA_OFFLOAD_JNI_RESIDENT_HOST_H_
+#ifndef SUNDA_JAVA_OFFLOAD_JNI_SCOPE_HOST_H_
+#define SUNDA_JAVA_OFFLOAD_JNI_SCOPE_HOST_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -16,37 +14,35 @@
 #include "absl/status/status.h"
 #include "java/host/java_host.h"
 #include "runtime/device.h"
+#include "runtime/gpu/resident_host.h"
 #include "runtime/gpu/staged_buffer.h"
 
 namespace sunda::offload {
 
 // For one thread.
-class ResidentHost final : public java::JavaHost {
+class ScopeHost final : public ResidentHost<java::JavaHost> {
  public:
   // `shared` does the atomic updates, for which a host must define a class of its own. It
   // also pins the arrays at home, to copy them.
-  ResidentHost(java::JavaProgram& program, Host& shared, std::shared_ptr<Device> device);
+  ScopeHost(java::JavaProgram& program, Host& shared, std::shared_ptr<Device> device);
   // What has not come home is lost.
-  ~ResidentHost() override;
+  ~ScopeHost() override;
 
   // `array` has primitives, and is only lent.
   void Keep(Value array);
+  void BringHome();
   // An error is kDataLoss, and stays.
-  absl::Status BringHome();
-  const absl::Status& status() const { return status_; }
+  absl::Status status();
 
   // Adds the bytes that were moved since the last call.
   void TakeCounts(uint64_t& bytes_to_device, uint64_t& bytes_from_device);
 
   absl::Status Pin(std::span<PinnedArray> arrays) override;
-  void Unpin(std::span<const PinnedArray> arrays) override;
   std::unique_ptr<ObjectTable> NewObjectTable() override;
 
   bool ArraysCanOverlap() override { return false; }
-  bool Reach(Value array, int32_t index) override;
-  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override {
-    return shared_.UpdateElement(array, index, kind, update);
-  }
+  bool IsResident(Value array) override { return Find(array) != nullptr; }
+  Completion UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) override;
   Completion UpdateField(Value object, const Field& field, AtomicUpdate update) override {
     return shared_.UpdateField(object, field, update);
   }
@@ -57,25 +53,24 @@ class ResidentHost final : public java::JavaHost {
  private:
   struct Kept {
     PinnedArray shape;
-    std::unique_ptr<DeviceMemory> memory;
+    std::shared_ptr<DeviceMemory> memory;
     std::unique_ptr<StagedBuffer> uploaded;  // Null while the array is at home.
     bool is_written = false;
   };
 
+  ResidentArray FindResident(Value array) override;
+  void NoteWritten(Value array) override { Find(array)->is_written = true; }
   Kept* Find(Value array);
   absl::Status Upload(Kept& kept);
   absl::Status Download(Kept& kept);
-  void Recall(Kept* kept);
-  void RecallAll();
 
   Host& shared_;
   const std::shared_ptr<Device> device_;
   std::vector<Kept> kept_;
-  absl::Status status_;
   uint64_t bytes_to_device_ = 0;
   uint64_t bytes_from_device_ = 0;
 };
 
 }  // namespace sunda::offload
 
-#endif  // SUNDA_JAVA_OFFLOAD_JNI_RESIDENT_HOST_H_
+#endif  // SUNDA_JAVA_OFFLOAD_JNI_SCOPE_HOST_H_
