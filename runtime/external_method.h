@@ -7,7 +7,7 @@
 //
 // Code is compiled by the first call that needs it, for the arguments that it sees. A launch goes
 // in rounds: choose a variant, gather its objects and pin its arrays, run items in index order
-// until some leave the kernel, unpin, write back, and finish those in the interpreter.
+// until some deoptimize, unpin, write back, and finish those in the interpreter.
 //
 // Each item runs exactly once. If items throw, the outcome has the exception of the lowest, every
 // lower item has completed, and a higher one has either finished or never started. Items are
@@ -60,7 +60,7 @@ struct InstallOptions {
 struct LaunchOptions {
   // The items before this one are not run. Item numbers are x + extent[0] * (y + extent[1] * z).
   uint64_t first_item = 0;
-  // Start no more items once many have left the kernel, or at an Outcome::interruption: the caller
+  // Start no more items once many have deoptimized, or at an Outcome::interruption: the caller
   // runs the rest, faster than the interpreter would.
   bool may_stop_early = false;
   // Arrays in which items only store what they would store again if they ran twice, and which
@@ -94,7 +94,7 @@ struct Outcome {
   // How many items have run, from LaunchOptions::first_item on. Unless one threw or the launch
   // stopped early, that is all of them.
   uint64_t started_items = 0;
-  std::array<uint64_t, kExitCauseCount> exits = {};  // How many items left the kernel, by cause.
+  std::array<uint64_t, kExitCauseCount> exits = {};  // How many items deoptimized, by cause.
   Costs costs;
   // The most items, or trips of a loop that branches, that a kernel ran side by side on the CPU.
   int lanes = 1;

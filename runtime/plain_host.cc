@@ -221,9 +221,13 @@ void PlainHost::Assign(Kind kind, Value& place, Value value) {
   if (kind == Kind::kRef && old.bits != 0) Release(old);
 }
 
+void* PlainHost::ElementAt(Value array, int32_t index, Kind kind, bool /*writes*/) {
+  return ObjectOf(array).ElementAt(index, kind);
+}
+
 Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
   Value value;
-  const void* element = ObjectOf(array).ElementAt(index, kind);
+  const void* element = ElementAt(array, index, kind, false);
   WithElementType(StorageSize(kind), [&]<typename T>(T bits) {
     std::memcpy(&bits, element, sizeof(T));
     value.bits = bits;
@@ -232,7 +236,7 @@ Value PlainHost::LoadElement(Value array, int32_t index, Kind kind) {
 }
 
 Completion PlainHost::StoreElement(Value array, int32_t index, Kind kind, Value value) {
-  void* element = ObjectOf(array).ElementAt(index, kind);
+  void* element = ElementAt(array, index, kind, true);
   if (kind == Kind::kRef) {
     Assign(kind, ObjectOf(array).references()[index], value);
   } else {
@@ -280,7 +284,7 @@ Value PlainHost::Update(Kind kind, void* place, AtomicUpdate update) {
 }
 
 Completion PlainHost::UpdateElement(Value array, int32_t index, Kind kind, AtomicUpdate update) {
-  return {Update(kind, ObjectOf(array).ElementAt(index, kind), update)};
+  return {Update(kind, ElementAt(array, index, kind, true), update)};
 }
 
 Completion PlainHost::UpdateField(Value object, const Field& field, AtomicUpdate update) {

@@ -130,6 +130,8 @@ class PlainHost : public Host {
  protected:
   // For a subclass that gives bodiless methods a meaning.
   Completion Throw(std::string message);
+  // For one that watches the accesses of elements: where one is, until the next call of the host.
+  virtual void* ElementAt(Value array, int32_t index, Kind kind, bool writes);
   // For one that keeps notes by handle: the object is about to be freed.
   virtual void Forget(Value /*object*/) {}
 

@@ -22,7 +22,7 @@ namespace {
 struct Shape {
   int32_t width;      // Of a line of interleaved runs.
   int32_t runs;       // Enough to keep the device busy. Runs grow once there are more...
-  int32_t max_trips;  // ...up to this: all of one that leaves the kernel goes to the host.
+  int32_t max_trips;  // ...up to this: all of one that deoptimizes goes to the host.
   int32_t fan_in;     // The length of a run of partial results.
 };
 

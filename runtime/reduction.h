@@ -8,7 +8,7 @@
 //
 // It is made of ordinary launches. In the first, each work item folds a run of indices and stores a
 // partial result in an array of the host's. The others fold runs of partial results, until there is
-// one. So a run that leaves its kernel is finished by the interpreter like any other item.
+// one. So a run that deoptimizes is finished by the interpreter like any other item.
 //
 // The operator is applied to the items' values and to nothing else, so it needs no identity. How
 // they are grouped depends on their number and on whether the device is a GPU, and never on timing.

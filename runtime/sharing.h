@@ -23,8 +23,9 @@ enum class Resumption : uint8_t {
 };
 
 struct Sharing {
-  // An item that leaves goes to Outcome::handed_back and not to the interpreter, if it can be run
-  // again from its start. The launch then stops early, as it does when a limit below is reached.
+  // An item that deoptimizes goes to Outcome::handed_back and not to the interpreter, if it can be
+  // run again from its start. The launch then stops early, as it does when a limit below is
+  // reached.
   bool hands_back = false;
   // It can be so even after its stores, if the launch reads nothing that it writes. That is unless
   // this says that the code behind an exit may write what the kernel reads.

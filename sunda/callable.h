@@ -108,7 +108,7 @@ class Callable<R(Parameters...)> {
     return result->value.As<T>();
   }
 
-  // The untyped form, whose Run also says how many items left the device.
+  // The untyped form, whose Run also says how many items deoptimized.
   const Executable& executable() const { return executable_; }
 
  private:

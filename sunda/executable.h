@@ -58,7 +58,7 @@ struct Range {
 struct Result {
   // What a plain call returned, or a reduction gave. Void otherwise, and for an empty reduction.
   Datum value;
-  // How many work items left the device and were finished by the interpreter.
+  // How many work items deoptimized and were finished by the interpreter.
   uint64_t host_items = 0;
   // Why the device gave up part of the way through, if it did. The interpreter ran the rest.
   absl::Status interruption;

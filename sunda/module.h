@@ -43,7 +43,7 @@ struct SourcePosition {
   int line = 0;  // From 1, or 0 if unknown.
 };
 
-// Code of the language's own that a function can call. A work item that calls it leaves the device,
+// Code of the language's own that a function can call. A work item that calls it deoptimizes,
 // and finishes on the thread that launched it. `heap` holds the arguments' objects, and the
 // callback may launch again. An error status stops the item as an ErrorCode::kHost, or passes on
 // the Failure that it has.

@@ -99,7 +99,7 @@ Value JavaHost::LoadElement(Value array, int32_t index, Kind kind) {
     return HandleOf(frame.env(), frame->GetObjectArrayElement(elements, index));
   }
   uint64_t raw = 0;
-  ReadRegion(jvm_.env(), ObjectOf(array), StorageOf(array, kind), index, 1, &raw);
+  ReadArray(jvm_.env(), ObjectOf(array), StorageOf(array, kind), index, 1, &raw);
   return Value::Stored(kind, raw);
 }
 
@@ -107,7 +107,7 @@ Completion JavaHost::StoreElement(Value array, int32_t index, Kind kind, Value v
   if (kind != Kind::kRef) {
     const Kind storage = StorageOf(array, kind);
     if (storage == Kind::kBoolean) value.bits &= 1;  // As bastore does.
-    WriteRegion(jvm_.env(), ObjectOf(array), storage, index, 1, &value.bits);
+    WriteArray(jvm_.env(), ObjectOf(array), storage, index, 1, &value.bits);
     return {};
   }
   const LocalFrame frame(jvm_.env());
@@ -225,7 +225,7 @@ Value JavaHost::CallStandIn(const JavaMethod& method, std::span<const Value> arg
   if (references == nullptr) return {};
   for (jsize i = 0; i < count; ++i) {
     if (method.parameters[i].kind != Kind::kRef) {
-      WriteRegion(frame.env(), bits, Kind::kI64, i, 1, &arguments[i].bits);
+      WriteArray(frame.env(), bits, Kind::kI64, i, 1, &arguments[i].bits);
     } else {
       frame->SetObjectArrayElement(references, i, ObjectOf(arguments[i]));
     }
@@ -235,7 +235,7 @@ Value JavaHost::CallStandIn(const JavaMethod& method, std::span<const Value> arg
   if (frame->ExceptionCheck() || method.result.kind == Kind::kVoid) return {};
   if (method.result.kind == Kind::kRef) return HandleOf(frame.env(), result);
   Value primitive;
-  ReadRegion(frame.env(), bits, Kind::kI64, 0, 1, &primitive.bits);
+  ReadArray(frame.env(), bits, Kind::kI64, 0, 1, &primitive.bits);
   return primitive;
 }
 
@@ -258,7 +258,7 @@ Completion JavaHost::NewArray(const Class& type, std::span<const Value> lengths)
   jintArray array = frame->NewIntArray(count);
   if (array == nullptr) return Complete();
   for (jsize i = 0; i < count; ++i) {
-    WriteRegion(frame.env(), array, Kind::kI32, i, 1, &lengths[i].bits);
+    WriteArray(frame.env(), array, Kind::kI32, i, 1, &lengths[i].bits);
   }
   return Complete(HandleOf(frame.env(), jvm_.Call("Values.newArray", AsJava(type).ref, array)));
 }

@@ -14,12 +14,12 @@ namespace {
 
 jarray ArrayOf(const PinnedArray& pinned) { return static_cast<jarray>(ObjectOf(pinned.array)); }
 
-bool OpenRegion(JNIEnv* env, PinnedArray& pinned) {
+bool GetCritical(JNIEnv* env, PinnedArray& pinned) {
   pinned.elements = env->GetPrimitiveArrayCritical(ArrayOf(pinned), nullptr);
   return pinned.elements != nullptr;
 }
 
-void CloseRegion(JNIEnv* env, const PinnedArray& pinned) {
+void ReleaseCritical(JNIEnv* env, const PinnedArray& pinned) {
   env->ReleasePrimitiveArrayCritical(ArrayOf(pinned), pinned.elements,
                                      pinned.writes ? 0 : JNI_ABORT);
 }
@@ -36,7 +36,7 @@ void WriteBackChanges(JNIEnv* env, const PinnedArray& pinned) {
     int32_t begin = end;
     while (begin < pinned.end && !changed(begin)) ++begin;
     for (end = begin; end < pinned.end && changed(end);) ++end;
-    WriteRegion(env, ArrayOf(pinned), pinned.element, begin, end - begin, now + begin * size);
+    WriteArray(env, ArrayOf(pinned), pinned.element, begin, end - begin, now + begin * size);
   }
 }
 
@@ -79,8 +79,8 @@ bool CanPinInPlace(JNIEnv* env) {
 
 absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
   for (size_t i = 0; i < arrays.size(); ++i) {
-    const auto open = [&] { return OpenRegion(env, arrays[i]); };
-    const auto close = [&] { CloseRegion(env, arrays[i]); };
+    const auto open = [&] { return GetCritical(env, arrays[i]); };
+    const auto close = [&] { ReleaseCritical(env, arrays[i]); };
     if (!(i == 0 ? OpenCriticalRegion(open, close) : open())) {
       UnpinInPlace(env, arrays.first(i));
       env->ExceptionClear();
@@ -93,8 +93,8 @@ absl::Status PinInPlace(JNIEnv* env, std::span<PinnedArray> arrays) {
 // Critical regions nest, so the last comes first.
 void UnpinInPlace(JNIEnv* env, std::span<const PinnedArray> arrays) {
   if (arrays.empty()) return;
-  for (size_t i = arrays.size(); --i > 0;) CloseRegion(env, arrays[i]);
-  CloseCriticalRegion([&] { CloseRegion(env, arrays[0]); });
+  for (size_t i = arrays.size(); --i > 0;) ReleaseCritical(env, arrays[i]);
+  CloseCriticalRegion([&] { ReleaseCritical(env, arrays[0]); });
 }
 
 absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays) {
@@ -115,7 +115,7 @@ absl::Status PinCopies(JNIEnv* env, Host& host, std::span<PinnedArray> arrays) {
     const size_t size = SizeOf(pinned.element);
     const int32_t count = pinned.end - pinned.begin;
     std::byte* const first = copy + pinned.begin * size;
-    ReadRegion(env, ArrayOf(pinned), pinned.element, pinned.begin, count, first);
+    ReadArray(env, ArrayOf(pinned), pinned.element, pinned.begin, count, first);
     if (pinned.writes) std::memcpy(first + pinned.bytes(), first, count * size);
   }
   return absl::OkStatus();

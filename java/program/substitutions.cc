@@ -41,7 +41,7 @@ constexpr std::string_view kInJvm = "works on the JVM's own state";
 constexpr std::string_view kMakesText = "builds text";
 constexpr std::string_view kForLargeNumbers = "is for very large numbers";
 
-// Some would get only a little way before they left, and cost a compilation many classes.
+// Some would get only a little way before they deoptimized, and cost a compilation many classes.
 constexpr HostOnly kHostOnly[] = {
     {{"java/io/*"}, "does input or output"},
     {{"java/lang/Class"}, kInJvm},

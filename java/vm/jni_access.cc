@@ -62,7 +62,7 @@ void WriteField(JNIEnv* env, jobject object, const JavaField& field, Value value
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type.
-void ReadRegion(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count, void* to) {
+void ReadArray(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count, void* to) {
   switch (element) {
 #define SUNDA_CASE(kind, Name, type, member)                                          \
   case Kind::kind:                                                                    \
@@ -74,8 +74,8 @@ void ReadRegion(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t
   }
 }
 
-void WriteRegion(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count,
-                 const void* from) {
+void WriteArray(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count,
+                const void* from) {
   switch (element) {
 #define SUNDA_CASE(kind, Name, type, member)                                          \
   case Kind::kind:                                                                    \

@@ -19,9 +19,9 @@ Value ReadField(JNIEnv* env, jobject object, const JavaField& field);
 void WriteField(JNIEnv* env, jobject object, const JavaField& field, Value value);
 
 // `element` is the array's own, and primitive.
-void ReadRegion(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count, void* to);
-void WriteRegion(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count,
-                 const void* from);
+void ReadArray(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count, void* to);
+void WriteArray(JNIEnv* env, jobject array, Kind element, int32_t start, int32_t count,
+                const void* from);
 
 // The receiver, if any, is the first argument. What is thrown stays pending.
 Value CallMethod(JNIEnv* env, const JavaMethod& method, std::span<const Value> arguments,

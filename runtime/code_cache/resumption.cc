@@ -30,7 +30,7 @@ bool GoesOnToALoop(const ExitSite& site) {
 
 Resumption ResumptionFor(const ExitSite& site) {
   if (site.frames.empty()) return Resumption::kNothing;
-  // The other causes end the item with an exception, or teach the next variant to do without them.
+  // The other causes end the item with an exception, or the next variant does without them.
   if (site.cause != ExitCause::kUnsupported) return Resumption::kNoHostCalls;
   return GoesOnToALoop(site) ? Resumption::kAnything : Resumption::kNoLoopAfterHostCall;
 }

@@ -21,8 +21,8 @@ constexpr uint64_t kItemsPerFrequentExit = 1024;
 constexpr uint64_t kMinFrequentExits = 16;
 constexpr uint64_t kItemsPerRareExit = 64;
 
-// These end every cycle of leaving and compiling again.
-constexpr int kMaxLessons = 256;
+// These end every cycle of deoptimizing and compiling again.
+constexpr int kMaxRecompilations = 256;
 constexpr int kMaxResamples = 8;
 constexpr int kMaxCompilationsPerRound = 64;
 // Within those a large kernel could still take minutes. So past this much CompilationResult::work,
@@ -208,7 +208,7 @@ absl::Status Variants::CheckPastInitializers(const Request& request) {
   options.observer = nullptr;
   bool can_end = false;
   options.after_phase = [&](std::string_view phase, const StructuredGraph& graph) {
-    if (phase != "expand") return;  // The last that leaves the graph of one item.
+    if (phase != "expand") return;  // The last whose graph is still one item.
     can_end = false;
     for (BlockId block = 0; block < graph.block_count(); ++block) {
       can_end |= graph.terminator(block).op == Op::kReturn;
@@ -258,13 +258,13 @@ bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
     return true;
   }
   const bool is_often_surprised = AreFrequent(variant, variant.surprises, feedback.surprises);
-  const bool has_lesson =
+  const bool is_outdated =
       feedback.initialized_a_class || (profile_version() != variant.profile_version &&
                                        (feedback.met_unprofiled_class || is_often_surprised));
   // The profile does not hear of a class that was met in a callee that the host ran, but the next
   // sample may have it.
-  const bool wants_sample = !has_lesson && feedback.met_unprofiled_class && is_often_surprised;
-  if (!has_lesson && !wants_sample) return false;
+  const bool wants_sample = !is_outdated && feedback.met_unprofiled_class && is_often_surprised;
+  if (!is_outdated && !wants_sample) return false;
 
   const std::lock_guard lock(mutex_);
   const auto is_it = [&](const Variant& other) { return &other == &variant; };
@@ -273,8 +273,8 @@ bool Variants::LearnFromExits(Variant& variant, const Feedback& feedback) {
   }
   avoidable_exits_ += feedback.exits;
   if (work_ > kFreeWork + avoidable_exits_) return false;
-  int& count = has_lesson ? lessons_ : resamples_;
-  if (count == (has_lesson ? kMaxLessons : kMaxResamples)) return false;
+  int& count = is_outdated ? recompilations_ : resamples_;
+  if (count == (is_outdated ? kMaxRecompilations : kMaxResamples)) return false;
   ++count;
   DropIf(is_it);
   return true;

@@ -4,7 +4,7 @@
 // the launch as its sample. A launch of real size also makes constants of its integer arguments and
 // of the integer fields that the prologue reads, except those that have been seen to change. The
 // last variant assumes nothing, so the cache is bounded. A variant is dropped when the items that
-// left it show that a new one would do better.
+// deoptimized in it show that a new one would do better.
 //
 // Finding a variant takes no lock and writes nothing that threads share: each launch has a Selector
 // with its own copy of the list. A dropped variant is freed when the last copy has been refreshed.
@@ -45,15 +45,15 @@ struct Variant {
   uint64_t profile_version = 0;
   bool is_for_small_launches = false;  // A large one would have got constants.
 
-  // How many items have run with hardly any leaving, up to Variants::kLargeLaunch or a little more.
+  // How many items have run with hardly any exits, up to Variants::kLargeLaunch or a little more.
   std::atomic<uint64_t> proven_items = 0;
-  std::atomic<uint64_t> items = 0;  // Of large launches, if any can leave.
+  std::atomic<uint64_t> items = 0;  // Of large launches, if any can deoptimize.
   std::atomic<uint64_t> failed_speculations = 0;
   std::atomic<uint64_t> surprises = 0;
   std::array<std::atomic<uint32_t>, kExitCauseCount> rehearsals = {};
 };
 
-// What the items that left a variant have shown about it.
+// What the items that deoptimized in a variant have shown about it.
 struct Feedback {
   uint64_t exits = 0;
   uint64_t failed_speculations = 0;
@@ -157,7 +157,7 @@ class Variants {
   std::set<const Field*> changed_fields_;  // Integers that a variant once took for constants.
   bool speculate_ = true;
   bool separate_regions_ = true;
-  int lessons_ = 0;  // How many variants have been dropped for their exits.
+  int recompilations_ = 0;  // How many variants have been dropped for their exits.
   int resamples_ = 0;
   uint64_t work_ = 0;             // Of all its compilations.
   uint64_t avoidable_exits_ = 0;  // Those that have called for a new variant.

@@ -3,7 +3,8 @@
 // The items are cut, in index order, into boxes that fit both the GPU's grid and a save area with
 // room for every item, and whose items' scratch memory fits a budget. Boxes run one after another
 // for as long as the job says. The launch heap goes to the GPU before the first and comes back
-// after the last; of scratch memory, only the blocks that the items that left need come back.
+// after the last; of scratch memory, only the blocks that the items that deoptimized need come
+// back.
 
 #ifndef SUNDA_RUNTIME_GPU_GRIDS_H_
 #define SUNDA_RUNTIME_GPU_GRIDS_H_

@@ -31,11 +31,11 @@ class ResidentHost : public Base {
   bool IsResident(Value array) override { return FindResident(array).memory != nullptr; }
 
   bool Reach(Value array, int32_t index) override {
-    return ElementAt(array, index, /*writes=*/false) == nullptr || cache_.status().ok();
+    return CachedElement(array, index, /*writes=*/false) == nullptr || cache_.status().ok();
   }
 
   Value LoadElement(Value array, int32_t index, Kind kind) override {
-    const std::byte* const element = ElementAt(array, index, /*writes=*/false);
+    const std::byte* const element = CachedElement(array, index, /*writes=*/false);
     if (element == nullptr) return Base::LoadElement(array, index, kind);
     uint64_t raw = 0;
     std::memcpy(&raw, element, SizeOf(kind));
@@ -43,7 +43,7 @@ class ResidentHost : public Base {
   }
 
   Completion StoreElement(Value array, int32_t index, Kind kind, Value value) override {
-    std::byte* const element = ElementAt(array, index, /*writes=*/true);
+    std::byte* const element = CachedElement(array, index, /*writes=*/true);
     if (element == nullptr) return Base::StoreElement(array, index, kind, value);
     std::memcpy(element, &value.bits, SizeOf(kind));
     return {};
@@ -109,7 +109,7 @@ class ResidentHost : public Base {
   }
 
   // Null unless the array is resident.
-  std::byte* ElementAt(Value array, int32_t index, bool writes) {
+  std::byte* CachedElement(Value array, int32_t index, bool writes) {
     const ResidentArray found = FindResident(array);
     if (found.memory == nullptr) return nullptr;
     if (writes) NoteWritten(array);

@@ -77,7 +77,7 @@ class GatheredHeap {
     }
   };
 
-  // Without `classes` it stays empty, and serves to make the objects of items that left.
+  // Without `classes` it stays empty, and serves to make the objects of items that deoptimized.
   GatheredHeap(Host& host, ClassTable* classes, uint64_t max_bytes = 0)
       : host(host), classes(classes), budget(max_bytes) {}
   GatheredHeap(const GatheredHeap&) = delete;

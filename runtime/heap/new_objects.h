@@ -1,5 +1,5 @@
 // The objects that a kernel made and the host must now have: those in the arena, those in the
-// scratch memory of items that left, and those that were never allocated at all.
+// scratch memory of items that deoptimized, and those that were never allocated at all.
 //
 // Records are taken as a copying collector takes them: only what is reachable, breadth first, and
 // leaving in each a mark that says which new object it became.

@@ -17,9 +17,9 @@
 
 namespace sunda {
 
-// `objects` are those already taken from items that left. `roots` come as References, and are left
-// as ObjectIds. `steps` are the prologue's values. Returns how many bytes it wrote. An error is
-// kDataLoss if an old object may have changed.
+// `objects` are those already taken from items that deoptimized. `roots` come as References, and
+// are left as ObjectIds. `steps` are the prologue's values. Returns how many bytes it wrote. An
+// error is kDataLoss if an old object may have changed.
 absl::StatusOr<uint64_t> WriteBack(GatheredHeap& heap, NewObjects objects,
                                    std::span<uint32_t> roots, std::span<const Value> steps);
 

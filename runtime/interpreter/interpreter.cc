@@ -77,8 +77,8 @@ bool Interpreter::Rehearse(const Method& method, std::span<const Value> argument
   return has_ended;
 }
 
-// A run that ran out of steps has not seen its loops end, nor the branch at which it left a kernel.
-// Were those ways to count as never taken, items would leave there for ever.
+// A run that ran out of steps has not seen its loops end, nor the branch at which it deoptimized.
+// Were those ways to count as never taken, items would deoptimize there for ever.
 void Interpreter::DistrustBranches() {
   for (const auto& [graph, counts] : branches_) {
     const bool is_running = std::ranges::count(frames_, graph, &Frame::graph) != 0;

@@ -1,5 +1,5 @@
 // The reference interpreter. It runs methods' own graphs node by node against a Host: whole calls,
-// and the rest of work items that left a kernel.
+// and the rest of work items that deoptimized.
 //
 // Frames are on a stack of its own, so a program's recursion costs no native stack; past the limits
 // below a call goes to the host if that can run it, and else throws Trap::kStackOverflow. A snippet
@@ -61,7 +61,7 @@ class Interpreter {
   // `arguments` fit the method's parameters. If it has no body, the host runs it.
   Completion Run(const Method& method, std::span<const Value> arguments);
 
-  // Finishes an item that left its kernel. `frames`, outermost first, are not empty, and `values`
+  // Finishes an item that deoptimized. `frames`, outermost first, are not empty, and `values`
   // has one entry for each of their FrameValues, in order.
   Completion Resume(std::span<const ExitFrame* const> frames, std::span<const Value> values);
 

@@ -1,4 +1,4 @@
-// The work items that left a kernel, each with the frames in which the interpreter goes on.
+// The work items that deoptimized, each with the frames in which the interpreter goes on.
 //
 // A record (abi/launch.h) is decoded as soon as the kernel has returned, with the item's stack and
 // the objects that it can reach in its scratch memory, since the next items use that memory again.
@@ -54,7 +54,7 @@ class ExitLog {
   absl::Status Add(const Job& job, std::span<const std::byte> records, Fetch fetch);
 
   uint64_t count() const { return count_.load(std::memory_order_relaxed); }
-  // Whether more items would only leave too, for want of arena, or would take too much memory.
+  // Whether more items would only deoptimize too, for want of arena, or would take too much memory.
   bool is_urgent() const { return is_urgent_.load(std::memory_order_relaxed); }
 
   // Leaves the log empty.

@@ -1,7 +1,7 @@
 // The part of an Invocation that serves a host which runs items itself: see Sharing.
 //
-// The interpreter is how the profile learns why items leave. So the first few that are handed back
-// for each cause are also rehearsed in it, which has no effect.
+// The interpreter is how the profile learns why items deoptimize. So the first few that are handed
+// back for each cause are also rehearsed in it, which has no effect.
 
 #include <algorithm>
 #include <vector>
@@ -18,7 +18,7 @@ constexpr uint32_t kRehearsalsPerCause = 48;
 constexpr uint64_t kStepsOfRehearsal = 20'000;
 constexpr uint64_t kStepsOfWarmUp = 200'000;
 
-bool TeachesTheProfile(ExitCause cause) {
+bool ChangesTheProfile(ExitCause cause) {
   return cause == ExitCause::kCheck || cause == ExitCause::kUnsupported ||
          cause == ExitCause::kUnprofiled || cause == ExitCause::kNeverExecuted;
 }
@@ -79,7 +79,7 @@ void Invocation::HandBack(Variant& variant, const Job& job, SavedItems& saved, F
     Count(exited.cause, feedback);
     feedback.initialized_a_class |= exited.cause == ExitCause::kUninitialized;
     std::atomic<uint32_t>& rehearsals = variant.rehearsals[static_cast<size_t>(exited.cause)];
-    if (TeachesTheProfile(exited.cause) && rehearsals < kRehearsalsPerCause) {
+    if (ChangesTheProfile(exited.cause) && rehearsals < kRehearsalsPerCause) {
       ++rehearsals;
       interpreter().Rehearse(installed_.method, ArgumentsOf(exited.item), kStepsOfRehearsal);
     }

@@ -14,8 +14,9 @@
 namespace sunda {
 namespace {
 
-// How much more a round puts up with than all those since the last lesson did.
-constexpr uint64_t kPatienceGrowth = 4;
+// A round may run this many times the items, and have this many times the exits, of all the rounds
+// since the last adaptation.
+constexpr uint64_t kThresholdGrowth = 4;
 // Past this share of exits, an embedder that runs the items itself is faster.
 constexpr uint64_t kItemsPerTolerableExit = 64;
 constexpr uint64_t kManyExits = 64;
@@ -171,7 +172,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
              .next = next_,
              .end = end_,
              .slice_limit = FirstSlice(variant, heap),
-             .patience = PatienceOfRound(),
+             .threshold = ThresholdOfRound(),
              .scratch_bytes = kernel.heap.uses_scratch ? installed_.sizes.scratch_bytes() : 0,
              .max_threads = options_.max_threads,
              .kernel_time = options_.measure ? &outcome_.costs.kernel_time : nullptr};
@@ -189,7 +190,7 @@ absl::Status Invocation::RunVariant(Variants& variants, Variant& variant, Worksp
   }
   next_ = job.next;
   slice_limit_ = job.slice_limit;
-  Learn(variants, variant, job, feedback);
+  Adapt(variants, variant, job, feedback);
   is_cut_short_ |= !outcome_.handed_back.empty() || job.deadline.has_value();
   return absl::OkStatus();
 }
@@ -203,13 +204,13 @@ absl::Status Invocation::RunJob(Kernel& kernel, Job& job) {
   return status.ok() ? status : Reassess(status, job);
 }
 
-Patience Invocation::PatienceOfRound() const {
+StopThreshold Invocation::ThresholdOfRound() const {
   if (options_.sharing.hands_back) return {end_, kMaxHandedBack};
-  const uint64_t items = std::min(next_ - last_lesson_, (end_ - next_) / kPatienceGrowth + 1);
-  return {next_ + kPatienceGrowth * items, kPatienceGrowth * exits_since_lesson_};
+  const uint64_t items = std::min(next_ - last_adaptation_, (end_ - next_) / kThresholdGrowth + 1);
+  return {next_ + kThresholdGrowth * items, kThresholdGrowth * exits_since_adaptation_};
 }
 
-// Small, where every item might leave for something that the first of them would teach.
+// Small, where every item might deoptimize until the method has adapted to the first.
 uint64_t Invocation::FirstSlice(const Variant& variant, const LaunchHeap& heap) {
   if (variant.exit_causes == 0) return end_;
   if (std::exchange(last_variant_, variant.number) != variant.number) {
@@ -310,13 +311,13 @@ Completion Invocation::ResumeItem(Job& job, const SavedItems& saved, const Exite
   return completion;
 }
 
-void Invocation::Learn(Variants& variants, Variant& variant, const Job& job,
+void Invocation::Adapt(Variants& variants, Variant& variant, const Job& job,
                        const Feedback& feedback) {
   const uint64_t items = job.next - job.first;
-  bool has_learnt = variants.Report(variant, items, feedback);
+  bool has_adapted = variants.Report(variant, items, feedback);
   if (feedback.ran_out_of_scratch &&
       installed_.sizes.GrowScratch(job.scratch_bytes, feedback.exits)) {
-    has_learnt = true;
+    has_adapted = true;
     variant.proven_items = 0;
   }
   if (job.scratch_bytes != 0 && !feedback.ran_out_of_scratch &&
@@ -326,17 +327,17 @@ void Invocation::Learn(Variants& variants, Variant& variant, const Job& job,
   }
   if (job.heap.arena_bytes() != 0) {
     installed_.sizes.LearnArena(job.heap.arena_used(), items, feedback.ran_out_of_arena);
-    has_learnt |= feedback.ran_out_of_arena && !job.heap.arena_is_capped() &&
-                  job.heap.arena_bytes() < MemorySizes::kMaxArenaBytes;
+    has_adapted |= feedback.ran_out_of_arena && !job.heap.arena_is_capped() &&
+                   job.heap.arena_bytes() < MemorySizes::kMaxArenaBytes;
   }
-  exits_since_lesson_ += feedback.exits;
-  if (has_learnt) {
+  exits_since_adaptation_ += feedback.exits;
+  if (has_adapted) {
     last_variant_ = 0;
-    last_lesson_ = next_;
-    exits_since_lesson_ = 0;
+    last_adaptation_ = next_;
+    exits_since_adaptation_ = 0;
   }
-  is_cut_short_ = options_.may_stop_early && exits_since_lesson_ >= kManyExits &&
-                  exits_since_lesson_ > (next_ - last_lesson_) / kItemsPerTolerableExit;
+  is_cut_short_ = options_.may_stop_early && exits_since_adaptation_ >= kManyExits &&
+                  exits_since_adaptation_ > (next_ - last_adaptation_) / kItemsPerTolerableExit;
 }
 
 Interpreter& Invocation::interpreter() {

@@ -1,9 +1,10 @@
 // One call or launch of an installed method. It goes in rounds, each of which reads the heap anew,
 // because the items that the last one resumed may have changed it.
 //
-// A round ends soon after an item has left the kernel, in case that item throws or has something to
-// teach: a class, a branch, a size. After each round that teaches nothing, the next is several
-// times as patient, so the number of rounds grows only with the logarithm of the number of items.
+// A round ends soon after an item has deoptimized. That item may throw, or may make the method
+// adapt: compile again, or give its items more memory. After each round without an adaptation, the
+// thresholds at which the next one stops are several times as high. So the number of rounds grows
+// only with the logarithm of the number of items.
 //
 // A round that fails before it has changed anything of the host's is forgotten. If it was the first
 // the call is refused, and otherwise the interpreter runs its items and the rest.
@@ -70,7 +71,7 @@ class Invocation {
         options_(options),
         outcome_(outcome),
         next_(options.first_item),
-        last_lesson_(next_) {}
+        last_adaptation_(next_) {}
 
   absl::Status Run();
   absl::Status Prepare();
@@ -89,14 +90,14 @@ class Invocation {
   bool WritesCallersArrays(Job& job);
   absl::Status Reassess(absl::Status failure, Job& job);
   absl::Status RunJob(Kernel& kernel, Job& job);
-  Patience PatienceOfRound() const;
+  StopThreshold ThresholdOfRound() const;
   uint64_t FirstSlice(const Variant& variant, const LaunchHeap& heap);
   absl::Status WriteBackAndResume(Variant& variant, Job& job, Feedback& feedback);
   void Resume(Job& job, SavedItems& saved, Feedback& feedback);
   Completion ResumeItem(Job& job, const SavedItems& saved, const ExitedItem& exited);
-  void Learn(Variants& variants, Variant& variant, const Job& job, const Feedback& feedback);
+  void Adapt(Variants& variants, Variant& variant, const Job& job, const Feedback& feedback);
 
-  // In sharing.cc.
+  // In hand_back.cc.
   bool CanRepeat(const LaunchHeap& heap) const;
   bool ExceedsResumption(const Variant& variant, const LaunchHeap& heap) const;
   void HandBack(Variant& variant, const Job& job, SavedItems& saved, Feedback& feedback);
@@ -122,10 +123,10 @@ class Invocation {
 
   uint64_t next_;  // The first item that has not started.
   bool is_cut_short_ = false;
-  int last_variant_ = 0;  // Its number; 0 after a lesson.
+  int last_variant_ = 0;  // Its number; 0 after an adaptation.
   uint64_t slice_limit_ = 0;
-  uint64_t last_lesson_;  // The item after the last round that taught something.
-  uint64_t exits_since_lesson_ = 0;
+  uint64_t last_adaptation_;  // The item after the last round that led to one.
+  uint64_t exits_since_adaptation_ = 0;
 
   std::unique_ptr<Interpreter> interpreter_;
   std::vector<Value> values_;   // Of the item that is being interpreted,

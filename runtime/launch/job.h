@@ -31,11 +31,11 @@ inline Extent IndexOf(const Extent& extent, uint64_t item) {
           static_cast<int32_t>(row / extent[1])};
 }
 
-// How long a job goes on once an item has left. That item may be about to throw, which would waste
-// what is started meanwhile; but stopping means gathering the heap again.
-struct Patience {
-  uint64_t until_item = 0;
-  uint64_t exits = 0;
+// When a job stops, once one of its items has deoptimized. That item may be about to throw, which
+// would waste what is started meanwhile; but stopping means gathering the heap again.
+struct StopThreshold {
+  uint64_t item = 0;   // No item starts from this one on,
+  uint64_t exits = 0;  // or once more than so many have deoptimized.
 };
 
 struct Job {
@@ -47,9 +47,10 @@ struct Job {
   Extent extent;
   uint64_t next;  // The first item that has not started.
   uint64_t end;
-  // How many items may start before the device looks whether any has left. It doubles each time.
+  // How many items may start before the device looks whether any has deoptimized. It doubles each
+  // time.
   uint64_t slice_limit;
-  Patience patience;
+  StopThreshold threshold;
   uint32_t scratch_bytes = 0;  // For each item, if the kernel uses scratch memory.
 
   // For a device that runs on the host's threads; zero is no limit.
@@ -72,11 +73,11 @@ struct Job {
   uint64_t result = 0;  // SaveAreaHeader::result.
   uint64_t first = next;
 
-  // No item at or after this one should start, given those that have left so far.
+  // No item at or after this one should start, given those that have deoptimized so far.
   uint64_t stop_item() const {
     if (exits.count() == 0) return end;
-    if (exits.is_urgent() || exits.count() > patience.exits) return 0;
-    return std::min(end, patience.until_item);
+    if (exits.is_urgent() || exits.count() > threshold.exits) return 0;
+    return std::min(end, threshold.item);
   }
 
   // Asked between slices.

@@ -1,4 +1,4 @@
-// What a method has learnt about the memory that its items take.
+// How much scratch memory and arena a method gives its items.
 //
 // A size grows as soon as items need it to, and falls to a quarter once many items in many rounds
 // have done without the rest. So one outlier does not slow every later launch.
@@ -78,7 +78,8 @@ class MemorySizes {
       if (calm_rounds_ != 0) calm_items_ = calm_rounds_ = 0;
       uint64_t now = bytes_;
       if (now >= wanted) return;
-      patience_ = patience_ * (has_shrunk_.exchange(false) ? kStep : 1) + exits * kItemsPerExit;
+      shrink_threshold_ =
+          shrink_threshold_ * (has_shrunk_.exchange(false) ? kStep : 1) + exits * kItemsPerExit;
       while (now < wanted && !bytes_.compare_exchange_weak(now, wanted)) {
       }
     }
@@ -86,7 +87,7 @@ class MemorySizes {
     // Returns whether it has shrunk.
     bool Spare(uint64_t items, uint64_t least) {
       const uint64_t calm_items = calm_items_ += items;
-      if (++calm_rounds_ < kMinCalmRounds || calm_items < patience_) return false;
+      if (++calm_rounds_ < kMinCalmRounds || calm_items < shrink_threshold_) return false;
       calm_items_ = calm_rounds_ = 0;
       has_shrunk_ = true;
       bytes_ = std::max(bytes_ / kStep, least);
@@ -95,13 +96,13 @@ class MemorySizes {
 
    private:
     static constexpr uint64_t kItemsPerExit = 4096;  // A few times what one costs.
-    static constexpr uint64_t kFirstPatience = 1 << 16;
+    static constexpr uint64_t kFirstShrinkThreshold = 1 << 16;
     static constexpr uint64_t kMinCalmRounds = 16;
 
     std::atomic<uint64_t> bytes_;
     std::atomic<uint64_t> calm_items_ = 0;
     std::atomic<uint64_t> calm_rounds_ = 0;
-    std::atomic<uint64_t> patience_ = kFirstPatience;  // In items.
+    std::atomic<uint64_t> shrink_threshold_ = kFirstShrinkThreshold;  // In items.
     std::atomic<bool> has_shrunk_ = false;
   };
 

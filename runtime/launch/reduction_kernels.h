@@ -12,7 +12,7 @@
 // Runs are consecutive, one for each x, unless they are interleaved. Then the indices are laid out
 // in lines of `width`, and the item (x, y) takes column x of `trips` lines from line y * trips on.
 // The last line, if it is not full, goes to the last y. No run is empty, so a kernel whose every
-// index would leave is refused like any other.
+// index would deoptimize is refused like any other.
 //
 // Interleaved runs do not fail in index order. So one that throws notes its exception in `failure`
 // and its index in `marks[0]`, if that is the lowest so far, and returns, and the runs beside it go

@@ -1,4 +1,4 @@
-// Work items that leave the kernel and are finished on the host, on every device.
+// Work items that deoptimize and are finished on the host, on every device.
 
 #include <algorithm>
 #include <cstdint>

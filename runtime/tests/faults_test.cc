@@ -58,7 +58,7 @@ constexpr Scenario kScenarios[] = {
     {"an array that is filled", Scenario::kLaunch, "set_each", 30, true},
     {"many small arrays", Scenario::kLaunch, "fill_rows", 30, true, "make_rows"},
     {"allocation", Scenario::kLaunch, "make_points", 10, false},
-    {"items that leave", Scenario::kLaunch, "leave_with_scratch_objects", 30, true},
+    {"items that deoptimize", Scenario::kLaunch, "deoptimize_with_scratch_objects", 30, true},
     {"slices", Scenario::kLaunch, "use_scratch", 10, true},
     {"a warm-up", Scenario::kLaunch, "bump_each", 30, true, "make_tree", 8},
     {"a staged array", Scenario::kLaunch, "bump_each", 300, true, "set_each", 0, kStaged},

@@ -214,7 +214,7 @@ TEST_F(GridsTest, KeepsWhatTheHostWroteBesideTheKernel) {
   });
   EXPECT_EQ(out[998], 1);
   EXPECT_EQ(out[999], 5);
-  // Item 500 leaves.
+  // Item 500 deoptimizes.
   compiled_.kernel.record_bytes = 16;
   compiled_.kernel.exits.resize(1);
   Copy(1000, [&](int32_t* copy, Job& job) {

@@ -1,4 +1,4 @@
-// Calls and launches in which no item has to leave the kernel, on every device.
+// Calls and launches in which no item has to deoptimize, on every device.
 
 #include <algorithm>
 #include <atomic>
@@ -175,7 +175,7 @@ TEST_P(LaunchTest, KeepsAnotherThreadsWrites) {
     }
   });
   while (passes == 0) std::this_thread::yield();
-  for (int round = 0; round < 10; ++round) {
+  for (int repetition = 0; repetition < 10; ++repetition) {
     for (int i = 0; i < kItems; ++i) shared[2 * i] = -1;
     Launch(*method, {array}, kItems);
   }
@@ -194,12 +194,12 @@ TEST_P(LaunchTest, ServesSeveralThreadsAtOnce) {
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&, thread] {
       StrictHost host;
-      for (int round = 0; round < 12; ++round) {
-        Ints out(round % 3 == 0 ? 30'011 : 5 + round);
-        const Value arguments[] = {host.Wrap(out), Value::I32(thread * 100 + round)};
+      for (int repetition = 0; repetition < 12; ++repetition) {
+        Ints out(repetition % 3 == 0 ? 30'011 : 5 + repetition);
+        const Value arguments[] = {host.Wrap(out), Value::I32(thread * 100 + repetition)};
         ASSERT_TRUE(method->Launch(host, arguments, {static_cast<int>(out.size()), 1, 1}).ok());
         Ints expected(out.size());
-        std::iota(expected.begin(), expected.end(), thread * 100 + round);
+        std::iota(expected.begin(), expected.end(), thread * 100 + repetition);
         EXPECT_EQ(out, expected);
       }
     });

@@ -59,7 +59,8 @@ class MemoryTest : public DeviceTest {
 
   // Compiles, launches and releases. A few cycles have objects and exits, or a device of their own.
   void Cycle(int number) {
-    constexpr const char* kRare[] = {"make_points", "leave_with_scratch_objects", "count_hits"};
+    constexpr const char* kRare[] = {"make_points", "deoptimize_with_scratch_objects",
+                                     "count_hits"};
     const char* kernel = number % 32 == 0 ? kRare[number / 32 % std::size(kRare)] : "bump_each";
     if (number % 256 == 0) device_ = Must(OpenDevice(GetParam()));
     World world(program_, "make_tree", 5);

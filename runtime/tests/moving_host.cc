@@ -27,22 +27,22 @@ absl::Status MovingHost::Pin(std::span<PinnedArray> arrays) {
   std::ranges::sort(by_address, {}, &PinnedArray::elements);
   std::vector<size_t> offsets;
   size_t end = 0;
-  regions_.clear();
+  blocks_.clear();
   for (const PinnedArray* array : by_address) {
     auto* const home = static_cast<std::byte*>(array->elements);
-    if (regions_.empty() || home >= regions_.back().home + regions_.back().bytes) {
-      regions_.push_back({home, 0, end + (std::bit_cast<uintptr_t>(home) - end) % kAlignment});
+    if (blocks_.empty() || home >= blocks_.back().home + blocks_.back().bytes) {
+      blocks_.push_back({home, 0, end + (std::bit_cast<uintptr_t>(home) - end) % kAlignment});
     }
-    Region& region = regions_.back();
-    region.bytes = std::max(region.bytes, home - region.home + array->bytes());
-    offsets.push_back(region.offset + (home - region.home));
-    end = region.offset + region.bytes;
+    Block& block = blocks_.back();
+    block.bytes = std::max(block.bytes, home - block.home + array->bytes());
+    offsets.push_back(block.offset + (home - block.home));
+    end = block.offset + block.bytes;
   }
 
   SUNDA_CHECK(std::ranges::count(space(), kPoison) == std::ssize(space()));
   space().resize(end + kAlignment, kPoison);
-  for (const Region& region : regions_) {
-    std::memcpy(&space()[region.offset], region.home, region.bytes);
+  for (const Block& block : blocks_) {
+    std::memcpy(&space()[block.offset], block.home, block.bytes);
   }
   for (size_t i = 0; i < by_address.size(); ++i) {
     by_address[i]->elements = &space()[offsets[i]];
@@ -54,8 +54,8 @@ absl::Status MovingHost::Pin(std::span<PinnedArray> arrays) {
 void MovingHost::Unpin(std::span<const PinnedArray> /*arrays*/) {
   SUNDA_CHECK(is_pinned_);
   is_pinned_ = false;
-  for (const Region& region : regions_) {
-    std::memcpy(region.home, &space()[region.offset], region.bytes);
+  for (const Block& block : blocks_) {
+    std::memcpy(block.home, &space()[block.offset], block.bytes);
   }
   std::ranges::fill(space(), kPoison);
 }

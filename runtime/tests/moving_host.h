@@ -31,7 +31,7 @@ class MovingHost final : public PlainHost {
 
  private:
   // Arrays that overlap move together.
-  struct Region {
+  struct Block {
     std::byte* home;
     size_t bytes;
     size_t offset;  // In the space.
@@ -40,7 +40,7 @@ class MovingHost final : public PlainHost {
   std::vector<std::byte>& space() { return spaces_[pin_count_ % spaces_.size()]; }
 
   std::array<std::vector<std::byte>, 7> spaces_;
-  std::vector<Region> regions_;
+  std::vector<Block> blocks_;
   std::set<uint64_t> addresses_;
   uint64_t pin_count_ = 0;
   bool is_pinned_ = false;

@@ -16,7 +16,7 @@ struct Case {
   const char* setup;
   const char* kernel;
   int items;
-  // How many items may leave the kernel in the first launch, and how many do in the second.
+  // How many items may deoptimize in the first launch, and how many do in the second.
   uint64_t first_exits = 0;
   uint64_t second_exits = 0;
 };
@@ -37,9 +37,9 @@ constexpr Case kCases[] = {
     {"make_tree", "make_large_rows", 3000},
     {"make_tree", "use_scratch", 3000, 2},
     {"make_tree", "recurse", 1500, 2},
-    {"make_tree", "leave_with_virtual_objects", 3000, 300, 300},
-    {"make_tree", "leave_with_scratch_objects", 3000, 300, 300},
-    {"make_tree", "leave_from_calls", 3000, 300, 300},
+    {"make_tree", "deoptimize_with_virtual_objects", 3000, 300, 300},
+    {"make_tree", "deoptimize_with_scratch_objects", 3000, 300, 300},
+    {"make_tree", "deoptimize_from_calls", 3000, 300, 300},
 };
 
 // Counts the rounds of a launch, each of which gathers into a table.
@@ -64,7 +64,7 @@ class ObjectsTest : public DeviceTest {
 
   const Field& FieldNamed(std::string_view name) { return program_.FieldNamed(name); }
 
-  // The arguments of `leave_flagged`, with an object for each flag.
+  // The arguments of `deoptimize_flagged`, with an object for each flag.
   std::vector<Value> Flagged(PlainHost& host, std::vector<int32_t>& flags,
                              std::vector<int64_t>& sums) {
     const Class& point = program_.ClassNamed("Point");
@@ -113,16 +113,16 @@ TEST_P(ObjectsTest, AnExitAtAnyStateChangesNothing) {
   }
 }
 
-TEST_P(ObjectsTest, AMillionItemsLeaveInFewRounds) {
+TEST_P(ObjectsTest, AMillionItemsDeoptimizeInFewRounds) {
   if (GetParam() == "cpu") GTEST_SKIP() << "cpu-5 is the harder case";
   constexpr int kItems = 1'000'000;
   CountingHost host;
   std::vector<int32_t> flags(kItems);
   std::vector<int64_t> sums(kItems);
   const std::vector<Value> arguments = Flagged(host, flags, sums);
-  const auto method = Install("leave_flagged", 1);
+  const auto method = Install("deoptimize_flagged", 1);
   int launches = 0;
-  // When all leave, each fills its place in the save area.
+  // When all deoptimize, each fills its place in the save area.
   for (const int period : {kItems, 100, 1}) {
     for (int i = 0; i < kItems; ++i) flags[i] = (i + 1) % period == 0 ? 1 : 0;
     std::ranges::fill(sums, 0);
@@ -252,10 +252,11 @@ TEST_P(ObjectsTest, AHeapOf2GiBIsRefused) {
   } host;
   std::vector<int32_t> flags(100'000);
   std::vector<int64_t> sums(flags.size());
-  const absl::Status status =
-      Install("leave_flagged", 1)->Launch(host, Flagged(host, flags, sums), {10, 1, 1}).status();
+  const absl::Status status = Install("deoptimize_flagged", 1)
+                                  ->Launch(host, Flagged(host, flags, sums), {10, 1, 1})
+                                  .status();
   EXPECT_EQ(status,
-            absl::ResourceExhaustedError("cannot offload leave_flagged: the objects that it "
+            absl::ResourceExhaustedError("cannot offload deoptimize_flagged: the objects that it "
                                          "can reach take 2 GiB or more"));
   EXPECT_EQ(sums[0], 0);
 }

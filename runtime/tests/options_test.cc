@@ -53,8 +53,8 @@ TEST_P(OptionsTest, ALaunchStartsAtItsFirstItem) {
   EXPECT_EQ(out[50], 50);
 }
 
-TEST_P(OptionsTest, ALaunchMayStopWhenManyItemsLeave) {
-  if (is_interpreter()) GTEST_SKIP() << "nothing leaves the interpreter";
+TEST_P(OptionsTest, ALaunchMayStopWhenManyItemsDeoptimize) {
+  if (is_interpreter()) GTEST_SKIP() << "nothing deoptimizes in the interpreter";
   constexpr int kItems = 50'000;
   for (const int period : {1, 1000}) {
     Ints flags(kItems), counts(kItems);

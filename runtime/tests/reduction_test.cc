@@ -48,7 +48,7 @@ func add_reals(x: f64, y: f64) -> f64 {
   Return sum
 }
 
-; Counts its runs. Leaves the kernel where a[i] is 1, and throws where it is 2.
+; Counts its runs. Deoptimizes where a[i] is 1, and throws where it is 2.
 func visit(a: i32[], runs: i32[], i: i32) -> i32 {
   before = runs[i]
   after = Add before, 1
@@ -147,7 +147,7 @@ class ReductionTest : public DeviceTest {
     return outcome;
   }
 
-  // The words of a reduction that no run leaves.
+  // The words of a reduction in which no run deoptimizes.
   Ints WordsOver(Reduction& reduction, Ints values) {
     const ReductionOutcome outcome = Reduce(reduction, {host_.Wrap(values)}, values.size());
     EXPECT_EQ(outcome.started_items, values.size());
@@ -231,7 +231,7 @@ TEST_P(ReductionTest, GroupsFloatsAlikeEveryTime) {
   }
 }
 
-TEST_P(ReductionTest, IncludesTheRunsThatLeave) {
+TEST_P(ReductionTest, IncludesTheRunsThatDeoptimize) {
   for (const bool is_commutative : {false, true}) {
     const auto sum = InstallReducer(Of("visit", "add", is_commutative));
     for (const int32_t every : {1, 100, 4999}) {
@@ -299,7 +299,7 @@ TEST_P(ReductionTest, GoesOnFromWhereItStopped) {
   }
 }
 
-TEST_P(ReductionTest, IsRefusedIfEveryIndexWouldLeave) {
+TEST_P(ReductionTest, IsRefusedIfEveryIndexWouldDeoptimize) {
   if (is_interpreter()) GTEST_SKIP() << "it refuses nothing";
   for (const bool is_commutative : {false, true}) {
     Ints values(5000);

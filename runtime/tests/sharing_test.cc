@@ -28,7 +28,7 @@ class SharingTest : public DeviceTest {
 
   void SetUp() override {
     DeviceTest::SetUp();
-    if (!IsSkipped() && is_interpreter()) GTEST_SKIP() << "nothing leaves the interpreter";
+    if (!IsSkipped() && is_interpreter()) GTEST_SKIP() << "nothing deoptimizes in the interpreter";
   }
 
   int notes_ = 0;

@@ -109,7 +109,7 @@ TEST_P(StagingTest, TheDriverIsNeverCalledWhileArraysArePinned) {
       {"make_rows", "count_in_sums", 300},
       {"make_bytes", "copy_bytes", 300},
       {"make_aliases", "write_through_both", 5},
-      {"make_tree", "leave_from_calls", 30},
+      {"make_tree", "deoptimize_from_calls", 30},
   };
   for (const Case& test : kCases) {
     SCOPED_TRACE(test.kernel);

@@ -83,14 +83,14 @@ TEST_P(VariantsTest, AnAwkwardFirstLaunchDoesNotSlowTheRest) {
   const Outcome outcome = fill->Launch(host_, arguments, {kLarge, 1, 1}).value();
   ASSERT_TRUE(outcome.threw());
   host_.Release(outcome.exception);
-  for (int round = 0; round < 3; ++round) EXPECT_EQ(Fill(*fill, 1, kLarge), 2);
+  for (int repetition = 0; repetition < 3; ++repetition) EXPECT_EQ(Fill(*fill, 1, kLarge), 2);
 
   const auto six = Install("store_six", 1);
   std::vector<Ints> arrays(6, Ints(kLarge));
   std::vector<Value> handles(6, host_.Wrap(arrays[0]));
   Launch(*six, handles, kLarge);
   for (int i = 1; i < 6; ++i) handles[i] = host_.Wrap(arrays[i]);
-  for (int round = 0; round < 3; ++round) Launch(*six, handles, kLarge);
+  for (int repetition = 0; repetition < 3; ++repetition) Launch(*six, handles, kLarge);
   EXPECT_EQ(six->compilation_count(), 2);
 }
 
@@ -116,7 +116,7 @@ TEST_P(VariantsTest, ASpeculationIsDroppedOnlyIfItFailsOften) {
   std::vector<double> values(8 * kLarge, 0.5), out(values.size());
   const std::vector<Value> arguments = {host_.Wrap(values), host_.Wrap(out)};
   values[77] = 1e300;
-  for (int round = 0; round < 20; ++round) {
+  for (int repetition = 0; repetition < 20; ++repetition) {
     EXPECT_EQ(Launch(*method, arguments, std::ssize(out)).host_items, 1U);
   }
   EXPECT_EQ(method->compilation_count(), 1);
@@ -150,8 +150,9 @@ TEST_P(VariantsTest, ALaunchFromAClassInitializerDoesNotKeepCompiling) {
   EXPECT_EQ(counts, Ints(5000, 2));
 }
 
-// Each item teaches one class, and each compilation inlines 100,000 nodes, though all are dead.
-TEST_P(VariantsTest, ALargeKernelIsNotCompiledForEveryLesson) {
+// Each item shows the profile one class, and each compilation inlines 100,000 nodes, though all are
+// dead.
+TEST_P(VariantsTest, ALargeKernelIsNotCompiledForEveryNewClass) {
   if (GetParam() != "cpu") GTEST_SKIP() << "the limit is the same on every device";
   constexpr int kClasses = 20;
   std::string text = "func waste(x0: i32) {\n";

@@ -29,7 +29,7 @@ std::vector<int32_t> Contents(const Buffer<int32_t>& buffer) {
   return values;
 }
 
-// to[i] += 1; to[i] += from[i], at line 2. Between the two, one item in 100 leaves the device.
+// to[i] += 1; to[i] += from[i], at line 2. Between the two, one item in 100 deoptimizes.
 const Function& DefineUpdate(Module& module) {
   const Function& leave =
       module.DeclareHostFunction("leave", {}, kVoid, [](auto&, auto) { return Datum(); });
@@ -42,7 +42,7 @@ const Function& DefineUpdate(Module& module) {
   });
 }
 
-TEST(LaunchTest, ItemsThatLeaveSeeTheElementsOfABuffer) {
+TEST(LaunchTest, ItemsThatDeoptimizeSeeTheElementsOfABuffer) {
   Module module;
   const Function& function = DefineUpdate(module);
   for (const auto& device : TestDevices()) {
@@ -257,7 +257,7 @@ TEST(LaunchTest, ThreadsBuildCompileAndLaunchAtOnce) {
     const auto work = [&](int count) {
       std::vector<int32_t> to(count), from(count, 4);
       const Update own = Install<void(Ints, Ints)>(DefineUpdate(module), device);
-      for (int round = 0; round < 5; ++round) {
+      for (int repetition = 0; repetition < 5; ++repetition) {
         EXPECT_EQ(shared.Launch(count, to, from), absl::OkStatus());
         EXPECT_EQ(own.Start(count, to, from).get().status(), absl::OkStatus());
       }

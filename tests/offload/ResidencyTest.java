@@ -1,3 +1,4 @@
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import sunda.Residency;
 import sunda.Sunda;
@@ -96,18 +97,20 @@ final class ResidencyTest {
   static void testInterpreterUsesTheDevicesCopy() {
     int[] array = new int[16 * N];
     int[] divisors = IntStream.range(0, array.length).map(i -> i == 9 ? 0 : 1).toArray();
+    IntConsumer body =
+        i -> {
+          array[i]++;
+          try {
+            array[i] += 1 / divisors[i];
+          } catch (ArithmeticException e) {
+            array[i]++;
+          }
+        };
     try (Residency resident = GPU.keep(array)) {
       addOne(array);
-      GPU.forEach(
-          array.length,
-          i -> {
-            array[i]++;
-            try {
-              array[i] += 1 / divisors[i];
-            } catch (ArithmeticException e) {
-              array[i]++;
-            }
-          });
+      Tally tally = Tally.of(() -> GPU.forEach(array.length, body));
+      Harness.equal(1L, tally.resumedOnHost());
+      Harness.equal(4L * 4096, tally.bytesFromDevice()); // One page.
       addOne(array);
     }
     allAre(4, array);

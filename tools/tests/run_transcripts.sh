@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs each case of the given transcripts in a scratch folder. A case is:
+# Runs each case of the given transcripts in a temporary folder. A case is:
 #
 #   $ COMMAND   run by bash, with pipefail
 #   > LINE      standard output, all of it and exactly
@@ -8,10 +8,10 @@
 set -euo pipefail
 
 root=$PWD
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cp tools/tests/sample.jar tools/tests/sample.sir "$scratch"
-cd "$scratch"
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cp tools/tests/sample.jar tools/tests/sample.sir "$folder"
+cd "$folder"
 export PATH=$root/tools:$PATH
 unset CLASSPATH
 

@@ -145,7 +145,7 @@ TEST(ClassFile, CorruptBytesGiveAnErrorOrAValidGraph) {
   std::mt19937 random(seed);
   int unreadable = 0;
   int untranslatable = 0;
-  for (int round = 0; round < 10000; ++round) {
+  for (int repetition = 0; repetition < 10000; ++repetition) {
     ByteVector bytes = original;
     bytes[random() % bytes.size()] = static_cast<uint8_t>(random());
     const absl::StatusOr<ClassFile> file = ClassFile::Parse(bytes);

@@ -1,5 +1,5 @@
 // Searches a kernel's code, the parts behind its exits included, for what decides how an item that
-// leaves may be finished.
+// deoptimizes may be finished.
 
 #ifndef SUNDA_JAVA_OFFLOAD_JNI_CALLERS_H_
 #define SUNDA_JAVA_OFFLOAD_JNI_CALLERS_H_

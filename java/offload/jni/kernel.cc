@@ -80,10 +80,10 @@ absl::StatusOr<ReductionOutcome> JavaKernel::Launch(Host& host, std::span<const 
   if (!outcome.ok() || outcome->obstacle != Obstacle::kResumption) return outcome;
   // Otherwise another thread may launch it.
   if (options.sharing.resumption != Resumption::kNoHostCalls) {
-    outcome->interruption = absl::UnimplementedError(absl::StrCat(
-        sensitive_call != nullptr ? *sensitive_call
-                                  : "an item may leave the kernel with a loop still to run",
-        ", after it may have updated what it reads; move that before the update"));
+    outcome->interruption = absl::UnimplementedError(
+        absl::StrCat(sensitive_call != nullptr ? *sensitive_call
+                                               : "an item may deoptimize with a loop still to run",
+                     ", after it may have updated what it reads; move that before the update"));
   }
   return outcome;
 }

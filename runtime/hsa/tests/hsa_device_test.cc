@@ -88,7 +88,7 @@ class HsaDeviceTest : public testing::Test {
 
   SundaHsaSimUsage before = Usage();
   std::unique_ptr<TextProgram> program = TextProgram::Parse(kProgram, "number.sir").value();
-  ToolFolder scratch = ToolFolder::Create().value();
+  ToolFolder temporary = ToolFolder::Create().value();
 };
 
 TEST_F(HsaDeviceTest, SaysThatTheLibraryIsMissing) {
@@ -104,10 +104,10 @@ TEST_F(HsaDeviceTest, SaysThatTheDriverIsMissing) {
 
 TEST_F(HsaDeviceTest, SaysThatTheFinalizerOrAToolIsMissing) {
   const std::string finalizer = FindTool("gccbrig-11").value();
-  const ScopedVariable path("PATH", scratch.PathOf(""));
+  const ScopedVariable path("PATH", temporary.PathOf(""));
   EXPECT_THAT(WhyUnavailable(Open("hsa", kSimulator)), HasSubstr("has no HSAIL finalizer"));
   EXPECT_THAT(WhyUnavailable(OpenDevice("hsa-sim")), HasSubstr("install the package gccbrig-11"));
-  std::filesystem::create_symlink(finalizer, scratch.PathOf("gccbrig-11"));
+  std::filesystem::create_symlink(finalizer, temporary.PathOf("gccbrig-11"));
   EXPECT_THAT(WhyUnavailable(OpenDevice("hsa-sim")),
               HasSubstr("HSAILasm is not on PATH: install the package hsail-tools"));
 }
@@ -135,7 +135,7 @@ TEST_F(HsaDeviceTest, ThreadsShareADeviceOrHaveTheirOwn) {
 }
 
 TEST_F(HsaDeviceTest, ToolsLeaveNoFilesWhateverTheFolderIsCalled) {
-  const std::string folder = scratch.PathOf("-o a'b\" $(c); d");
+  const std::string folder = temporary.PathOf("-o a'b\" $(c); d");
   std::filesystem::create_directory(folder);
   const ScopedVariable temporary("TMPDIR", folder);
   const std::shared_ptr<Device> device = OpenDevice("hsa-sim").value();

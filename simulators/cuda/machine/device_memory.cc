@@ -12,7 +12,7 @@ constexpr uint64_t kFirstAddress = uint64_t{1} << 62;
 
 // Aligned to the 256 bytes that the driver promises and no more, and just below a multiple of 2^32,
 // so that address arithmetic done in 32 bits loses a carry at once.
-constexpr uint64_t kOffsetInRegion = (uint64_t{1} << 36) - 256;
+constexpr uint64_t kOffsetInPartition = (uint64_t{1} << 36) - 256;
 
 void CopyScrambled(const void* from, void* to, uint64_t size) {
   const auto* bytes = static_cast<const uint8_t*>(from);
@@ -39,9 +39,9 @@ DeviceMemory::Allocation DeviceMemory::Allocate(uint64_t size) {
   used_bytes_ += size;
   while (true) {
     const uint64_t address =
-        kFirstAddress + (serial_++ << kRegionBits) % kFirstAddress + kOffsetInRegion;
-    const auto [entry, vacant] = regions_.try_emplace(
-        RegionOf(address), Extent{address, size, static_cast<uint8_t*>(bytes)});
+        kFirstAddress + (serial_++ << kPartitionBits) % kFirstAddress + kOffsetInPartition;
+    const auto [entry, vacant] = partitions_.try_emplace(
+        PartitionOf(address), Extent{address, size, static_cast<uint8_t*>(bytes)});
     if (vacant) return Allocation(&entry->second, Deleter{this});
   }
 }
@@ -49,12 +49,12 @@ DeviceMemory::Allocation DeviceMemory::Allocate(uint64_t size) {
 void DeviceMemory::Free(Extent extent) {
   munmap(extent.bytes, extent.size);
   used_bytes_ -= extent.size;
-  regions_.erase(RegionOf(extent.address));
+  partitions_.erase(PartitionOf(extent.address));
 }
 
 Extent DeviceMemory::Near(uint64_t address) const {
-  const auto entry = regions_.find(RegionOf(address));
-  return entry == regions_.end() ? Extent{} : entry->second;
+  const auto entry = partitions_.find(PartitionOf(address));
+  return entry == partitions_.end() ? Extent{} : entry->second;
 }
 
 uint8_t* DeviceMemory::Resolve(uint64_t address, uint64_t size) const {

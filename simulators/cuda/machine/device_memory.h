@@ -1,7 +1,7 @@
 // The device's global memory.
 //
-// Each allocation sits alone in a 128 GiB region of a range that is not canonical on x86-64. So the
-// host faults if it dereferences a device address, no scaled 32-bit index reaches from one
+// Each allocation sits alone in a 128 GiB partition of a range that is not canonical on x86-64. So
+// the host faults if it dereferences a device address, no scaled 32-bit index reaches from one
 // allocation into another, and a freed address stays illegal.
 //
 // Bytes are stored XORed with a pattern. Fresh memory therefore reads as that pattern, while it is
@@ -44,7 +44,7 @@ class DeviceMemory {
   };
   using Allocation = std::unique_ptr<const Extent, Deleter>;
 
-  static constexpr uint64_t RegionOf(uint64_t address) { return address >> kRegionBits; }
+  static constexpr uint64_t PartitionOf(uint64_t address) { return address >> kPartitionBits; }
 
   // Null when the device or the host is out of memory.
   Allocation Allocate(uint64_t size);
@@ -53,7 +53,8 @@ class DeviceMemory {
   uint64_t total_bytes() const { return total_bytes_; }
   void set_total_bytes(uint64_t bytes) { total_bytes_ = bytes; }
 
-  // The allocation in the region of `address`, which need not contain it; empty if there is none.
+  // The allocation in the partition of `address`, which need not contain it; empty if there is
+  // none.
   Extent Near(uint64_t address) const;
 
   // These do nothing and return false unless the range lies within one allocation.
@@ -62,12 +63,12 @@ class DeviceMemory {
   bool Fill(uint64_t address, uint32_t pattern, uint64_t size) const;
 
  private:
-  static constexpr int kRegionBits = 37;
+  static constexpr int kPartitionBits = 37;
 
   void Free(Extent extent);
   uint8_t* Resolve(uint64_t address, uint64_t size) const;
 
-  std::unordered_map<uint64_t, Extent> regions_;
+  std::unordered_map<uint64_t, Extent> partitions_;
   uint64_t serial_ = 0;
   uint64_t used_bytes_ = 0;
   uint64_t total_bytes_ = 0;

@@ -23,14 +23,14 @@ std::optional<uint64_t> ByteSet::FirstSharedWith(const ByteSet& other) const {
 }
 
 MemoryView::Window& MemoryView::Open(uint64_t address) {
-  Window& window = windows_[DeviceMemory::RegionOf(address)];
+  Window& window = windows_[DeviceMemory::PartitionOf(address)];
   window.extent = memory_.Near(address);
   return window;
 }
 
 std::optional<uint64_t> MemoryView::FindStaleRead(const MemoryView& writer) const {
-  for (const auto& [region, window] : windows_) {
-    const auto theirs = writer.windows_.find(region);
+  for (const auto& [partition, window] : windows_) {
+    const auto theirs = writer.windows_.find(partition);
     if (theirs == writer.windows_.end()) continue;
     if (const auto offset = window.read_noncoherently.FirstSharedWith(theirs->second.written)) {
       return window.extent.address + *offset;

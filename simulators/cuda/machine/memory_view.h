@@ -49,11 +49,11 @@ class MemoryView {
 
   explicit MemoryView(const DeviceMemory& memory) : memory_(memory) {}
 
-  // The allocation in the region of `address`, which need not contain it.
+  // The allocation in the partition of `address`, which need not contain it.
   Window& Near(uint64_t address) {
-    const uint64_t region = DeviceMemory::RegionOf(address);
-    Window*& recent = recent_[region % recent_.size()];
-    if (recent == nullptr || DeviceMemory::RegionOf(recent->extent.address) != region) {
+    const uint64_t partition = DeviceMemory::PartitionOf(address);
+    Window*& recent = recent_[partition % recent_.size()];
+    if (recent == nullptr || DeviceMemory::PartitionOf(recent->extent.address) != partition) {
       recent = &Open(address);
     }
     return *recent;
@@ -66,7 +66,7 @@ class MemoryView {
   Window& Open(uint64_t address);
 
   const DeviceMemory& memory_;
-  std::unordered_map<uint64_t, Window> windows_;  // By region.
+  std::unordered_map<uint64_t, Window> windows_;  // By partition.
   std::array<Window*, 64> recent_{};
 };
 

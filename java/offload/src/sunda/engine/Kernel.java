@@ -37,7 +37,7 @@ final class Kernel {
   private volatile long compileNanos;
   private volatile long lastCompileNanos;
 
-  // What launches have shown. A race between them only loses one's lesson.
+  // What launches have shown. A race between them only loses what one has shown.
   private boolean isWarm;
   private boolean keepsToLeaves;
   private int sliceItems;
