@@ -51,7 +51,7 @@ struct CompileOptions {
   Policy policy;
   Suite suite;
 
-  bool verify = false;       // Runs the verifier after each phase.
+  bool verify = false;       // Runs a verifier after each pass.
   bool time_phases = false;  // Fills CompilationResult::phase_times.
   std::function<void(std::string_view phase, const StructuredGraph&)> after_phase;
   Observer observer;

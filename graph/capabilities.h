@@ -20,6 +20,7 @@ struct Capabilities {
   // What it wants of the loop phases.
   bool steps_pointers = false;    // Only where arrays cannot move while a kernel runs.
   uint32_t unrolled_trips = 1;    // At most, of a loop that its assembler does not unroll.
+  uint32_t jammed_trips = 4;      // Of a loop whose inner loop then shares a load among them.
   bool predicates_loads = false;  // It has MaskedLoad with one lane, and gains by it.
 };
 

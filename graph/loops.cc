@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 namespace sunda {
 
@@ -25,6 +26,29 @@ bool LeavesOnlyFromHeader(const StructuredGraph& graph, BlockId header) {
     if (LeavesLoop(graph, header, block)) return false;
   }
   return StayingSuccessor(graph, header).has_value();
+}
+
+bool HeaderOnlyTests(const StructuredGraph& graph, BlockId header) {
+  for (NodeId id = graph.end_of_phis(header); id < graph.block(header).terminator(); ++id) {
+    if (Has(graph[id].op, kFixed)) return false;
+  }
+  return StayingSuccessor(graph, header).has_value();
+}
+
+std::vector<BlockId> BlocksOfEveryTrip(const StructuredGraph& graph, BlockId header) {
+  const BlockId latch = graph.block(header).latch;
+  std::vector<BlockId> blocks;
+  BlockId farthest = header;  // That an edge so far goes to, within the loop.
+  // What follows an inner loop may rely on the test that ended it.
+  for (BlockId id = header; id <= latch && graph.block(id).loop == header; ++id) {
+    // Dominating the latch is not enough: an edge may skip the block for one that never gets there.
+    if (farthest == id) blocks.push_back(id);
+    if (LeavesLoop(graph, header, id) && (id != header || !StayingSuccessor(graph, header))) break;
+    for (const BlockId successor : graph.block(id).successors) {
+      if (successor <= latch) farthest = std::max(farthest, successor);
+    }
+  }
+  return blocks;
 }
 
 bool IsChain(const StructuredGraph& graph, BlockId header) {

@@ -4,6 +4,7 @@
 #define SUNDA_GRAPH_LOOPS_H_
 
 #include <optional>
+#include <vector>
 
 #include "graph/graph.h"
 
@@ -32,6 +33,12 @@ std::optional<int> StayingSuccessor(const StructuredGraph& graph, BlockId header
 
 // Whether control can leave the loop from `block`, other than by a Guard.
 bool LeavesLoop(const StructuredGraph& graph, BlockId header, BlockId block);
+
+// Whether the header does nothing but decide if the loop goes on.
+bool HeaderOnlyTests(const StructuredGraph& graph, BlockId header);
+
+// The blocks, in order, that every trip reaches unless the header ends it or a Guard fails.
+std::vector<BlockId> BlocksOfEveryTrip(const StructuredGraph& graph, BlockId header);
 
 // Whether each block of the loop branches to the next one or out of the loop, but for the latch.
 bool IsChain(const StructuredGraph& graph, BlockId header);

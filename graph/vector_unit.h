@@ -32,8 +32,8 @@ struct Costs {
   double narrow_gather;
   double scatter;
   double masked_scatter;
-  double own_array;       // Each lane has its own base.
-  double one_at_a_time;   // Likewise, in a loop over the lanes of a mask.
+  double own_array;      // Each lane has its own base.
+  double one_at_a_time;  // Likewise, in a loop over the lanes of a mask.
   double lane_transfer;  // Of an op that is made one lane at a time, besides the op.
 };
 
@@ -43,6 +43,8 @@ struct VectorUnit {
   int fewest_lanes;  // That a vector of any element may have.
   bool masks_narrow_accesses;
   bool converts_longs;
+  // Whole registers, so that elements a few apart are almost as good as consecutive.
+  bool permutes;
   Costs costs;
 
   // Of i32s. Plans count in vectors of this many.

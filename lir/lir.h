@@ -44,8 +44,8 @@ enum class Opcode : uint16_t {
   // result. Only the first runs in lanes, one lane after another.
   kAtomicAdd,        // Adds in[2].
   kExchange,         // Stores in[2].
-  kCompareExchange,  // Stores in[2] if in[3] is there.
-  kOrRoutine,        // As in the graph. in[3] is a constant, the routine's address.
+  kCompareExchange,  // Stores in[2] if the expected value is there.
+  kOrRoutine,        // As in the graph. A last input is the routine's address.
   kJump,             // To successor 0.
   kBranch,           // To successor 0 if in[0] holds, or else to successor 1.
   kReturn,
@@ -80,10 +80,9 @@ struct Register {
   // A constant is never defined or allocated: an instruction takes it as an immediate, in any
   // input.
   bool is_constant = false;
-  bool is_address =
-      false;  // Set by a back end that asks where it is live: see lir/allocate/linear_scan.h.
+  // Set by a back end that asks where it is live: see lir/allocate/linear_scan.h.
+  bool is_address = false;
   int32_t stride = 0;  // Of one that stands for several lanes: lane n has its value + n * stride.
-  BlockId phi_of = kNoBlock;  // Set if it stands for a Phi of that block.
   Value value;
 };
 
@@ -99,6 +98,13 @@ enum Flag : uint8_t {
 
 struct Instruction {
   static constexpr int kMaxInputs = 4;
+
+  // The last input has one name for each sort of instruction that takes it.
+  Reg& mask() {
+    return in[3];
+  }  // Of a load, a store or an AtomicAdd: the lanes that make it, or absent.
+  Reg mask() const { return in[3]; }
+  Reg expected() const { return in[3]; }  // Of a CompareExchange.
 
   bool is_ordered() const { return (flags & (kAcquireRelease | kSequential)) != 0; }
   bool is_plain_access() const {
@@ -156,7 +162,7 @@ struct Function {
     return registers[base].lanes == 1 && index != kNoReg && registers[index].stride == 1;
   }
   bool is_whole_vector(const Instruction& access) const {
-    return access.in[3] == kNoReg && is_consecutive(access);
+    return access.mask() == kNoReg && is_consecutive(access);
   }
 
   // By register.

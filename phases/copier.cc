@@ -241,6 +241,21 @@ void Copier::ForgetLoopBody(BlockId header) {
   std::fill(map_.begin() + source_.end_of_phis(header), map_.begin() + end, kNoNode);
 }
 
+NodeId Copier::MapIsEntered(BlockId header) {
+  const std::optional<int> stay = StayingSuccessor(source_, header);
+  if (!stay) return b_.Bool(true);
+  const NodeId condition = Map(source_.terminator(header).in[0]);
+  return *stay == 0 ? condition : b_.Unary(Op::kNot, condition);
+}
+
+void Copier::CopyLoop(BlockId header, std::span<const NodeId> carried) {
+  carried_.assign(carried.begin(), carried.end());
+  BeginLoop(header);
+  CopyContents(header);
+  CopyBlocks(header + 1, source_.block(header).latch);
+  carried_.clear();
+}
+
 bool Copier::CopyBody(BlockId header) {
   CopyContents(header);
   CopyBlocks(header + 1, source_.block(header).latch);

@@ -81,6 +81,11 @@ class Copier {
   std::vector<NodeId> CarriedPhis(BlockId header) const;
   // Forgets the copies of all that stands in the loop after its header's Phis.
   void ForgetLoopBody(BlockId header);
+  // Whether the loop gets past its header's test, with the Phis as they are mapped. The test must
+  // need no fixed node of the header that is not mapped.
+  NodeId MapIsEntered(BlockId header);
+  // Copies the whole loop, in place of returning true from EnterLoop. It starts with `carried`.
+  void CopyLoop(BlockId header, std::span<const NodeId> carried);
   // Copies the body once, as straight-line code. Returns whether the back edge was reached; the
   // header's Phis are then mapped for the next iteration.
   bool CopyBody(BlockId header);
@@ -88,6 +93,11 @@ class Copier {
     ForgetLoopBody(header);
     return CopyBody(header);
   }
+
+  // The parts of a copy. Bind opens a block and maps its Phis, if an edge to it has been copied.
+  void CopyBlocks(BlockId first, BlockId last);
+  bool Bind(BlockId block);
+  void CopyContents(BlockId block);
 
   BlockId TargetOf(Edge edge) const { return source_.block(edge.from).successors[edge.successor]; }
   // The input that the edge gives to a Phi of its target.
@@ -107,9 +117,6 @@ class Copier {
   Builder& b_;
 
  private:
-  void CopyBlocks(BlockId first, BlockId last);
-  bool Bind(BlockId block);
-  void CopyContents(BlockId block);
   bool CopyNode(NodeId id);
   void BeginLoop(BlockId header);
   void EndLoop(BlockId header);

@@ -79,21 +79,21 @@ bool HasNode(const StructuredGraph& graph, bool (*is_wanted)(const Node&)) {
 
 }  // namespace
 
-absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph) {
+absl::Status CheckOrder(std::string_view name, PhaseFunction* phase, bool takes_lanes,
+                        const StructuredGraph& graph) {
   const auto refuse = [&](const char* why) {
-    return absl::InvalidArgumentError(std::string(phase.name) + " cannot run on a graph that " +
-                                      why);
+    return absl::InvalidArgumentError(std::string(name) + " cannot run on a graph that " + why);
   };
-  if (phase.is_for_cpu && HasNode(graph, IsAboveLanes)) {
+  if (takes_lanes && HasNode(graph, IsAboveLanes)) {
     return refuse("has not been through lower-objects and link-calls");
   }
-  if (!phase.is_for_cpu && HasNode(graph, IsOfLanes)) {
+  if (!takes_lanes && HasNode(graph, IsOfLanes)) {
     return refuse("has been through vectorize or loop-over-items");
   }
-  if (phase.run == LowerObjects && HasLoweredObjects(graph)) {
+  if (phase == LowerObjects && HasLoweredObjects(graph)) {
     return refuse("has been through it or link-calls");
   }
-  if (phase.run == HoistFromLoops && HasLoopWithNoState(graph)) {
+  if (phase == HoistFromLoops && HasLoopWithNoState(graph)) {
     return refuse("enters a loop with no frame state, as after link-calls or expand");
   }
   return absl::OkStatus();

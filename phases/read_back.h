@@ -4,6 +4,8 @@
 #ifndef SUNDA_PHASES_READ_BACK_H_
 #define SUNDA_PHASES_READ_BACK_H_
 
+#include <string_view>
+
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
 #include "phases/compilation.h"
@@ -15,8 +17,9 @@ namespace sunda {
 // have learnt. A graph with an op that inlining never leaves gives kInvalidArgument.
 absl::StatusOr<StructuredGraph> ReadBack(const StructuredGraph& parsed, Compilation& compilation);
 
-// kInvalidArgument, if the graph is past the stage that the phase is for.
-absl::Status CheckStage(const Phase& phase, const StructuredGraph& graph);
+// kInvalidArgument, if the phase comes too early or too late for the graph.
+absl::Status CheckOrder(std::string_view name, PhaseFunction* phase, bool takes_lanes,
+                        const StructuredGraph& graph);
 
 }  // namespace sunda
 

@@ -1,5 +1,5 @@
-// The phases that a compilation runs: Sunda's own, which phases.h lists, and those that a client
-// has added. A suite is a plain value, so adding to one changes no other.
+// The phases that a compilation runs: Sunda's own, which compiler/passes.h lists, and those that a
+// client has added. A suite is a plain value, so adding to one changes no other.
 //
 //   InstallOptions options;  // Or CompileOptions, or Options.
 //   options.suite.InsertAfter("inline", "shift-products", CopyWith<ShiftProducts>);

@@ -174,7 +174,7 @@ std::string_view ConvertPattern(Type from, Type to) {
 std::string_view AccessPattern(const Instruction& access) {
   switch (access.opcode) {
     case Opcode::kLoad:
-      if (access.in[3] != lir::kNoReg) {
+      if (access.mask() != lir::kNoReg) {
         return (access.flags & lir::kReadOnly) != 0 ? "@#d ld.global.nc.#0 #r, [#1#2]"
                                                     : "@#d ld#3.global.#0 #r, [#1#2]";
       }

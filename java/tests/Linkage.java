@@ -2,8 +2,8 @@
 final class Linkage {
   private Linkage() {}
 
-  static final class Unfinished extends Library.Middle
-      implements Library.Sized, Library.Left, Library.Right {}
+  static final class Unfinished
+      extends Library.Middle implements Library.Sized, Library.Left, Library.Right {}
 
   static int throwsNoSuchMethod() {
     return Library.removed();

@@ -67,10 +67,7 @@ final class Operations {
 
   record Point(int x, double y) {}
 
-  enum Colour {
-    RED,
-    GREEN
-  }
+  enum Colour { RED, GREEN }
 
   static final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -159,10 +156,8 @@ final class Operations {
 
   static int enumSwitch() {
     switch (Colour.valueOf("GREEN")) {
-      case RED:
-        return 1;
-      default:
-        return 2;
+      case RED: return 1;
+      default: return 2;
     }
   }
 

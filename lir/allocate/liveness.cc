@@ -147,17 +147,23 @@ class RangeFinder {
 
 Liveness::Liveness(const Function& function, const std::function<bool(Reg)>& is_wanted)
     : densities_(function.registers.size()) {
+  std::vector<uint8_t> is_tracked(function.registers.size());
+  for (Reg reg = 0; reg < is_tracked.size(); ++reg) {
+    is_tracked[reg] = !function.is_constant(reg) && is_wanted(reg) ? 1 : 0;
+  }
   const Lists<Mention> mentions(function.registers.size(), [&](auto add) {
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
       for (uint32_t i = function.blocks[block].begin; i < function.blocks[block].end; ++i) {
         const Instruction& instruction = function.code[i];
         for (const Reg input : instruction.in) {
-          if (input != kNoReg && !function.is_constant(input)) {
+          if (input != kNoReg && is_tracked[input] != 0) {
             add(input, Mention{2 * i, block, false});
           }
         }
         const uint32_t point = (instruction.flags & kEarlyClobber) != 0 ? 2 * i : 2 * i + 1;
-        if (instruction.result != kNoReg) add(instruction.result, Mention{point, block, true});
+        if (instruction.result != kNoReg && is_tracked[instruction.result] != 0) {
+          add(instruction.result, Mention{point, block, true});
+        }
       }
     }
   });
@@ -167,7 +173,7 @@ Liveness::Liveness(const Function& function, const std::function<bool(Reg)>& is_
   first_range_.push_back(0);
   RangeFinder finder(function, ranges_);
   for (Reg reg = 0; reg < function.registers.size(); ++reg) {
-    if (is_wanted(reg)) finder.Append(reg, mentions[reg]);
+    if (is_tracked[reg] != 0) finder.Append(reg, mentions[reg]);
     first_range_.push_back(static_cast<uint32_t>(ranges_.size()));
     uint32_t length = 0;
     for (const LiveRange range : ranges(reg)) length += range.to - range.from;

@@ -40,7 +40,8 @@ AccessWriter::AccessWriter(const StructuredGraph& graph, const LaunchInvariants&
       item_(item),
       out_(out),
       parameters_(parameters),
-      registers_(registers) {
+      registers_(registers),
+      natural_in_(graph.node_count(), kNoBlock) {
   for (NodeId id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph[id];
     if (node.type == Type::kI64) NoteRoot(id);
@@ -126,11 +127,12 @@ Reg AccessWriter::Write(NodeId id) {
   if (opcode != Opcode::kLoad) access.in[2] = registers_.Use(inputs[2]);
   if (opcode == Opcode::kCompareExchange ||
       (IsMaskedAccess(node.op) && IntegerConstant(graph_, inputs.back()) != 1)) {
-    access.in[3] = registers_.Use(inputs.back());
+    access.mask() = registers_.Use(inputs.back());
   }
   if (offset <= 0 || variable == kNoNode || graph_.stamp(variable).low >= 0 ||
-      alias_class == kImmutableClass) {
+      alias_class == kImmutableClass || natural_in_[variable] == node.block) {
     access.flags |= kHasNaturalIndex;
+    if (variable != kNoNode && access.mask() == kNoReg) natural_in_[variable] = node.block;
   }
   // A field may be read before it is sure that the object has it, and is then other bytes.
   const bool may_stray =

@@ -44,6 +44,8 @@ class AccessWriter {
   Parameters& parameters_;
   NodeRegisters& registers_;
 
+  // By node: the block in which an access has last shown that it is not negative.
+  std::vector<BlockId> natural_in_;
   std::vector<uint32_t> written_classes_;  // Sorted.
   std::vector<uint8_t> is_used_;           // By node, if there is an atomic add.
   absl::flat_hash_map<NodeId, NodeId> roots_;

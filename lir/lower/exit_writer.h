@@ -12,8 +12,8 @@
 
 #include "abi/kernel_interface.h"
 #include "graph/graph.h"
-#include "lir/block_names.h"
 #include "lir/function_writer.h"
+#include "lir/lower/block_names.h"
 #include "lir/lower/node_registers.h"
 #include "lir/lower/parameters.h"
 #include "phases/launch/prologue_builder.h"

@@ -11,9 +11,9 @@
 
 #include "base/check.h"
 #include "graph/schedule.h"
-#include "lir/block_names.h"
 #include "lir/function_writer.h"
 #include "lir/lower/access_writer.h"
+#include "lir/lower/block_names.h"
 #include "lir/lower/exit_writer.h"
 #include "lir/lower/node_registers.h"
 #include "lir/lower/parameters.h"

@@ -17,7 +17,6 @@ Reg NodeRegisters::New(NodeId id) {
   const Reg reg = node.op == Op::kPhi ? function.NewRegister(TypeOf(id))
                                       : function.NewConstant(TypeOf(id), node.value());
   function.registers[reg].lanes = static_cast<uint8_t>(LanesOf(node.type));
-  if (node.op == Op::kPhi) function.registers[reg].phi_of = node.block;
   return reg;
 }
 

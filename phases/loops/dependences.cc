@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "graph/fold.h"
@@ -23,16 +25,73 @@ WithConstant Split(const StructuredGraph& graph, NodeId index) {
   return MatchWithConstant(graph, index, Op::kAdd).value_or(WithConstant{index, 0});
 }
 
-// The bytes from `low` up to `high`, as i64 offsets from the elements of some array. An address
-// would not do, since arrays can move.
-struct Bytes {
-  NodeId low, high;
-};
+// Writes the condition that some accesses meet, in the trips from `counter_now` on. It works with
+// offsets from the elements of an array. Addresses would not do, since arrays can move.
+class OverlapTest {
+ public:
+  struct Trips {
+    NodeId first, last;  // Counted from now, as i64s.
+  };
 
-NodeId Intersects(Builder& b, Bytes one, Bytes other) {
-  const NodeId starts_before = b.Compare(Op::kLt, one.low, other.high);
-  return b.Binary(Op::kAnd, starts_before, b.Compare(Op::kLt, other.low, one.high));
-}
+  OverlapTest(Builder& b, const Inductions& loop, NodeMap map, NodeId counter_now)
+      : b_(b), loop_(loop), map_(map), holds_(b.Bool(false)) {
+    const CountedLoop& counted = *loop.counted();
+    const NodeId bound = map(counted.bound);
+    // The counter would wrap there, and go on beyond what is tested.
+    if (counted.is_inclusive) OrElse(b.Compare(Op::kEq, bound, b.I32(INT32_MAX)));
+    trips_made_ = b.Binary(Op::kSub, counter_now, map(counted.initial));
+    const NodeId wide_bound = Widen(bound);
+    const NodeId to_bound = b.Binary(Op::kSub, wide_bound, Widen(counter_now));
+    last_trip_ = Add(to_bound, b.I64(counted.is_inclusive ? 0 : -1));
+  }
+
+  NodeId holds() const { return holds_; }
+  NodeId last_trip() const { return last_trip_; }
+
+  void OrIfTheyMeet(const Node& one, Trips its_trips, const Node& other, Trips other_trips) {
+    const NodeId array = map_(one.in[0]);
+    const NodeId other_array = map_(other.in[0]);
+    const NodeId zero = b_.I64(0);
+    const NodeId distance =
+        array == other_array ? zero : b_.Floating(Op::kDistance, Type::kI64, array, other_array);
+    const auto [low, high] = BytesTouched(one, zero, its_trips);
+    const auto [other_low, other_high] = BytesTouched(other, distance, other_trips);
+    const NodeId starts_before = b_.Compare(Op::kLt, low, other_high);
+    OrElse(b_.Binary(Op::kAnd, starts_before, b_.Compare(Op::kLt, other_low, high)));
+  }
+
+ private:
+  NodeId Widen(NodeId x) { return b_.Floating(Op::kConvert, Type::kI64, x); }
+  NodeId Add(NodeId x, NodeId y) { return b_.Binary(Op::kAdd, x, y); }
+  NodeId Times(NodeId x, int64_t n) { return b_.Binary(Op::kMul, x, b_.Integer(b_.type(x), n)); }
+  void OrElse(NodeId condition) { holds_ = b_.Binary(Op::kOr, holds_, condition); }
+
+  // The first, and the one after the last.
+  std::pair<NodeId, NodeId> BytesTouched(const Node& access, NodeId origin, Trips trips) {
+    const int64_t step = *loop_.ConstantStep(access.in[1]);
+    const NodeId first = loop_.EmitFirst(b_, access.in[1], map_);
+    const NodeId now = Widen(Add(first, Times(trips_made_, step)));
+    // An index that wrapped on the way, in trips that skip the access, would be far from this.
+    const NodeId last = Add(now, Times(last_trip_, step));
+    if (step > 0) OrElse(b_.Compare(Op::kLt, b_.I64(INT32_MAX), last));
+    if (step < 0) OrElse(b_.Compare(Op::kLt, last, b_.I64(INT32_MIN)));
+
+    const int size = SizeOf(access.access().kind);
+    const auto offset = [&](NodeId trip) {
+      return Add(origin, Times(Add(now, Times(trip, step)), size));
+    };
+    const NodeId low = offset(step < 0 ? trips.last : trips.first);
+    const NodeId high = offset(step < 0 ? trips.first : trips.last);
+    return {low, Add(high, b_.I64(size))};
+  }
+
+  Builder& b_;
+  const Inductions& loop_;
+  const NodeMap map_;
+  NodeId holds_;
+  NodeId trips_made_;
+  NodeId last_trip_;
+};
 
 }  // namespace
 
@@ -60,6 +119,22 @@ std::optional<int64_t> ConstantDistance(const StructuredGraph& graph, NodeId fro
     return std::nullopt;
   }
   return static_cast<int32_t>(end.constant - start.constant);
+}
+
+bool HasKnownRange(const Inductions& loop, NodeId access) {
+  const Node& node = loop.graph()[access];
+  const std::optional<int64_t> step = loop.ConstantStep(node.in[1]);
+  return loop.counted() && loop.IsInvariant(node.in[0]) && step && std::abs(*step) <= kMaxStep;
+}
+
+NodeId EmitLocationTest(Builder& b, const Inductions& loop, NodeMap map, NodeId access,
+                        std::span<const NodeId> others) {
+  OverlapTest test(b, loop, map, map(loop.counted()->initial));
+  const OverlapTest::Trips all = {b.I64(0), test.last_trip()};
+  for (const NodeId other : others) {
+    test.OrIfTheyMeet(loop.graph()[access], all, loop.graph()[other], all);
+  }
+  return test.holds();
 }
 
 Dependences::Dependences(const Inductions& loop) : loop_(loop), graph_(loop.graph()) {
@@ -92,18 +167,13 @@ bool Dependences::IsInInnerLoop(NodeId access) const {
 
 // Returns false if nothing can tell whether they meet.
 bool Dependences::Add(Pair pair) {
-  const Node& earlier = graph_[pair.earlier];
-  const Node& later = graph_[pair.later];
-  for (const Node* access : {&earlier, &later}) {
-    const std::optional<int64_t> step = loop_.ConstantStep(access->in[1]);
-    if (!loop_.IsInvariant(access->in[0]) || !step || std::abs(*step) > kMaxStep) return false;
-  }
+  if (!HasKnownRange(loop_, pair.earlier) || !HasKnownRange(loop_, pair.later)) return false;
   const std::optional<int64_t> distance = ConstantDistance(graph_, pair.earlier, pair.later);
   if (!distance) {
     pairs_.push_back(pair);
     return true;
   }
-  const int64_t step = *loop_.ConstantStep(later.in[1]);
+  const int64_t step = *loop_.ConstantStep(graph_[pair.later].in[1]);
   if (step == 0) return *distance != 0;
   if (*distance % step == 0 && *distance / step > 0) {
     max_lanes_ = static_cast<int>(std::min<int64_t>(max_lanes_, *distance / step));
@@ -113,59 +183,24 @@ bool Dependences::Add(Pair pair) {
 
 NodeId Dependences::EmitOverlapTest(Builder& b, NodeMap map, NodeId counter_now, int lanes) const {
   if (lanes > max_lanes_ || pairs_.empty()) return b.Bool(lanes > max_lanes_);
-  const auto widen = [&](NodeId id) { return b.Floating(Op::kConvert, Type::kI64, id); };
-  const auto add = [&](NodeId x, NodeId y) { return b.Binary(Op::kAdd, x, y); };
-  const auto times = [&](NodeId x, int64_t factor) {
-    return b.Binary(Op::kMul, x, b.Integer(b.type(x), factor));
-  };
-  NodeId overlaps = b.Bool(false);
-  const auto or_else = [&](NodeId condition) { overlaps = b.Binary(Op::kOr, overlaps, condition); };
-
-  const CountedLoop& counted = *loop_.counted();
-  const NodeId bound = map(counted.bound);
-  // The counter would wrap there, and go on beyond what is tested.
-  if (counted.is_inclusive) or_else(b.Compare(Op::kEq, bound, b.I32(INT32_MAX)));
-  const NodeId trips_made = b.Binary(Op::kSub, counter_now, map(counted.initial));
-  const NodeId to_bound = b.Binary(Op::kSub, widen(bound), widen(counter_now));
-  const NodeId last_trip = add(to_bound, b.I64(counted.is_inclusive ? 0 : -1));
-
-  // What an access touches in some trips, which are counted from now.
-  const auto touched = [&](const Node& access, NodeId origin, NodeId from, NodeId to) {
-    const int64_t step = *loop_.ConstantStep(access.in[1]);
-    const NodeId first = loop_.EmitFirst(b, access.in[1], map);
-    const NodeId now = widen(add(first, times(trips_made, step)));
-    // An index that wrapped on the way, in trips that skip the access, would be far from this.
-    const NodeId last = add(now, times(last_trip, step));
-    if (step > 0) or_else(b.Compare(Op::kLt, b.I64(INT32_MAX), last));
-    if (step < 0) or_else(b.Compare(Op::kLt, last, b.I64(INT32_MIN)));
-
-    const int size = SizeOf(access.access().kind);
-    const auto offset = [&](NodeId trip) {
-      return add(origin, times(add(now, times(trip, step)), size));
-    };
-    const NodeId low = offset(step < 0 ? to : from);
-    return Bytes{low, add(offset(step < 0 ? from : to), b.I64(size))};
-  };
   const auto byte_step = [&](const Node& access) {
     return *loop_.ConstantStep(access.in[1]) * SizeOf(access.access().kind);
   };
-
+  OverlapTest test(b, loop_, map, counter_now);
   const NodeId zero = b.I64(0);
   const NodeId one = b.I64(1);
   const NodeId last_lane = b.I64(lanes - 1);
   for (const Pair pair : pairs_) {
     const Node& earlier = graph_[pair.earlier];
     const Node& later = graph_[pair.later];
-    const NodeId array = map(earlier.in[0]);
-    const NodeId other = map(later.in[0]);
-    const NodeId distance =
-        array == other ? zero : b.Floating(Op::kDistance, Type::kI64, array, other);
     // Two that keep their distance meet in the first vector if they do in any.
-    const bool in_step = byte_step(earlier) == byte_step(later);
-    const Bytes passed = touched(earlier, zero, one, in_step ? last_lane : last_trip);
-    or_else(Intersects(b, passed, touched(later, distance, zero, in_step ? zero : last_trip)));
+    if (byte_step(earlier) == byte_step(later)) {
+      test.OrIfTheyMeet(earlier, {one, last_lane}, later, {zero, zero});
+    } else {
+      test.OrIfTheyMeet(earlier, {one, test.last_trip()}, later, {zero, test.last_trip()});
+    }
   }
-  return overlaps;
+  return test.holds();
 }
 
 }  // namespace sunda

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "graph/builder.h"
@@ -27,6 +28,14 @@ bool Commute(const StructuredGraph& graph, NodeId one, NodeId other);
 
 // How many elements after one access the other is, modulo 2^32, if their nodes show that.
 std::optional<int64_t> ConstantDistance(const StructuredGraph& graph, NodeId from, NodeId to);
+
+// Whether a test before a counted loop can tell which bytes the access touches in all its trips.
+bool HasKnownRange(const Inductions& loop, NodeId access);
+
+// Gives a condition that holds if, in some trip, one of `others` might touch what `access` does.
+// All must have known ranges, and none may be in the header.
+NodeId EmitLocationTest(Builder& b, const Inductions& loop, NodeMap map, NodeId access,
+                        std::span<const NodeId> others);
 
 class Dependences {
  public:

@@ -14,6 +14,7 @@
 #include "graph/fold.h"
 #include "graph/loops.h"
 #include "phases/copier.h"
+#include "phases/loops/inductions.h"
 #include "phases/phases.h"
 #include "phases/scalar/memory.h"
 
@@ -25,105 +26,78 @@ struct Plan {
   std::vector<NodeId> from_header;  // Loads and Guards, in order.
   std::vector<NodeId> from_body;
   std::vector<NodeId> range_checks;  // Guards.
+  CountedLoop counted;               // If there are any of those.
 };
 
-class Planner {
- public:
-  Planner(const StructuredGraph& graph, BlockId header)
-      : graph_(graph),
-        header_(header),
-        begin_(graph.block(header).begin),
-        end_(graph.block(graph.block(header).latch).end) {}
-
-  Plan Make() {
-    is_invariant_.resize(end_ - begin_);
-    for (NodeId id = begin_; id < end_; ++id) {
-      if (WritesItsAliasClass(graph_[id])) written_.push_back(graph_[id].access().alias_class);
-      writes_all_ |= ChangesAllMemory(graph_[id]);
-    }
-    const BlockId latch = graph_.block(header_).latch;
-    bool first_iteration_gets_here = true;
-    BlockId farthest = header_;  // That an edge so far goes to, within the loop.
-    for (BlockId id = header_; id <= latch && first_iteration_gets_here; ++id) {
-      const Block& block = graph_.block(id);
-      // What follows an inner loop may rely on the test that ended it.
-      if (block.loop != header_) break;
-      // Dominating the latch is not enough: an edge may skip the block for one that never gets
-      // there.
-      const bool always_runs = farthest == id;
-      for (const BlockId successor : block.successors) {
-        if (successor <= latch) farthest = std::max(farthest, successor);
-      }
-      bool all_hoisted = true;
-      for (NodeId node = block.begin; node < block.terminator(); ++node) {
-        all_hoisted &= Visit(node, always_runs);
-      }
-      // Whether the loop is entered can be asked beforehand, if the header's test needs nothing
-      // else.
-      first_iteration_gets_here =
-          !LeavesLoop(graph_, header_, id) ||
-          (id == header_ && all_hoisted && StayingSuccessor(graph_, header_));
-    }
-    return std::move(plan_);
+// The loads and Guards that can move, in order. `staying` gets the body's other Guards that every
+// trip reaches.
+std::vector<NodeId> FindInvariants(const StructuredGraph& graph, BlockId header,
+                                   std::vector<NodeId>& staying) {
+  const NodeId begin = graph.block(header).begin;
+  const NodeId end = graph.block(graph.block(header).latch).end;
+  std::vector<uint32_t> written;  // Alias classes.
+  bool writes_all = false;
+  for (NodeId id = begin; id < end; ++id) {
+    if (WritesItsAliasClass(graph[id])) written.push_back(graph[id].access().alias_class);
+    writes_all |= ChangesAllMemory(graph[id]);
   }
+  std::vector<uint8_t> is_invariant(end - begin);
+  const auto invariant = [&](NodeId id) { return id < begin || is_invariant[id - begin] != 0; };
+  const auto can_move = [&](const Node& node) {
+    if (node.op == Op::kGuard) return invariant(node.in[0]);
+    return node.op == Op::kLoad && !writes_all && invariant(node.in[0]) && invariant(node.in[1]) &&
+           std::ranges::count(written, node.access().alias_class) == 0;
+  };
 
- private:
-  bool IsInvariant(NodeId id) const { return id < begin_ || is_invariant_[id - begin_] != 0; }
-
-  // Returns false for a fixed node that stays.
-  bool Visit(NodeId id, bool always_runs) {
-    const Node& node = graph_[id];
-    const auto invariant = [&](NodeId input) { return IsInvariant(input); };
-    if (node.op == Op::kPhi) return true;
+  const std::vector<BlockId> blocks = BlocksOfEveryTrip(graph, header);
+  std::vector<NodeId> moved;
+  bool keeps_any = false;
+  for (NodeId id = graph.end_of_phis(header); id < graph.block(blocks.back()).end; ++id) {
+    const Node& node = graph[id];
+    // Whether the loop is entered can be asked beforehand, if the header's test needs nothing else.
+    if (id == graph.block(header).terminator() && keeps_any && LeavesLoop(graph, header, header)) {
+      break;
+    }
     if (!Has(node.op, kFixed)) {
-      is_invariant_[id - begin_] = std::ranges::all_of(graph_.inputs(id), invariant) ? 1 : 0;
-      return true;
+      is_invariant[id - begin] = std::ranges::all_of(graph.inputs(id), invariant) ? 1 : 0;
+    } else if (!std::ranges::binary_search(blocks, node.block)) {
+      continue;
+    } else if (can_move(node)) {
+      is_invariant[id - begin] = 1;
+      moved.push_back(id);
+    } else {
+      keeps_any = true;
+      if (node.op == Op::kGuard && node.block != header) staying.push_back(id);
     }
-    if (!always_runs || (node.op != Op::kGuard && node.op != Op::kLoad)) return false;
-    const bool can_move = node.op == Op::kGuard
-                              ? IsInvariant(node.in[0])
-                              : !writes_all_ && std::ranges::all_of(graph_.inputs(id), invariant) &&
-                                    std::ranges::count(written_, node.access().alias_class) == 0;
-    if (can_move) {
-      is_invariant_[id - begin_] = 1;
-      (node.block == header_ ? plan_.from_header : plan_.from_body).push_back(id);
-    } else if (node.op == Op::kGuard && node.block != header_ && IsRangeCheck(node.in[0])) {
-      plan_.range_checks.push_back(id);
-    }
-    return can_move;
   }
+  return moved;
+}
 
-  // counter + invariant <u invariant, in a loop that is sure to count up by one to its limit.
-  bool IsRangeCheck(NodeId condition) {
-    const Node& test = graph_[condition];
-    if ((test.op != Op::kBelow && test.op != Op::kLt) || !IsIntegerComparison(graph_, condition) ||
-        !IsInvariant(test.in[1])) {
-      return false;
-    }
-    const std::optional<Counter> counter = FindCounter(graph_, header_);
-    if (!counter || !counter->phi_is_left || !counter->outcome || !IsInvariant(counter->limit) ||
-        IntegerConstant(graph_, counter->step) != 1) {
-      return false;
-    }
-    NodeId index = test.in[0];
-    for (int terms = 0; terms < 3 && graph_[index].op == Op::kAdd; ++terms) {
-      const Node& sum = graph_[index];
-      if (!IsInvariant(sum.in[0]) && !IsInvariant(sum.in[1])) return false;
-      index = sum.in[IsInvariant(sum.in[0]) ? 1 : 0];
-    }
-    if (!single_exit_) single_exit_ = LeavesOnlyFromHeader(graph_, header_);
-    return index == counter->phi && *single_exit_;
+// index <u invariant, where the index goes up by one in each trip.
+bool IsRangeCheck(const Inductions& loop, NodeId condition) {
+  const Node& test = loop.graph()[condition];
+  return (test.op == Op::kBelow || test.op == Op::kLt) &&
+         loop.graph()[test.in[0]].type == Type::kI32 && loop.IsInvariant(test.in[1]) &&
+         loop.ConstantStep(test.in[0]) == 1;
+}
+
+Plan PlanFor(const StructuredGraph& graph, BlockId header) {
+  Plan plan{};
+  const std::vector<NodeId> moved = FindInvariants(graph, header, plan.range_checks);
+  for (const NodeId id : moved) {
+    (graph[id].block == header ? plan.from_header : plan.from_body).push_back(id);
   }
-
-  const StructuredGraph& graph_;
-  const BlockId header_;
-  const NodeId begin_, end_;
-  std::vector<uint8_t> is_invariant_;
-  std::vector<uint32_t> written_;  // Alias classes.
-  bool writes_all_ = false;
-  std::optional<bool> single_exit_;
-  Plan plan_;
-};
+  if (plan.range_checks.empty()) return plan;
+  const Inductions loop(graph, header, moved);
+  // The loop must be sure to make all its trips, and not to wrap its counter.
+  const bool runs_to_bound =
+      loop.counted() && !loop.counted()->is_inclusive && LeavesOnlyFromHeader(graph, header);
+  std::erase_if(plan.range_checks, [&](NodeId guard) {
+    return !runs_to_bound || !IsRangeCheck(loop, graph[guard].in[0]);
+  });
+  if (runs_to_bound) plan.counted = *loop.counted();
+  return plan;
+}
 
 class Hoister final : public Copier {
  public:
@@ -167,10 +141,7 @@ class Hoister final : public Copier {
   }
 
   NodeId IsEntered(BlockId header) {
-    const std::optional<int> stay = StayingSuccessor(source_, header);
-    if (!stay) return b_.Bool(true);
-    const NodeId condition = Map(source_.terminator(header).in[0]);
-    const NodeId is_entered = *stay == 0 ? condition : b_.Unary(Op::kNot, condition);
+    const NodeId is_entered = MapIsEntered(header);
     // What stands under a branch cannot be hoisted again, from the outer loop.
     const bool is_assumed =
         source_.block(header).loop_depth > 1 && prologue_.may_assume() &&
@@ -202,11 +173,11 @@ class Hoister final : public Copier {
 
   // If first <= last the index did not wrap on the way, so it took no value outside them.
   void CheckBothEnds(NodeId guard, BlockId header) {
-    const Counter counter = *FindCounter(source_, header);
+    const CountedLoop& counted = plans_[header].counted;
     const Node& test = source_[source_[guard].in[0]];
     b_.SetPosition(source_[guard].position);
     const NodeId first = Map(test.in[0]);
-    const NodeId trips = b_.Binary(Op::kSub, Map(counter.limit), Map(counter.initial));
+    const NodeId trips = b_.Binary(Op::kSub, Map(counted.bound), Map(counted.initial));
     const NodeId last =
         b_.Binary(Op::kAdd, b_.Binary(Op::kAdd, first, trips), b_.Integer(b_.type(first), -1));
     const NodeId wraps = b_.Compare(test.op, last, first);
@@ -225,7 +196,7 @@ std::optional<StructuredGraph> HoistOneLevel(const StructuredGraph& graph,
   std::vector<Plan> plans;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     if (!graph.block(block).is_loop_header()) continue;
-    Plan plan = Planner(graph, block).Make();
+    Plan plan = PlanFor(graph, block);
     if (plan.from_header.empty() && plan.from_body.empty() && plan.range_checks.empty()) continue;
     plans.resize(graph.block_count());
     plans[block] = std::move(plan);

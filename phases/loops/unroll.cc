@@ -59,6 +59,8 @@ class Unroller final : public Copier {
     // If Guards are predicates: the first, and whether all so far have passed.
     NodeId first_guard = kNoNode;
     NodeId passed = kNoNode;
+    // While trips are side by side: the first one's copies of fixed nodes.
+    std::optional<std::map<NodeId, NodeId>> first_copies;
   };
 
   bool EnterLoop(BlockId header) override {
@@ -96,7 +98,7 @@ class Unroller final : public Copier {
           group.trip_start);
     if (b_.Bind(body)) {
       group_ = &group;
-      WriteTrips(phis, trips);
+      how.jammed == kNoBlock ? WriteTrips(phis, trips) : WriteJammedTrips(phis, trips, how.jammed);
       group_ = nullptr;
     }
     b_.EndLoop(new_header, MapAll(phis));
@@ -119,11 +121,9 @@ class Unroller final : public Copier {
     for (int trip = 0; trip < trips; ++trip) {
       ForgetLoopBody(header);
       for (const auto [id, first] : stepping) {
-        const NodeId step = b_.Integer(source_[id].type, *loop.ConstantStep(id));
-        const NodeId offset = b_.Binary(Op::kMul, step, b_.Integer(source_[id].type, trip));
-        SetMapping(id, b_.Binary(Op::kAdd, first, offset));
+        SetMapping(id, Stepped(first, *loop.ConstantStep(id), trip));
       }
-      SetMapping(source_.terminator(header).in[0], b_.Bool(loop.counted()->stay.successor == 0));
+      PassTest(loop);
       group_->trip_start = MapAll(phis);
       if (!CopyBody(header)) return;
     }
@@ -133,7 +133,103 @@ class Unroller final : public Copier {
     b_.Fixed(Op::kGuard, Type::kVoid, {{group_->passed, Map(guard.in[1])}}, guard.payload);
   }
 
+  void PassTest(const Inductions& loop) {
+    const NodeId test = source_.terminator(loop.header()).in[0];
+    SetMapping(test, b_.Bool(loop.counted()->stay.successor == 0));
+  }
+
+  // What comes before the inner loop for each trip, then that loop for all, then the rest for each.
+  void WriteJammedTrips(std::span<const NodeId> phis, int trips, BlockId inner) {
+    const Inductions& loop = group_->loop;
+    const BlockId header = loop.header();
+    const std::vector<NodeId> inner_phis = CarriedPhis(inner);
+    std::vector<NodeId> values;  // Of `inner_phis`, for one trip after another.
+    std::vector<std::map<NodeId, NodeId>> copies(trips);  // Of the fixed nodes before the body.
+    group_->first_copies.emplace();
+    for (int trip = 0; trip < trips; ++trip) {
+      ForgetLoopBody(header);
+      for (size_t i = 0; i < phis.size(); ++i) {
+        const NodeId start = group_->trip_start[i];
+        const std::optional<int64_t> step = loop.ConstantStep(phis[i]);
+        if (step) SetMapping(phis[i], Stepped(start, *step, trip));
+      }
+      PassTest(loop);
+      CopyContents(header);
+      CopyBlocks(header + 1, inner - 1);
+      if (!Bind(inner)) return;
+      for (const NodeId phi : inner_phis) values.push_back(Map(phi));
+      for (NodeId id = loop.begin(); id < source_.block(inner).end; ++id) {
+        if (Has(source_[id].op, kFixed) && is_mapped(id)) copies[trip][id] = Map(id);
+      }
+    }
+
+    const BlockId new_inner = b_.BeginLoop(values);
+    const CountedLoop counted = *Inductions(source_, inner).counted();
+    for (size_t i = 0; i < values.size(); ++i) {
+      const size_t which = i % inner_phis.size();
+      const NodeId phi = inner_phis[which];
+      copies[i / inner_phis.size()][phi] = b_.merged(phi == counted.counter ? which : i);
+      b_.Narrow(b_.merged(i), source_.stamp(phi));
+    }
+    const auto resume = [&](int trip, NodeId from) {
+      ForgetLoopBody(header);
+      for (const auto [id, copy] : copies[trip]) {
+        if (id >= from) SetMapping(id, copy);
+      }
+    };
+    const Label body = b_.NewLabel();
+    const Label done = b_.NewLabel();
+    resume(0, loop.begin());
+    b_.If(MapIsEntered(inner), body, done);
+    values.clear();
+    for (int trip = 0; trip < trips && (trip > 0 || b_.Bind(body)); ++trip) {
+      resume(trip, loop.begin());
+      for (NodeId id = source_.block(inner).end; id < source_.block(inner + 1).terminator(); ++id) {
+        if (!Has(source_[id].op, kFixed) || !is_live(id)) continue;
+        b_.SetPosition(source_[id].position);
+        SetMapping(id, CopySideBySide(id));
+      }
+      for (const NodeId phi : inner_phis) values.push_back(Map(source_[phi].in[1]));
+    }
+    b_.EndLoop(new_inner, values);
+    group_->first_copies.reset();
+
+    if (!b_.Bind(done)) return;
+    for (int trip = 0; trip < trips; ++trip) {
+      resume(trip, trip == 0 ? loop.begin() : source_.end_of_phis(header));
+      Follow({inner, 1 - counted.stay.successor});
+      CopyBlocks(inner + 2, source_.block(header).latch);
+      if (!Bind(header)) return;
+    }
+  }
+
+  // No trip has had an effect yet, so any of them can deoptimize to where the first one is.
+  NodeId CopySideBySide(NodeId id) {
+    const Node& node = source_[id];
+    const auto [first, is_first] = group_->first_copies->try_emplace(id);
+    if (node.op != Op::kGuard && node.op != Op::kLoad) return Copier::CopyFixed(id);
+    const bool has_first_state = node.op == Op::kGuard && !is_first;
+    const NodeId x = Map(node.in[0]);
+    const NodeId y = has_first_state ? b_.graph()[first->second].in[1] : Map(node.in[1]);
+    if (!is_first) {
+      const Node& earlier = b_.graph()[first->second];
+      if (earlier.block == b_.current_block() && earlier.in[0] == x && earlier.in[1] == y) {
+        return first->second;
+      }
+    }
+    const NodeId copy = b_.Fixed(node.op, node.type, {{x, y}}, node.payload);
+    if (is_first) first->second = copy;
+    return copy;
+  }
+
+  NodeId Stepped(NodeId first, int64_t step, int trips) {
+    const Type type = b_.type(first);
+    const NodeId each = b_.Integer(type, step);
+    return b_.Binary(Op::kAdd, first, b_.Binary(Op::kMul, each, b_.Integer(type, trips)));
+  }
+
   NodeId CopyFixed(NodeId id) override {
+    if (group_ != nullptr && group_->first_copies) return CopySideBySide(id);
     if (group_ == nullptr || group_->guards == Guards::kCopied) return Copier::CopyFixed(id);
     const Node& node = source_[id];
     NodeId& passed = group_->passed;

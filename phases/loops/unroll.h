@@ -40,6 +40,10 @@ struct Unrolling {
   BlockId header;
   int trips;
   Guards guards = Guards::kCopied;
+  // To unroll and jam: the one loop inside it, which then runs once for all the trips. What comes
+  // up to the end of that must have no effect, take the same branches in every trip, and need no
+  // Phi of the header but those with a constant step. The phase `unroll-and-jam` sees to that.
+  BlockId jammed = kNoBlock;
 };
 
 bool IsInnermost(const StructuredGraph& graph, BlockId header);

@@ -1,4 +1,5 @@
-// Writes a scope once, for one vector of lanes, which take turns as phases/vector/divergence.h says.
+// Writes a scope once, for one vector of lanes, which take turns as phases/vector/divergence.h
+// says.
 //
 // One mask holds the running lanes, and each block that lanes wait at has another. A block runs
 // only if it has a lane, so a uniform access in it is always one that some lane makes.
@@ -31,7 +32,8 @@ class Body {
 
   Body(const Divergence& divergence, int lanes, Builder& builder, NodeMap invariants);
 
-  // For the whole vector from `index`. At `give_up` nothing has been stored. Returns the new idleness.
+  // For the whole vector from `index`. At `give_up` nothing has been stored. Returns the new
+  // idleness.
   NodeId WriteUnmasked(NodeId index, Label give_up, const Sampling& sampling);
   // For the first `count` lanes, or in a scalar body for the one.
   void WriteMasked(NodeId index, NodeId count);

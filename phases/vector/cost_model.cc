@@ -104,6 +104,7 @@ class VectorCosts {
     }
     // The other channels of a pixel are likely to be accessed too.
     if (is_narrow && std::abs(index) * size <= 4) return costs_.channel;
+    if (unit_.permutes && std::abs(index) <= 4) return costs_.channel * size;
     return is_load ? costs_.strided_load : costs_.strided_store;
   }
 

@@ -219,8 +219,8 @@ void Divergence::VisitEdges(BlockId block) {
     const BlockId target = graph_.block(block).successors[way];
     if (target == kNoBlock || (target != first && target != second)) continue;
     VisitPhis({block, way}, target);
-    for (BlockId loop = scope_.LoopOf(block); loop != kNoBlock && !graph_.LoopContains(loop, target);
-         loop = scope_.OuterLoop(loop)) {
+    for (BlockId loop = scope_.LoopOf(block);
+         loop != kNoBlock && !graph_.LoopContains(loop, target); loop = scope_.OuterLoop(loop)) {
       if (is_left_unevenly(loop) || !IsWaitedAt(target, loop)) continue;
       blocks_[loop].is_left_unevenly = has_uneven_loop_ = changed_ = true;
     }

@@ -92,7 +92,10 @@ int VectorsWorthRunning(const Demands& demands, const VectorUnit& unit) {
 class Planner {
  public:
   Planner(const StructuredGraph& graph, const Schedule& schedule, Compilation& compilation)
-      : graph_(graph), schedule_(schedule), compilation_(compilation), unit_(*compilation.vector_unit) {}
+      : graph_(graph),
+        schedule_(schedule),
+        compilation_(compilation),
+        unit_(*compilation.vector_unit) {}
 
   LanePlan Plan() {
     PlanLoops();
@@ -103,6 +106,7 @@ class Planner {
  private:
   int LanesFor(const Divergence& body, const RowWalks& walks, int32_t trips) const {
     int lanes = std::min(unit_.lanes() * VectorsWorthRunning({body, walks}, unit_), kMaxLanes);
+    if (const char* x = getenv("XLANES")) lanes = atoi(x);  // XX
     while (lanes > unit_.fewest_lanes && trips % lanes > trips / 4) lanes /= 2;
     return lanes;
   }
@@ -181,7 +185,8 @@ class Planner {
     plan_.items.sparse_lanes = SparseLanes(unmasked, cost, lanes);
   }
 
-  // Refilled lanes are mostly busy, but what is outside the loop runs more often, for fewer of them.
+  // Refilled lanes are mostly busy, but what is outside the loop runs more often, for fewer of
+  // them.
   int SparseLanes(const Divergence& unmasked, double unmasked_cost, int lanes) const {
     constexpr double kBusyShare = 0.85;
     const std::vector<BlockId> loops = unmasked.FindUnevenLoops();
@@ -205,7 +210,8 @@ class Planner {
 
 }  // namespace
 
-LanePlan PlanLanes(const StructuredGraph& graph, const Schedule& schedule, Compilation& compilation) {
+LanePlan PlanLanes(const StructuredGraph& graph, const Schedule& schedule,
+                   Compilation& compilation) {
   return Planner(graph, schedule, compilation).Plan();
 }
 

@@ -37,7 +37,8 @@ struct LanePlan {
   std::vector<Unrolling> row_walks;  // To be unrolled first.
 };
 
-LanePlan PlanLanes(const StructuredGraph& graph, const Schedule& schedule, Compilation& compilation);
+LanePlan PlanLanes(const StructuredGraph& graph, const Schedule& schedule,
+                   Compilation& compilation);
 
 }  // namespace sunda
 

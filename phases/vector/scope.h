@@ -27,7 +27,8 @@ struct Scope {
   // Without the edges by which the scope's own loop ends and repeats.
   std::array<BlockId, 2> successors(BlockId block) const {
     const auto [on_true, on_false] = graph.block(block).successors;
-    if (block == header) return {*StayingSuccessor(graph, header) == 0 ? on_true : on_false, kNoBlock};
+    if (block == header)
+      return {*StayingSuccessor(graph, header) == 0 ? on_true : on_false, kNoBlock};
     return {on_true == header ? kNoBlock : on_true, on_false};
   }
 

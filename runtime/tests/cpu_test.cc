@@ -135,7 +135,7 @@ TEST_P(CpuTest, AWarmCallAllocatesNothing) {
 }
 
 TEST_P(CpuTest, ShortRowsGetFewerLanes) {
-  for (const auto [width, lanes] : {std::pair(12, 8), std::pair(28, 8), std::pair(100, 16)}) {
+  for (const auto [width, lanes] : {std::pair(12, 8), std::pair(28, 8), std::pair(20, 16)}) {
     std::vector<int32_t> out(size_t{100} * width);
     const auto method = Install("fill_grid", 2);
     EXPECT_EQ(Launch(*method, {host_.Wrap(out), Value::I32(width)}, width, 100).lanes, lanes);

@@ -228,13 +228,14 @@ void CheckedFunction::Check(Reg reg) {
 std::string CheckedFunction::Run(amd64::Level level) {
   out_.Return();
   amd64::MachineFunction machine = amd64::SelectInstructions(function_, level);
-  const std::optional<amd64::Code> code = amd64::AllocateAndEmit(machine, nullptr);
-  if (!code) return "it spills too much";
-  listing_ = amd64::Disassemble(code->bytes.substr(0, code->instruction_bytes));
+  const lir::Allocation allocation = amd64::AllocateRegisters(machine);
+  if (allocation.spill_bytes > amd64::kMaxSpillBytes) return "it spills too much";
+  const amd64::Code code = amd64::Emit(machine, allocation, nullptr);
+  listing_ = amd64::Disassemble(code.bytes.substr(0, code.instruction_bytes));
 
   char* const memory = GuardedMemory();
   before_.copy(memory, kMemoryBytes);
-  const ExecutableMemory entry = MapExecutable(code->bytes).value();
+  const ExecutableMemory entry = MapExecutable(code.bytes).value();
   reinterpret_cast<void (*)(const void*, void*)>(entry.get())(static_cast<const void*>(&memory),
                                                               nullptr);
   for (const auto& [offset, kind] : nans_) {

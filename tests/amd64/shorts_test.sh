@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Holds `cpu` to the interpreter on arithmetic over bytes and shorts, which it keeps in 16-bit lanes
+# Holds `cpu` to the interpreter on arithmetic over bytes and shorts, which it keeps in narrow lanes
 # where the values fit. The argument, if any, is how many random programs to run.
 set -euo pipefail
 source tests/amd64/programs.sh
@@ -43,3 +43,4 @@ END
   for kind in i8 u8 i16 u16; do maker "$kind"; done
   for ((n = 0; n < ${1-300}; n++)); do random_kernel "$n"; done
 } | check_on_cpu
+expect_instruction 'vp(add|sub|mull|mins|maxs|cmpgt)[bw]' 4 kernel{0..19}

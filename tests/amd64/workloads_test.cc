@@ -72,7 +72,7 @@ TEST(WorkloadsTest, GetTheInstructionsThatTheyRelyOn) {
     const char* instruction;
   };
   constexpr Need kNeeds[] = {
-      {"grayscale", 32, "vpshufb"}, {"sobel", 32, "vpmovzxb"},          {"heat", 1, "vaddpd"},
+      {"grayscale", 32, "vpshufb"}, {"sobel", 32, "vpmovzxbw"},         {"heat", 1, "vaddpd"},
       {"matvec", 8, "vshufps"},     {"standardize", 8, "vextracti128"}, {"primes", 16, "popcnt"},
       {"fir", 16, "vpmovsxwq"},     {"histogram", 1, "movzx"},
   };

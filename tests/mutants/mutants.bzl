@@ -78,6 +78,61 @@ MUTANTS = {
         "if (!rule_out(b_.Compare(less, last, first))) return;",
         "if (less == Op::kBelow && !rule_out(b_.Compare(less, last, first))) return;",
     ),
+    "overlap_test_skips_last_lane": _mutant(
+        "phases/loops/dependences.cc",
+        "b.I64(lanes - 1);",
+        "b.I64(lanes / 2);",
+    ),
+    "constant_distance_allows_one_more_lane": _mutant(
+        "phases/loops/dependences.cc",
+        "max_lanes_, *distance / step)",
+        "max_lanes_, 2 * *distance / step)",
+    ),
+    "promotion_ignores_overlap": _mutant(
+        "phases/loops/promote_to_registers.cc",
+        "overlaps = b_.Binary(Op::kOr, overlaps, meets);",
+        "overlaps = b_.Binary(Op::kAnd, overlaps, meets);",
+    ),
+    "jammed_trips_share_any_load": _mutant(
+        "phases/loops/unroll.cc",
+        "earlier.in[0] == x && earlier.in[1] == y",
+        "earlier.in[0] == x",
+    ),
+    "dry_run_is_skipped": _mutant(
+        "phases/vector/inner_loops.cc",
+        "if (loop_->has_dry_run()) write(loop_->dry_run());",
+        "",
+    ),
+    "masked_remainder_ignores_overlap": _mutant(
+        "phases/vector/inner_loops.cc",
+        "b_.Binary(Op::kAnd, is_left, b_.Unary(Op::kNot, overlaps_))",
+        "is_left",
+    ),
+    "refill_renames_parked_lanes": _mutant(
+        "phases/vector/body.cc",
+        "b_.Select(mask, fresh, variables_.Get(indices))",
+        "fresh",
+    ),
+    "deoptimized_lanes_go_on": _mutant(
+        "phases/vector/body.cc",
+        "staying = LanesWhere(mask, condition, true);",
+        "staying = mask;",
+    ),
+    "waiting_lanes_are_forgotten": _mutant(
+        "phases/vector/body.cc",
+        "b_.Binary(Op::kOr, variables_.Get(waiting), lanes)",
+        "lanes",
+    ),
+    "lanes_that_left_are_overwritten": _mutant(
+        "phases/vector/widener.cc",
+        "b_.Select(mask, vector, variables_.Get(entry.captured))",
+        "vector",
+    ),
+    "coalesced_lives_may_touch": _mutant(
+        "lir/allocate/coalesce.cc",
+        "if (a.front().to <= b.front().from) {",
+        "if (a.front().to <= b.front().from + 2) {",
+    ),
     "spill_slot_freed_at_first_hole": _mutant(
         "lir/allocate/linear_scan.cc",
         "of_bank.emplace(end(reg), offset);",
@@ -87,6 +142,27 @@ MUTANTS = {
         "backends/amd64/select/masks.cc",
         "opcode == Opcode::kLt ? kIsGreater : kIsGreaterOrEqual",
         "kIsGreater",
+    ),
+    "narrow_lanes_compare_signed": _mutant(
+        "phases/vector/narrow_lanes.cc",
+        "node.op == Op::kEq ? Op::kEq : Op::kBelow",
+        "node.op",
+    ),
+    "narrow_lanes_hold_one_more_bit": _mutant(
+        "phases/vector/narrow_lanes.cc",
+        "int64_t{1} << (8 * width - 1)",
+        "int64_t{1} << 8 * width",
+    ),
+    "mask_logic_keeps_the_other_lanes": _mutant(
+        "backends/amd64/select/masks.cc",
+        "a = instruction.in[1 - side];",
+        "a = instruction.in[0];",
+    ),
+    "mask_widens_with_zeros": _mutant(
+        "backends/amd64/select/masks.cc",
+        "/*is_signed=*/true",
+        "/*is_signed=*/false",
+        device = "cpu-avx2",
     ),
     "nan_converts_to_long_as_to_int": _mutant(
         "backends/ptx/ptx.cc",

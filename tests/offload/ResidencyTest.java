@@ -33,15 +33,12 @@ final class ResidencyTest {
 
   static void testArraysMoveOnce() {
     int[] array = new int[N];
-    movedOnce(
-        1,
-        Tally.of(
-            () -> {
-              try (Residency resident = GPU.keep(array, new double[0])) {
-                for (int step = 0; step < 4; step++) addOne(array);
-                IntStream.range(0, N).parallel().forEach(i -> array[i] *= 2);
-              }
-            }));
+    movedOnce(1, Tally.of(() -> {
+      try (Residency resident = GPU.keep(array, new double[0])) {
+        for (int step = 0; step < 4; step++) addOne(array);
+        IntStream.range(0, N).parallel().forEach(i -> array[i] *= 2);
+      }
+    }));
     allAre(8, array);
   }
 
@@ -74,12 +71,11 @@ final class ResidencyTest {
     StringBuffer log = new StringBuffer();
     try (Residency resident = GPU.keep(array, small[0])) {
       addOne(array);
-      GPU.forEach(
-          N,
-          i -> {
-            if (i == 9) log.append(array[i]);
-            array[i]++;
-          });
+      GPU.forEach(N, i -> {
+        if (i == 9)
+          log.append(array[i]);
+        array[i]++;
+      });
       GPU.forEach(N, i -> array[i] += System.nanoTime() == 0 ? 0 : 1);
       addOne(array);
       Sunda.on("cpu").forEach(N, i -> array[i]++);
@@ -97,15 +93,14 @@ final class ResidencyTest {
   static void testInterpreterUsesTheDevicesCopy() {
     int[] array = new int[16 * N];
     int[] divisors = IntStream.range(0, array.length).map(i -> i == 9 ? 0 : 1).toArray();
-    IntConsumer body =
-        i -> {
-          array[i]++;
-          try {
-            array[i] += 1 / divisors[i];
-          } catch (ArithmeticException e) {
-            array[i]++;
-          }
-        };
+    IntConsumer body = i -> {
+      array[i]++;
+      try {
+        array[i] += 1 / divisors[i];
+      } catch (ArithmeticException e) {
+        array[i]++;
+      }
+    };
     try (Residency resident = GPU.keep(array)) {
       addOne(array);
       Tally tally = Tally.of(() -> GPU.forEach(array.length, body));

@@ -176,7 +176,7 @@ class FunctionMaker {
   Steps StepsFor(NodeId trips);
   void Repeat(int nesting);
   void Sweep(std::vector<Place>& places);
-  void SweepStatement(std::vector<Place>& places, NodeId counter);
+  void SweepStatement(std::vector<Place>& places, NodeId counter, bool only_loads);
   NodeId UpdatePlace(const Place& place, NodeId value);
   void Crowd(int nesting);
   void Leave();

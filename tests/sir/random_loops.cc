@@ -95,8 +95,9 @@ void FunctionMaker::Sweep(std::vector<Place>& places) {
   If(b_.Compare(Chance(80) ? kLt : kLe, loop.counter, bound), body, loop.done);
   Bind(body);
   loops_.push_back(loop);
-  if (!is_inner && Chance(35)) Sweep(places);
-  for (int count = UpTo(2); count >= 0; --count) SweepStatement(places, loop.counter);
+  if (!is_inner && Chance(45)) Sweep(places);
+  const bool only_loads = is_inner && Chance(70);
+  for (int count = UpTo(2); count >= 0; --count) SweepStatement(places, loop.counter, only_loads);
   loops_.pop_back();
   b_.EndLoop(header, {{b_.Binary(kAdd, loop.counter, b_.I32(1)), values_[checksum_]}});
   Bind(loop.done);
@@ -104,7 +105,7 @@ void FunctionMaker::Sweep(std::vector<Place>& places) {
   if (starts_afresh) values_[checksum_] = Mixed(before, values_[checksum_]);
 }
 
-void FunctionMaker::SweepStatement(std::vector<Place>& places, NodeId counter) {
+void FunctionMaker::SweepStatement(std::vector<Place>& places, NodeId counter, bool only_loads) {
   // In a launch, other items write the rest of an owned array.
   const auto any_element = [&](bool is_written) -> Place {
     const std::vector<size_t> arrays = Variables([&](Variable v) {
@@ -127,7 +128,7 @@ void FunctionMaker::SweepStatement(std::vector<Place>& places, NodeId counter) {
     const NodeId more = Chance(50) ? counter : UpdatePlace(any_element(false), kNoNode);
     UpdatePlace(place, b_.Binary(kAdd, old, Cast(b_.type(old), more)));
   };
-  switch (UpTo(11)) {
+  switch (only_loads ? 7 + UpTo(6) : UpTo(11)) {
     case 0:
     case 1: add_to(Any(places)); break;
     case 2: When(Chance(50) ? RareCondition() : Leaf(kBool), [&] { add_to(Any(places)); }); break;

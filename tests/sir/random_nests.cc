@@ -89,7 +89,28 @@ class NestWriter {
     return Value("%s[%s]", AnyInput(), index);
   }
 
+  // On the edges of what bytes and shorts hold, with a sign and without.
+  std::string MixNarrow(std::string_view x, std::string_view y) {
+    const int edge = Pick(std::array{1, -2, 100, 127, 128, 255, -129, 256, 32767, 32768}, random_);
+    const std::string other = Chance(50, random_) ? std::string(y) : absl::StrCat(edge);
+    const int choice = UpTo(3);
+    if (choice == 0) {
+      const char* const shift = Pick(std::array{"Shl", "Shr", "UShr"}, random_);
+      return Value("Add %s, %s", Value("%s %s, %d", shift, x, UpTo(9)), other);
+    }
+    if (choice == 1) {
+      const std::string test =
+          Value("%s %s, %s", Pick(std::array{"Eq", "Lt", "Below"}, random_), x, other);
+      return Value("Select %s, %s, %s", test, y,
+                   Value("%s %s", Chance(50, random_) ? "Abs" : "Not", x));
+    }
+    return Value("%s %s, %s", Pick(std::array{"And", "Or", "Xor", "Min", "Sub"}, random_), x,
+                 other);
+  }
+
   std::string Mix(std::string_view x, std::string_view y) {
+    const bool is_narrow = kind_.ends_with("8") || kind_.ends_with("16");
+    if (is_narrow && Chance(60, random_)) return MixNarrow(x, y);
     return Value("%s %s, %s", Pick(std::array{"Add", "Add", "Sub", "Mul", "Max"}, random_), x, y);
   }
 
@@ -143,7 +164,8 @@ class NestWriter {
   std::string Elements(int count) {
     std::vector<int> numbers(count);
     const bool is_signed = !kind_.starts_with('u');
-    for (int& number : numbers) number = UpTo(200) - (is_signed ? 100 : 0);
+    const int most = kind_.ends_with("16") && Chance(50, random_) ? 65534 : 254;
+    for (int& number : numbers) number = UpTo(most) - (is_signed ? most / 2 : 0);
     return absl::StrCat("[", absl::StrJoin(numbers, " "), "]");
   }
 

@@ -44,9 +44,11 @@ using Devices = std::vector<std::shared_ptr<Device>>;
 
 // The names that the phases give to Compilation::Count.
 constexpr const char* kTransformations[] = {
-    "dry-run",          "mask-remainder",  "overlap-test",      "unroll-row-walk", "unroll-fully",
-    "mask-items",       "refill",          "unroll-short-loop", "vectorize-items", "vectorize-loop",
-    "unroll-partially", "predicate-loads", "step-pointers",
+    "dry-run",         "mask-remainder", "overlap-test",     "unroll-row-walk",
+    "unroll-fully",    "mask-items",     "refill",           "unroll-short-loop",
+    "vectorize-items", "vectorize-loop", "unroll-partially", "predicate-loads",
+    "step-pointers",   "promote",        "promote-loads",    "promote-with-test",
+    "unroll-and-jam",  "byte-lanes",     "short-lanes",
 };
 
 absl::StatusOr<Trial> ProgramOf(uint64_t seed) {

@@ -315,7 +315,7 @@ class Emitter {
   void EmitLoad(MachineOp op, const Instruction& load) {
     std::array<Operand, 5> operands{Of(load.result)};
     size_t count = 1;
-    for (const Reg input : {load.in[3], load.in[2]}) {
+    for (const Reg input : {load.mask(), load.in[2]}) {
       if (input != kNoReg) operands[count++] = Of(input);
     }
     operands[count++] = MemoryOf(load);
@@ -419,7 +419,7 @@ class Emitter {
 
   void EmitGather(MachineOp op, const Instruction& gather) {
     const Operand result = Of(gather.result);
-    const Operand mask = Of(gather.in[3]);
+    const Operand mask = Of(gather.mask());
     Clear(result);  // Or it would wait for the old value.
     if (mask.reg.bank == PhysicalRegister::kMaskBank) {
       out_.Emit(op, {result, mask, result, mask, MemoryOf(gather)});
@@ -518,15 +518,16 @@ class Emitter {
 
 }  // namespace
 
-std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* marks) {
+lir::Allocation AllocateRegisters(MachineFunction& machine) {
   const std::vector<Instruction>& code = machine.function.code;
   std::vector<uint32_t> polls;
   for (uint32_t i = 0; polls.size() < machine.poll_costs.size(); ++i) {
     if (code[i].opcode == MachineOp{X86::kPoll}.opcode()) polls.push_back(i);
   }
-  const lir::Allocation allocation =
-      lir::AllocateRegisters(machine.function, X86Registers(machine), polls);
-  if (allocation.spill_bytes > kMaxSpillBytes) return std::nullopt;
+  return lir::AllocateRegisters(machine.function, X86Registers(machine), polls);
+}
+
+Code Emit(MachineFunction& machine, const lir::Allocation& allocation, lir::CodeMarks* marks) {
   return Emitter(machine, allocation, marks).Run();
 }
 

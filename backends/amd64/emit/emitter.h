@@ -5,11 +5,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "backends/amd64/machine_function.h"
+#include "lir/allocate/linear_scan.h"
 #include "lir/emit/code_mark.h"
 
 namespace sunda::amd64 {
@@ -23,8 +23,11 @@ struct Code {
   std::vector<std::vector<uint32_t>> safepoints;  // As in KernelInterface.
 };
 
-// Gives nothing if the function spills more than the limit.
-std::optional<Code> AllocateAndEmit(MachineFunction& machine, lir::CodeMarks* marks);
+// Adds spill code to the function.
+lir::Allocation AllocateRegisters(MachineFunction& machine);
+
+// The allocation must be within kMaxSpillBytes. `marks` may be null.
+Code Emit(MachineFunction& machine, const lir::Allocation& allocation, lir::CodeMarks* marks);
 
 }  // namespace sunda::amd64
 

@@ -37,7 +37,7 @@ bool Selection::IsPermuted(const Instruction& access) const {
   constexpr int kMaxStride = 8;
   const int size = SizeOf(access.kind);
   const int stride = std::abs(StepOf(access)) / size;
-  return set_.has_permutes && access.in[3] == kNoReg && lanes(access.in[0]) == 1 && stride != 0 &&
+  return set_.has_permutes && access.mask() == kNoReg && lanes(access.in[0]) == 1 && stride != 0 &&
          stride <= std::min(kMaxStride, LayoutFor(size, WordsOf(access).all_lanes()).lanes / 2);
 }
 

@@ -20,7 +20,7 @@ Address Selection::AddressOf(const Instruction& access) {
   if (index == kNoReg) return address;
   // An index that is not negative is an address as it stands: see machine_function.h. That of an
   // idle lane can be anything.
-  const bool first_lane_may_be_idle = access.in[3] != kNoReg && StepOf(access) != 0;
+  const bool first_lane_may_be_idle = access.mask() != kNoReg && StepOf(access) != 0;
   const auto extend = [&] { return Parts{{General(X86::kSignExtend, true, {Scalar(index)})}, 1}; };
   address.index = (access.flags & lir::kHasNaturalIndex) != 0 && !first_lane_may_be_idle
                       ? Scalar(index)
@@ -109,7 +109,7 @@ Parts Selection::LoadConsecutive(const Instruction& load, int element) {
   const Address first = AddressOf(load);
   return EachPart(layout.parts, [&](int part) {
     const Address address = first + part * layout.lanes * size;
-    const Reg mask = load.in[3] == kNoReg ? kNoReg : Mask(load.in[3], element)[part];
+    const Reg mask = load.mask() == kNoReg ? kNoReg : Mask(load.mask(), element)[part];
     if (size == element) return LoadPart(layout, address, mask);
     MachineOp op = OpOn(Extension(size, size == 4 || IsSigned(load.kind)), layout);
     if (mask != kNoReg) op.masking = Masking::kZero;
@@ -144,7 +144,7 @@ Reg Selection::ScalarUpdate(const Instruction& update) {
                   : update.opcode == Opcode::kExchange ? X86::kExchange
                                                        : X86::kCompareExchange;
   return out_.Update({row, SizeOf(update.kind)}, AddressOf(update), Scalar(update.in[2]),
-                     Scalar(update.in[3]));
+                     Scalar(update.expected()));
 }
 
 Parts Selection::VectorAdd(const Instruction& add) {

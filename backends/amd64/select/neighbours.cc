@@ -26,7 +26,7 @@ constexpr int32_t kOddWords = 0b11'01'11'01;
 // Whether they differ only in their offsets and values.
 bool AreAlike(const lir::Instruction& a, const lir::Instruction& b) {
   return a.opcode == b.opcode && a.kind == b.kind && a.in[0] == b.in[0] && a.in[1] == b.in[1] &&
-         a.in[3] == b.in[3] && ((a.flags ^ b.flags) & ~lir::kHasNaturalIndex) == 0;
+         a.mask() == b.mask() && ((a.flags ^ b.flags) & ~lir::kHasNaturalIndex) == 0;
 }
 
 }  // namespace
@@ -166,7 +166,7 @@ std::optional<Parts> Selection::LoadWithNeighbours(const Instruction& load) {
   if (!joined_.contains(index_)) {
     if (const std::vector<uint32_t> loads = FindNeighbours(); !loads.empty()) {
       IsPermuted(load) ? LoadPermuted(loads) : LoadTransposed(loads);
-    } else if (SizeOf(load.kind) < 4 && load.in[3] == kNoReg && lanes(load.in[0]) == 1 &&
+    } else if (SizeOf(load.kind) < 4 && load.mask() == kNoReg && lanes(load.in[0]) == 1 &&
                StepOf(load) != 0) {
       LoadChannels(load);
     } else {

@@ -25,12 +25,12 @@ Parts Selection::Indices(const Instruction& access) {
 // A gather or a scatter clears its mask as it goes. This is no Move, which might be left out.
 Reg Selection::MaskToUseUp(const Instruction& access, int part) {
   const Layout words = WordsOf(access);
-  if (access.in[3] == kNoReg) {
+  if (access.mask() == kNoReg) {
     return out_.InRegister(
         set_.has_masks() ? out_.MaskConstant(UINT64_MAX) : out_.Splat(UINT64_MAX, 8),
         words.bytes());
   }
-  const Reg mask = Mask(access.in[3], words.element)[part];
+  const Reg mask = Mask(access.mask(), words.element)[part];
   return set_.has_masks() ? out_.Emit(Bank::kMask, {X86::kKMov, 8}, {mask})
                           : Vector(X86::kVMov, words, {mask});
 }
@@ -83,7 +83,7 @@ Parts Selection::LoadScattered(const Instruction& load) {
   const int size = SizeOf(load.kind);
   const Layout words = WordsOf(load);
   const bool has_one_base = lanes(load.in[0]) == 1;
-  if (load.in[3] == kNoReg && size >= 4 && (!has_one_base || StepOf(load) != 0)) {
+  if (load.mask() == kNoReg && size >= 4 && (!has_one_base || StepOf(load) != 0)) {
     StageAddresses(load);
     return EachPart(words.parts, [&](int part) {
       return LoadPieces(size, words.bytes(),
@@ -172,7 +172,7 @@ void Selection::AccessEachLane(X86 row, const Instruction& access) {
   const int count = WordsOf(access).all_lanes();
   if (lanes(base) > 1) StoreParts(LayoutOf(base), Address{} + LaneBuffer::kBases, PartsOf(base));
   StoreParts(LayoutFor(4, count), Address{} + LaneBuffer::kIndices, Indices(access));
-  const Reg bits = LaneBits(access.in[3], count);
+  const Reg bits = LaneBits(access.mask(), count);
   out_.Store({row}, {lanes(base) > 1 ? kNoReg : Scalar(base), bits, access.kind, access.immediate},
              kNoReg);
 }

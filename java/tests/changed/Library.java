@@ -34,8 +34,7 @@ final class Library {
   }
 
   abstract static class Middle extends Base {
-    @Override
-    abstract Object reabstracted();
+    @Override abstract Object reabstracted();
 
     int hidden() {
       return 7;

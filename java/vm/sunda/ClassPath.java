@@ -37,7 +37,8 @@ final class ClassPath {
   static URL locate(String typed) {
     for (String name : binaryNames(typed)) {
       URL url = ClassLoader.getSystemResource(name.replace('.', '/') + ".class");
-      if (url != null) return url.getProtocol().equals("jrt") ? null : url;
+      if (url != null)
+        return url.getProtocol().equals("jrt") ? null : url;
     }
     return null;
   }
@@ -86,13 +87,13 @@ final class ClassPath {
             .filter(file -> file.endsWith(".class") && !file.contains("-"))
             .map(file -> file.substring(0, file.length() - ".class".length()).replace('/', '.'))
             .distinct()
-            .sorted(
-                Comparator.comparing((String name) -> -likeness(simpleName(name), wanted))
+            .sorted(Comparator.comparing((String name) -> - likeness(simpleName(name), wanted))
                     .thenComparing(Comparator.naturalOrder()))
             .toList();
     text.append(classes.isEmpty() ? "\nthe class path holds no classes" : "\ncandidates:");
     classes.stream().limit(MAX_CANDIDATES).forEach(name -> text.append("\n  " + name));
-    if (classes.size() > MAX_CANDIDATES) text.append("\n  and more");
+    if (classes.size() > MAX_CANDIDATES)
+      text.append("\n  and more");
     return text.toString();
   }
 
@@ -118,7 +119,7 @@ final class ClassPath {
   /** Breadth first and only so far, since the folder may be a whole home directory. */
   private static void listFolder(File root, List<String> files) {
     Deque<String> folders = new ArrayDeque<>(List.of(""));
-    for (int visited = 0; !folders.isEmpty() && visited < MAX_FILES_VISITED; ) {
+    for (int visited = 0; !folders.isEmpty() && visited < MAX_FILES_VISITED;) {
       String folder = folders.remove();
       String[] names = new File(root, folder).list();
       for (String name : names == null ? new String[0] : names) {
@@ -140,7 +141,8 @@ final class ClassPath {
   private static int likeness(String name, String wanted) {
     int shared = name.equals(wanted) ? 1 : 0;
     for (int i = 0; i + 2 <= wanted.length(); i++) {
-      if (name.contains(wanted.substring(i, i + 2))) shared++;
+      if (name.contains(wanted.substring(i, i + 2)))
+        shared++;
     }
     return shared;
   }

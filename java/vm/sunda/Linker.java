@@ -51,25 +51,25 @@ final class Linker {
 
   /** Throws unless {@code from} may use a member of {@code holder} that is not public. */
   static void checkAccess(Class<?> from, Class<?> holder, int modifiers) {
-    if (!mayAccess(from, holder, modifiers)) throw new IllegalAccessError();
+    if (!mayAccess(from, holder, modifiers))
+      throw new IllegalAccessError();
   }
 
   /** The same, with the JVM's message for a field. */
   static void checkFieldAccess(Class<?> from, Class<?> holder, int modifiers, String name) {
-    if (mayAccess(from, holder, modifiers)) return;
-    String access =
-        Modifier.isPrivate(modifiers)
-            ? "private "
-            : Modifier.isProtected(modifiers) ? "protected " : "";
+    if (mayAccess(from, holder, modifiers))
+      return;
+    String access = Modifier.isPrivate(modifiers) ? "private "
+        : Modifier.isProtected(modifiers)         ? "protected "
+                                                  : "";
     String field = access + "field " + holder.getName() + "." + name;
     throw new IllegalAccessError(
         "class " + from.getName() + " tried to access " + field + Throwables.homes(from, holder));
   }
 
   private static boolean mayAccess(Class<?> from, Class<?> holder, int modifiers) {
-    return Modifier.isPrivate(modifiers)
-        ? holder.isNestmateOf(from)
-        : samePackage(holder, from)
+    return Modifier.isPrivate(modifiers) ? holder.isNestmateOf(from)
+                                         : samePackage(holder, from)
             || Modifier.isProtected(modifiers) && holder.isAssignableFrom(from);
   }
 
@@ -98,7 +98,8 @@ final class Linker {
       };
     } catch (ReflectiveOperationException e) {
       // The cause is what the JVM throws at an instruction that names the member.
-      if (e.getCause() instanceof LinkageError error) throw error;
+      if (e.getCause() instanceof LinkageError error)
+        throw error;
       throw new IllegalAccessError(e.getMessage());
     }
   }
@@ -136,7 +137,8 @@ final class Linker {
       }
     }
     Object result = target.asFixedArity().invokeWithArguments(arguments);
-    if (result == null || !type.returnType().isPrimitive()) return result;
+    if (result == null || !type.returnType().isPrimitive())
+      return result;
     bits[0] = unbox(result);
     return null;
   }
@@ -162,10 +164,14 @@ final class Linker {
   }
 
   private static long unbox(Object boxed) {
-    if (boxed instanceof Boolean z) return z ? 1 : 0;
-    if (boxed instanceof Character c) return c;
-    if (boxed instanceof Float f) return Integer.toUnsignedLong(Float.floatToRawIntBits(f));
-    if (boxed instanceof Double d) return Double.doubleToRawLongBits(d);
+    if (boxed instanceof Boolean z)
+      return z ? 1 : 0;
+    if (boxed instanceof Character c)
+      return c;
+    if (boxed instanceof Float f)
+      return Integer.toUnsignedLong(Float.floatToRawIntBits(f));
+    if (boxed instanceof Double d)
+      return Double.doubleToRawLongBits(d);
     return ((Number) boxed).longValue();
   }
 

@@ -46,17 +46,22 @@ final class Table {
 
   static long update(Object at, long offset, int bytes, int sort, long value, long expected) {
     if (bytes == 8) {
-      if (sort == ADD) return UNSAFE.getAndAddLong(at, offset, value);
-      if (sort == EXCHANGE) return UNSAFE.getAndSetLong(at, offset, value);
+      if (sort == ADD)
+        return UNSAFE.getAndAddLong(at, offset, value);
+      if (sort == EXCHANGE)
+        return UNSAFE.getAndSetLong(at, offset, value);
       return UNSAFE.compareAndExchangeLong(at, offset, expected, value);
     }
-    if (sort == ADD) return UNSAFE.getAndAddInt(at, offset, (int) value);
-    if (sort == EXCHANGE) return UNSAFE.getAndSetInt(at, offset, (int) value);
+    if (sort == ADD)
+      return UNSAFE.getAndAddInt(at, offset, (int) value);
+    if (sort == EXCHANGE)
+      return UNSAFE.getAndSetInt(at, offset, (int) value);
     return UNSAFE.compareAndExchangeInt(at, offset, (int) expected, (int) value);
   }
 
   static Object update(Object at, long offset, int sort, Object value, Object expected) {
-    if (sort == EXCHANGE) return UNSAFE.getAndSetReference(at, offset, value);
+    if (sort == EXCHANGE)
+      return UNSAFE.getAndSetReference(at, offset, value);
     return UNSAFE.compareAndExchangeReference(at, offset, expected, value);
   }
 
@@ -66,11 +71,14 @@ final class Table {
   }
 
   private int intern(Object object, boolean isGathering) {
-    if (object == null) return 0;
-    if (indexed < size || 2 * size > buckets.length) index(isGathering);
+    if (object == null)
+      return 0;
+    if (indexed < size || 2 * size > buckets.length)
+      index(isGathering);
     int at = bucketOf(object);
     if (buckets[at] == 0) {
-      if (isGathering && size == objects.length) requireRoom(grown(size), 8);
+      if (isGathering && size == objects.length)
+        requireRoom(grown(size), 8);
       buckets[at] = append(object);
       indexed = size;
     }
@@ -97,10 +105,8 @@ final class Table {
   void allocate(Class<?>[] classes, int count, long shapes) throws InstantiationException {
     for (int i = 0; i < count; i++, shapes += 8) {
       Class<?> type = classes[UNSAFE.getInt(shapes)];
-      append(
-          type.isArray()
-              ? Array.newInstance(type.getComponentType(), UNSAFE.getInt(shapes + 4))
-              : UNSAFE.allocateInstance(type));
+      append(type.isArray() ? Array.newInstance(type.getComponentType(), UNSAFE.getInt(shapes + 4))
+                            : UNSAFE.allocateInstance(type));
     }
   }
 
@@ -196,7 +202,8 @@ final class Table {
       long offset = base + UNSAFE.getInt(runs + 4) * scale;
       for (int k = UNSAFE.getInt(runs + 8); k > 0; k--, offset += scale, elements += 2 * step) {
         long expected = number(elements, step);
-        if (!replace(array, offset, bytes, expected, number(elements + step, step))) return false;
+        if (!replace(array, offset, bytes, expected, number(elements + step, step)))
+          return false;
       }
     }
     return true;
@@ -207,8 +214,10 @@ final class Table {
   }
 
   private boolean replace(Object at, long offset, int bytes, long expected, long value) {
-    if (bytes == 8) return UNSAFE.compareAndSetLong(at, offset, expected, value);
-    if (bytes == 4) return UNSAFE.compareAndSetInt(at, offset, (int) expected, (int) value);
+    if (bytes == 8)
+      return UNSAFE.compareAndSetLong(at, offset, expected, value);
+    if (bytes == 4)
+      return UNSAFE.compareAndSetInt(at, offset, (int) expected, (int) value);
     return UNSAFE.compareAndSetReference(at, offset, objects[(int) expected], objects[(int) value]);
   }
 
@@ -221,10 +230,13 @@ final class Table {
    * code throws cannot.
    */
   private void requireRoom(int length, int elementBytes) {
-    if (length <= SMALL_LENGTH) return;
+    if (length <= SMALL_LENGTH)
+      return;
     long bytes = (long) length * elementBytes;
-    if (mayCollect && !hasRoomFor(bytes)) System.gc();
-    if (!hasRoomFor(bytes)) throw new OutOfMemoryError("the Java heap is nearly full");
+    if (mayCollect && !hasRoomFor(bytes))
+      System.gc();
+    if (!hasRoomFor(bytes))
+      throw new OutOfMemoryError("the Java heap is nearly full");
   }
 
   /** The margin is for what a collector counts as free but cannot give. */
@@ -236,7 +248,8 @@ final class Table {
 
   private int append(Object object) {
     if (size == objects.length) {
-      if (size == MAX_OBJECTS) throw new OutOfMemoryError("too many objects for one launch");
+      if (size == MAX_OBJECTS)
+        throw new OutOfMemoryError("too many objects for one launch");
       objects = Arrays.copyOf(objects, grown(size));
     }
     objects[size] = object;
@@ -255,7 +268,8 @@ final class Table {
   private void index(boolean isGathering) {
     if (2 * size > buckets.length) {
       int length = grown(2 * Integer.highestOneBit(size));
-      if (isGathering) requireRoom(length, 4);
+      if (isGathering)
+        requireRoom(length, 4);
       buckets = new int[length];
       indexed = 1;
     }

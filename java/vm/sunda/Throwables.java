@@ -43,10 +43,9 @@ final class Throwables {
 
   /** How HotSpot ends a message about two classes. */
   static String homes(Class<?> a, Class<?> b) {
-    String homes =
-        a.getModule() == b.getModule()
-            ? a.getName() + " and " + b.getName() + " are in " + home(b)
-            : a.getName() + " is in " + home(a) + "; " + b.getName() + " is in " + home(b);
+    String homes = a.getModule() == b.getModule()
+        ? a.getName() + " and " + b.getName() + " are in " + home(b)
+        : a.getName() + " is in " + home(a) + "; " + b.getName() + " is in " + home(b);
     return " (" + homes + ")";
   }
 
@@ -63,14 +62,14 @@ final class Throwables {
   }
 
   static void throwIfExplained(Throwable error) throws Throwable {
-    if (error.getMessage() != null) throw error;
+    if (error.getMessage() != null)
+      throw error;
   }
 
   /** {@code failure} is from JNI's AllocObject. */
   static void throwAsNewWould(Throwable failure) throws Throwable {
-    throw failure instanceof InstantiationException
-        ? new InstantiationError(failure.getMessage())
-        : failure;
+    throw failure instanceof InstantiationException ? new InstantiationError(failure.getMessage())
+                                                    : failure;
   }
 
   static void throwLinkageError(String message) {
@@ -92,7 +91,8 @@ final class Throwables {
     List<StackTraceElement> callers = here.subList(1, here.size());
     List<StackTraceElement> trace = Arrays.asList(exception.getStackTrace());
     int callees = trace.size() - callers.size();
-    if (callees < 0 || !trace.subList(callees, trace.size()).equals(callers)) return null;
+    if (callees < 0 || !trace.subList(callees, trace.size()).equals(callers))
+      return null;
     if (callees > 0 && isSupport(trace.get(callees - 1))) {
       // Beyond Linker.invoke and its method handle, the frames are those of the program's callee.
       boolean isCall = trace.get(callees - 1).getMethodName().equals("invoke");
@@ -130,25 +130,26 @@ final class Throwables {
   /** Whether the frame is a support class's, or one through which it reaches the program. */
   private static boolean isPlumbing(StackTraceElement frame, boolean isCall) {
     String holder = frame.getClassName();
-    if (isCall) return isSupport(frame) || frame.getMethodName().equals("invokeWithArguments");
-    return isSupport(frame)
-        || holder.startsWith("java.lang.invoke.")
+    if (isCall)
+      return isSupport(frame) || frame.getMethodName().equals("invokeWithArguments");
+    return isSupport(frame) || holder.startsWith("java.lang.invoke.")
         || holder.equals("java.lang.reflect.Array")
         || holder.equals("java.lang.Class") && frame.getMethodName().startsWith("forName");
   }
 
   private static String home(Class<?> type) {
     Module module = type.getModule();
-    return (module.isNamed() ? "module " + module.getName() : "unnamed module")
-        + " of loader "
+    return (module.isNamed() ? "module " + module.getName() : "unnamed module") + " of loader "
         + nameOf(type.getClassLoader());
   }
 
   private static String nameOf(ClassLoader loader) {
-    if (loader == null) return "'bootstrap'";
+    if (loader == null)
+      return "'bootstrap'";
     String type = loader.getClass().getName();
     String name = loader.getName() == null ? type : "'" + loader.getName() + "'";
-    if (type.startsWith("jdk.internal.loader.ClassLoaders$")) return name;
+    if (type.startsWith("jdk.internal.loader.ClassLoaders$"))
+      return name;
     return name + " @" + Integer.toHexString(System.identityHashCode(loader));
   }
 }

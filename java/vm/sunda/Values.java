@@ -17,18 +17,17 @@ final class Values {
   /** The class with a name such as "int[][]" or "java.lang.String[]". */
   static Class<?> arrayClass(String name) throws ClassNotFoundException {
     String leaf = name.substring(0, name.indexOf('['));
-    Class<?> type =
-        switch (leaf) {
-          case "boolean" -> boolean.class;
-          case "byte" -> byte.class;
-          case "char" -> char.class;
-          case "short" -> short.class;
-          case "int" -> int.class;
-          case "long" -> long.class;
-          case "float" -> float.class;
-          case "double" -> double.class;
-          default -> Class.forName(leaf, false, ClassLoader.getSystemClassLoader());
-        };
+    Class<?> type = switch (leaf) {
+      case "boolean" -> boolean.class;
+      case "byte" -> byte.class;
+      case "char" -> char.class;
+      case "short" -> short.class;
+      case "int" -> int.class;
+      case "long" -> long.class;
+      case "float" -> float.class;
+      case "double" -> double.class;
+      default -> Class.forName(leaf, false, ClassLoader.getSystemClassLoader());
+    };
     for (int i = leaf.length(); i < name.length(); i += 2) type = type.arrayType();
     return type;
   }
@@ -43,8 +42,10 @@ final class Values {
 
   /** What the object says of itself, without the hashes and addresses that no two runs share. */
   static String text(Object object) {
-    if (object instanceof String text) return text;
-    if (object.getClass().isHidden()) return "a lambda";
+    if (object instanceof String text)
+      return text;
+    if (object.getClass().isHidden())
+      return "a lambda";
     String identity = "@" + Integer.toHexString(System.identityHashCode(object));
     return object.toString().replace(identity, "");
   }

@@ -22,25 +22,28 @@ public final class Agent {
   public static void premain(String options, Instrumentation instrumentation)
       throws InterruptedException, ReflectiveOperationException, UnmodifiableClassException {
     // It would not even let the settings be read. The program runs as it would without the agent.
-    if (hasSecurityManager()) return;
+    if (hasSecurityManager())
+      return;
     try {
       if (options != null && !options.isEmpty()) {
         throw new IllegalArgumentException(
             "the agent takes no options; set sunda.device, sunda.require, sunda.relaxed, "
-                + "sunda.verbose or sunda.report with -D");
+            + "sunda.verbose or sunda.report with -D");
       }
       // No class loader could then have an Insider of its own.
       if (Agent.class.getClassLoader() == null) {
         throw new IllegalArgumentException(
             "the agent cannot run from the boot class path; take its jar off -Xbootclasspath/a");
       }
-      if (Settings.fromSystemProperties().hasOutputs()) Engine.instance();
+      if (Settings.fromSystemProperties().hasOutputs())
+        Engine.instance();
     } catch (IllegalArgumentException e) {
       // An exception would make the JVM dump core.
       System.err.println("sunda: " + e.getMessage());
       System.exit(BAD_USAGE);
     }
-    if (isInstalled) return;
+    if (isInstalled)
+      return;
     isInstalled = true;
     HookClass.define(instrumentation, new Takeover());
     StreamPatcher.install(instrumentation);

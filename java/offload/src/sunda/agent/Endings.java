@@ -30,9 +30,11 @@ final class Endings {
 
   /** If not, the call is left to the JDK. */
   static boolean isFused(TerminalCall call, List<Stage> stages, long count) {
-    if (call.argumentCount() > 2) return false;
+    if (call.argumentCount() > 2)
+      return false;
     boolean isOdd = call.function() == null || call.function() instanceof Generated;
-    if (call.argumentCount() > 0 && isOdd) return false;
+    if (call.argumentCount() > 0 && isOdd)
+      return false;
     return switch (call.name()) {
       // Without a filter the JDK knows the count, and runs nothing.
       case "count" -> Pipeline.hasFilter(stages);
@@ -43,7 +45,8 @@ final class Endings {
 
   /** The result of {@code toArray}, still empty. The program's generator may give anything. */
   static Object newArray(TerminalCall call, int length) {
-    if (call.argumentCount() == 0) return Array.newInstance(call.element(), length);
+    if (call.argumentCount() == 0)
+      return Array.newInstance(call.element(), length);
     return ((IntFunction<?>) call.function()).apply(length);
   }
 
@@ -56,10 +59,9 @@ final class Endings {
       case "count" -> new Count(element);
       case "toArray" -> new ToArray(element, array);
       case "reduce" ->
-          call.argumentCount() == 1
-              ? new Reduce(element, call.function(), Reduce.Form.OPTIONAL, null)
-              : new Reduce(
-                  element, call.function(), Reduce.Form.IDENTITY_IN_EACH_LEAF, call.identity());
+        call.argumentCount() == 1 ? new Reduce(element, call.function(), Reduce.Form.OPTIONAL, null)
+                                  : new Reduce(element, call.function(),
+                                        Reduce.Form.IDENTITY_IN_EACH_LEAF, call.identity());
       default -> new Sum(element, /* isAverage= */ call.name().equals("average"));
     };
   }

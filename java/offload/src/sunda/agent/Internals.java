@@ -26,14 +26,13 @@ final class Internals {
 
   static void start(Instrumentation granted) throws ReflectiveOperationException {
     URL[] jar = {Internals.class.getProtectionDomain().getCodeSource().getLocation()};
-    ClassLoader loader =
-        new URLClassLoader(jar, null) {
-          // Working out the usual ones takes 5 ms.
-          @Override
-          protected PermissionCollection getPermissions(CodeSource source) {
-            return new Permissions();
-          }
-        };
+    ClassLoader loader = new URLClassLoader(jar, null) {
+      // Working out the usual ones takes 5 ms.
+      @Override
+      protected PermissionCollection getPermissions(CodeSource source) {
+        return new Permissions();
+      }
+    };
     insider = loader.loadClass("sunda.agent.Insider").getConstructor().newInstance();
     instrumentation = granted;
   }
@@ -58,7 +57,8 @@ final class Internals {
 
   private static void openPackageOf(Class<?> type) {
     Module to = insider.getClass().getModule();
-    if (type.getModule().isOpen(type.getPackageName(), to)) return;
+    if (type.getModule().isOpen(type.getPackageName(), to))
+      return;
     Map<String, Set<Module>> opens = Map.of(type.getPackageName(), Set.of(to));
     instrumentation.redefineModule(type.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
   }

@@ -30,26 +30,24 @@ final class ParallelStreams implements Function<Object[], Object> {
 
   ParallelStreams(Engine engine) {
     this.engine = engine;
-    sources =
-        new ClassValue<>() {
-          @Override
-          protected Optional<SourceReader> computeValue(Class<?> type) {
-            try {
-              return Optional.ofNullable(SourceReader.of(type));
-            } catch (NoSuchFieldException e) {
-              engine.giveUp("Sunda does not know this JDK's " + type.getName() + ": " + e);
-              return Optional.empty();
-            }
-          }
-        };
-    Predicate<Field> opener =
-        new Predicate<>() {
-          @Override
-          public boolean test(Field field) {
-            Internals.open(field);
-            return true;
-          }
-        };
+    sources = new ClassValue<>() {
+      @Override
+      protected Optional<SourceReader> computeValue(Class<?> type) {
+        try {
+          return Optional.ofNullable(SourceReader.of(type));
+        } catch (NoSuchFieldException e) {
+          engine.giveUp("Sunda does not know this JDK's " + type.getName() + ": " + e);
+          return Optional.empty();
+        }
+      }
+    };
+    Predicate<Field> opener = new Predicate<>() {
+      @Override
+      public boolean test(Field field) {
+        Internals.open(field);
+        return true;
+      }
+    };
     Captures captures = new Captures(opener);
     shortcuts = new Shortcuts(streams, captures);
     target = engine.newAutomaticTarget(captures);
@@ -70,25 +68,28 @@ final class ParallelStreams implements Function<Object[], Object> {
     SourceReader reader =
         spliterator == null ? null : sources.get(spliterator.getClass()).orElse(null);
     long count = reader != null ? spliterator.getExactSizeIfKnown() : -1;
-    if (count < 0) return leave(call, "its source is no range, array or ArrayList");
+    if (count < 0)
+      return leave(call, "its source is no range, array or ArrayList");
     String obstacle = target.whyOnJvm(count);
-    if (obstacle != null) return leave(call, obstacle);
+    if (obstacle != null)
+      return leave(call, obstacle);
     if (!target.keepsArrays() && shortcuts.waives(call, spliterator.getClass(), count)) {
       return call.packed();
     }
     return offer(call, spliterator, reader, count);
   }
 
-  private Object offer(
-      TerminalCall call, Spliterator<?> spliterator, SourceReader reader, long count)
-      throws IllegalAccessException {
+  private Object offer(TerminalCall call, Spliterator<?> spliterator, SourceReader reader,
+      long count) throws IllegalAccessException {
     List<Stage> stages = streams.stagesOf(call.stream());
-    if (stages == null) return leave(call, "it has an operation other than a map or a filter");
+    if (stages == null)
+      return leave(call, "it has an operation other than a map or a filter");
     if (!Endings.isFused(call, stages, count)) {
       return leave(call, "this form of its terminal operation is not fused");
     }
     Source source = reader.read(spliterator, count);
-    if (source == null) return leave(call, "its list is of a subclass, or has been modified");
+    if (source == null)
+      return leave(call, "its list is of a subclass, or has been modified");
     Object array = null;
     if (call.name().equals("toArray")) {
       array = Endings.newArray(call, (int) count);
@@ -103,7 +104,8 @@ final class ParallelStreams implements Function<Object[], Object> {
     Object result = site.run(work).result();
     reader.exhaust(spliterator, count);
     Contest contest = site.contestFor(count);
-    if (contest.isShortOnJvm(count)) shortcuts.add(call, spliterator.getClass(), count, contest);
+    if (contest.isShortOnJvm(count))
+      shortcuts.add(call, spliterator.getClass(), count, contest);
     return result;
   }
 

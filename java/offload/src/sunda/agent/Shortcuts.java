@@ -28,7 +28,8 @@ final class Shortcuts {
   boolean waives(TerminalCall call, Class<?> source, long items) throws IllegalAccessException {
     long hash = hashOf(call, source, items, /* isDeep= */ false);
     Shortcut known = table[(int) hash & SLOTS - 1];
-    if (known == null || known.shallowHash != hash) return false;
+    if (known == null || known.shallowHash != hash)
+      return false;
     boolean isIt = known.deepHash == hash || known.deepHash == hashOf(call, source, items, true);
     return isIt && known.contest.waives(items);
   }
@@ -43,7 +44,8 @@ final class Shortcuts {
       throws IllegalAccessException {
     long hash = mix(source.hashCode(), Target.sizeClassOf(items));
     hash = mix(hash, call.name().hashCode() + call.argumentCount());
-    if (call.argumentCount() > 0) hash = mix(hash, hashOf(call.function(), isDeep));
+    if (call.argumentCount() > 0)
+      hash = mix(hash, hashOf(call.function(), isDeep));
     for (Object at = call.stream(), next; (next = streams.upstreamOf(at)) != null; at = next) {
       hash = mix(mix(hash, at.getClass().hashCode()), hashOf(streams.functionOf(at), isDeep));
     }
@@ -51,7 +53,8 @@ final class Shortcuts {
   }
 
   private int hashOf(Object function, boolean isDeep) {
-    if (function == null) return 0;
+    if (function == null)
+      return 0;
     return isDeep ? captures.hashOfClasses(function) : function.getClass().hashCode();
   }
 

@@ -43,12 +43,12 @@ class SourceReader {
     return switch (type.getName()) {
       case "java.util.stream.Streams$RangeIntSpliterator",
           "java.util.stream.Streams$RangeLongSpliterator" ->
-          new SourceReader(Internals.field(type, "from"), null);
+        new SourceReader(Internals.field(type, "from"), null);
       case "java.util.Spliterators$IntArraySpliterator",
           "java.util.Spliterators$LongArraySpliterator",
           "java.util.Spliterators$DoubleArraySpliterator",
           "java.util.Spliterators$ArraySpliterator" ->
-          new SourceReader(Internals.field(type, "index"), Internals.field(type, "array"));
+        new SourceReader(Internals.field(type, "index"), Internals.field(type, "array"));
       case "java.util.ArrayList$ArrayListSpliterator" -> new OfList(type);
       default -> null;
     };
@@ -57,7 +57,8 @@ class SourceReader {
   /** {@code count} is the spliterator's exact size. Null leaves the stream to the JDK. */
   Source read(Spliterator<?> spliterator, long count) throws IllegalAccessException {
     long first = position.getLong(spliterator);
-    if (array == null) return new Source(position.getType(), null, first, count);
+    if (array == null)
+      return new Source(position.getType(), null, first, count);
     return Source.ofArray(array.get(spliterator), first, count);
   }
 
@@ -66,7 +67,8 @@ class SourceReader {
    * throws {@link ConcurrentModificationException} if the list has changed meanwhile.
    */
   final void exhaust(Spliterator<?> spliterator, long count) throws IllegalAccessException {
-    if (isModified(spliterator)) throw new ConcurrentModificationException();
+    if (isModified(spliterator))
+      throw new ConcurrentModificationException();
     // The position after the last element of a closed range may not be a number of its type.
     long last = position.getLong(spliterator) + count - 1;
     if (position.getType() == long.class) {
@@ -98,7 +100,8 @@ class SourceReader {
     @Override
     Source read(Spliterator<?> spliterator, long count) throws IllegalAccessException {
       Object elements = list.get(spliterator);
-      if (elements.getClass() != ArrayList.class || isModified(spliterator)) return null;
+      if (elements.getClass() != ArrayList.class || isModified(spliterator))
+        return null;
       Object[] data = (Object[]) elementData.get(elements);
       long first = super.position.getLong(spliterator);
       return first + count <= data.length ? Source.ofArray(data, first, count) : null;

@@ -29,11 +29,8 @@ import sunda.shaded.asm.Type;
  */
 final class StreamPatcher implements ClassFileTransformer, Opcodes {
   private static final Set<String> PIPELINES =
-      Set.of(
-          "java/util/stream/IntPipeline",
-          "java/util/stream/LongPipeline",
-          "java/util/stream/DoublePipeline",
-          "java/util/stream/ReferencePipeline");
+      Set.of("java/util/stream/IntPipeline", "java/util/stream/LongPipeline",
+          "java/util/stream/DoublePipeline", "java/util/stream/ReferencePipeline");
   private static final int MAJOR_VERSION_LOW_BYTE = 7;
   // The call twice, an index and a value of two words.
   private static final int PROLOGUE_STACK = 5;
@@ -49,7 +46,8 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
     instrumentation.addTransformer(patcher, /* canRetransform= */ true);
     for (String name : PIPELINES) {
       Class<?> pipeline = Class.forName(name.replace('/', '.'), /* initialize= */ false, null);
-      if (!patcher.patched.contains(name)) instrumentation.retransformClasses(pipeline);
+      if (!patcher.patched.contains(name))
+        instrumentation.retransformClasses(pipeline);
     }
     instrumentation.removeTransformer(patcher);
   }
@@ -57,7 +55,8 @@ final class StreamPatcher implements ClassFileTransformer, Opcodes {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] classFile) {
-    if (loader != null || name == null || !PIPELINES.contains(name)) return null;
+    if (loader != null || name == null || !PIPELINES.contains(name))
+      return null;
     byte[] result = patch(name, classFile);
     patched.add(name);
     return result;

@@ -33,13 +33,12 @@ final class StreamReader {
   /** The JDK fixes it at its first parallel stream, though the common pool may grow later. */
   static final int COMMON_LEAF_TARGET = commonLeafTarget();
 
-  private final ClassValue<Operation> operations =
-      new ClassValue<>() {
-        @Override
-        protected Operation computeValue(Class<?> type) {
-          return operationOf(type);
-        }
-      };
+  private final ClassValue<Operation> operations = new ClassValue<>() {
+    @Override
+    protected Operation computeValue(Class<?> type) {
+      return operationOf(type);
+    }
+  };
 
   private static VarHandle pipelineField(String name) {
     try {
@@ -61,7 +60,8 @@ final class StreamReader {
 
   /** Null if the stream has been used, or gets its spliterator from a supplier. */
   Spliterator<?> spliteratorOf(Object stream) {
-    if ((boolean) LINKED_OR_CONSUMED.get(stream)) return null;
+    if ((boolean) LINKED_OR_CONSUMED.get(stream))
+      return null;
     return (Spliterator<?>) SOURCE_SPLITERATOR.get(SOURCE_STAGE.get(stream));
   }
 
@@ -99,10 +99,12 @@ final class StreamReader {
 
   private static Operation operationOf(Class<?> type) {
     Method maker = type.getEnclosingMethod();
-    if (maker == null) return new Operation(null, null);
+    if (maker == null)
+      return new Operation(null, null);
     if (FUSED.contains(maker.getName())) {
       for (Field field : type.getDeclaredFields()) {
-        if (field.getType() != maker.getParameterTypes()[0]) continue;
+        if (field.getType() != maker.getParameterTypes()[0])
+          continue;
         Internals.open(field);
         return new Operation(field, null);
       }

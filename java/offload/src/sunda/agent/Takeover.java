@@ -10,13 +10,15 @@ final class Takeover implements Function<Object[], Object> {
   @Override
   public Object apply(Object[] call) {
     // One may be installed at any time, and would judge Sunda's frames and not only the program's.
-    if (Agent.hasSecurityManager()) return call;
+    if (Agent.hasSecurityManager())
+      return call;
     return (streams != null ? streams : start()).apply(call);
   }
 
   private synchronized Function<Object[], Object> start() {
     try {
-      if (streams == null) streams = new ParallelStreams(Engine.instance());
+      if (streams == null)
+        streams = new ParallelStreams(Engine.instance());
     } catch (LinkageError e) {
       Engine.instance().giveUp("Sunda does not know the streams of this JDK: " + e);
       streams = Function.<Object[]>identity()::apply;

@@ -32,8 +32,10 @@ record TerminalCall(Object[] packed) {
 
   /** The type of the stream's elements. */
   Class<?> element() {
-    if (stream() instanceof IntStream) return int.class;
-    if (stream() instanceof LongStream) return long.class;
+    if (stream() instanceof IntStream)
+      return int.class;
+    if (stream() instanceof LongStream)
+      return long.class;
     return stream() instanceof DoubleStream ? double.class : Object.class;
   }
 }

@@ -42,14 +42,17 @@ public final class AnyMatch extends Terminal {
 
   @SuppressWarnings("unchecked")
   private boolean matches(BaseStream<?, ?> stream) {
-    if (stream instanceof IntStream ints) return ints.anyMatch((IntPredicate) function);
-    if (stream instanceof LongStream longs) return longs.anyMatch((LongPredicate) function);
-    if (stream instanceof DoubleStream doubles) return doubles.anyMatch((DoublePredicate) function);
+    if (stream instanceof IntStream ints)
+      return ints.anyMatch((IntPredicate) function);
+    if (stream instanceof LongStream longs)
+      return longs.anyMatch((LongPredicate) function);
+    if (stream instanceof DoubleStream doubles)
+      return doubles.anyMatch((DoublePredicate) function);
     return ((Stream<?>) stream).anyMatch((Predicate<Object>) function);
   }
 
   private void noteMatch(long item) {
-    for (long known; item < (known = matchedItem()); ) matchedItem.compareAndSet(known, item);
+    for (long known; item < (known = matchedItem());) matchedItem.compareAndSet(known, item);
   }
 
   @Override
@@ -57,12 +60,14 @@ public final class AnyMatch extends Terminal {
     return new Accumulator() {
       @Override
       void drain(BaseStream<?, ?> stream, long item) {
-        if (matches(stream)) noteMatch(item);
+        if (matches(stream))
+          noteMatch(item);
       }
 
       @Override
       void absorb(Object values, int from, int to, long item) {
-        if (from < to) noteMatch(item);
+        if (from < to)
+          noteMatch(item);
       }
 
       @Override

@@ -28,7 +28,8 @@ final class Audit {
 
   /** Returns whether the next call is the JVM's. */
   synchronized boolean begin(long clock) {
-    if (suspectCalls < SUSPECT_CALLS || clock < dueAt) return false;
+    if (suspectCalls < SUSPECT_CALLS || clock < dueAt)
+      return false;
     suspectCalls = 0;
     return true;
   }

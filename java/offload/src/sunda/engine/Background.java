@@ -24,7 +24,8 @@ final class Background implements Runnable {
 
   synchronized void execute(Runnable task) {
     tasks.add(task);
-    if (isRunning) return;
+    if (isRunning)
+      return;
     // The program may count or interrupt the threads of its own groups.
     ThreadGroup group = Thread.currentThread().getThreadGroup();
     while (group.getParent() != null) group = group.getParent();
@@ -41,7 +42,7 @@ final class Background implements Runnable {
 
   @Override
   public void run() {
-    for (Runnable task; (task = nextTask()) != null; ) {
+    for (Runnable task; (task = nextTask()) != null;) {
       try {
         task.run();
       } catch (Throwable e) {

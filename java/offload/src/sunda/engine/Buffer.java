@@ -21,7 +21,8 @@ final class Buffer {
     if (spareLength < length || spareLength / 4 > length) {
       return new Buffer(element, length, isFiltered);
     }
-    if (isFiltered) Arrays.fill(spare.marks, 0, length, 0);
+    if (isFiltered)
+      Arrays.fill(spare.marks, 0, length, 0);
     return spare;
   }
 

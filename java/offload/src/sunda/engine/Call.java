@@ -47,41 +47,46 @@ final class Call {
       result = whole.run();
       next = whole.next();
       // They may wait for later items, so those do not wait for them.
-      if (whole.handedBack() != null) handedBack = new HandedBack(whole.handedBack());
+      if (whole.handedBack() != null)
+        handedBack = new HandedBack(whole.handedBack());
     }
     if (next < work.items() && wants(next)) {
-      if (handedBack != null) handedBack.fork();
+      if (handedBack != null)
+        handedBack.fork();
       Part rest = runInTree(next, isSerial && !hasDeclined(first));
       result = next == 0 ? rest : join(result, rest, next);
-      if (handedBack != null) result = join(result, handedBack.join(), next);
+      if (handedBack != null)
+        result = join(result, handedBack.join(), next);
     } else if (handedBack != null) {
       result = join(result, handedBack.invoke(), next);
     }
-    if (wants(work.items())) policy.finish(this);
+    if (wants(work.items()))
+      policy.finish(this);
     // A stream may stop at its first match, and so never meet the exception.
-    if (failedItem < work.decidingItem()) throw rethrow(failure);
+    if (failedItem < work.decidingItem())
+      throw rethrow(failure);
     return result;
   }
 
   private Part runInTree(long first, boolean staysOnCaller) {
-    tree =
-        new Tree(work.items() - first, work.leafTarget()) {
-          @Override
-          long split(long begin, long end) {
-            return work.split(begin, end);
-          }
+    tree = new Tree(work.items() - first, work.leafTarget()) {
+      @Override
+      long split(long begin, long end) {
+        return work.split(begin, end);
+      }
 
-          @Override
-          Part runLeaf(long begin, long end) {
-            return new Stretch(Call.this, begin, end, /* isWhole= */ false).run();
-          }
+      @Override
+      Part runLeaf(long begin, long end) {
+        return new Stretch(Call.this, begin, end, /* isWhole= */ false).run();
+      }
 
-          @Override
-          Part join(Part left, Part right, long middle) {
-            return Call.this.join(left, right, middle);
-          }
-        };
-    if (staysOnCaller) return tree.runOnThisThread(first, work.items());
+      @Override
+      Part join(Part left, Part right, long middle) {
+        return Call.this.join(left, right, middle);
+      }
+    };
+    if (staysOnCaller)
+      return tree.runOnThisThread(first, work.items());
     bringArraysHome();
     return tree.runInPool(first, work.items());
   }
@@ -133,7 +138,8 @@ final class Call {
 
   private Part join(Part left, Part right, long middle) {
     try {
-      if (failure == null) left.append(right);
+      if (failure == null)
+        left.append(right);
     } catch (Throwable e) {
       fail(middle, e);
     }
@@ -147,7 +153,8 @@ final class Call {
 
   /** Before the JVM runs items. */
   void bringArraysHome() {
-    if (scope != null) scope.bringHome();
+    if (scope != null)
+      scope.bringHome();
   }
 
   /** Whether the item is still to be started. */
@@ -162,14 +169,16 @@ final class Call {
 
   /** {@code item} threw, or a later one of its chunk. */
   synchronized void fail(long item, Throwable exception) {
-    if (item >= failedItem) return;
+    if (item >= failedItem)
+      return;
     failedItem = item;
     failure = exception;
   }
 
   /** The kernel gets no more of this call. */
   synchronized void decline(Kernel kernel) {
-    if (!hasDeclined(kernel)) declined = with(declined, kernel);
+    if (!hasDeclined(kernel))
+      declined = with(declined, kernel);
   }
 
   boolean hasDeclined(Kernel kernel) {
@@ -178,14 +187,16 @@ final class Call {
 
   /** Returns whether it is the kernel's first launch for this call. */
   synchronized boolean noteLaunch(Kernel kernel) {
-    if (contains(launched, kernel)) return false;
+    if (contains(launched, kernel))
+      return false;
     launched = with(launched, kernel);
     return true;
   }
 
   private static boolean contains(Kernel[] kernels, Kernel kernel) {
     for (Kernel each : kernels) {
-      if (each == kernel) return true;
+      if (each == kernel)
+        return true;
     }
     return false;
   }

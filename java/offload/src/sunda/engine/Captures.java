@@ -15,21 +15,21 @@ public final class Captures {
 
   /** {@code opener} makes a field accessible if it can, and says whether it did. */
   public Captures(Predicate<Field> opener) {
-    interfaceFields =
-        new ClassValue<>() {
-          @Override
-          protected Field[] computeValue(Class<?> type) {
-            List<Field> fields = new ArrayList<>();
-            if (type.isHidden()) {
-              for (Field field : type.getDeclaredFields()) {
-                boolean mayBeFunction =
-                    field.getType().isInterface() && !Modifier.isStatic(field.getModifiers());
-                if (mayBeFunction && opener.test(field)) fields.add(field);
-              }
-            }
-            return fields.toArray(new Field[0]);
+    interfaceFields = new ClassValue<>() {
+      @Override
+      protected Field[] computeValue(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        if (type.isHidden()) {
+          for (Field field : type.getDeclaredFields()) {
+            boolean mayBeFunction =
+                field.getType().isInterface() && !Modifier.isStatic(field.getModifiers());
+            if (mayBeFunction && opener.test(field))
+              fields.add(field);
           }
-        };
+        }
+        return fields.toArray(new Field[0]);
+      }
+    };
   }
 
   /** Of the classes that {@link #addClasses} finds: its class's own hash, if it has no captures. */
@@ -45,9 +45,11 @@ public final class Captures {
   /** Adds the class of {@code function}, and then those of its captures, depth first. */
   void addClasses(Object function, List<Class<?>> classes) {
     classes.add(function != null ? function.getClass() : void.class);
-    if (function == null) return;
+    if (function == null)
+      return;
     for (Field field : interfaceFields.get(function.getClass())) {
-      if (classes.size() >= MAX_CLASSES) return;
+      if (classes.size() >= MAX_CLASSES)
+        return;
       try {
         addClasses(field.get(function), classes);
       } catch (IllegalAccessException e) {

@@ -8,11 +8,7 @@ import sunda.engine.Work.Delivery;
 /** A kernel of the native library. It is freed once it has been evicted and nobody is using it. */
 final class Code {
   /** What the interpreter may have to do, in the order of its twin in runtime/sharing.h. */
-  enum Resumption {
-    ANYTHING,
-    NO_LOOP_AFTER_HOST_CALL,
-    NO_HOST_CALLS
-  }
+  enum Resumption { ANYTHING, NO_LOOP_AFTER_HOST_CALL, NO_HOST_CALLS }
 
   // The interpreter is hundreds of times slower, so only large calls can afford a warm-up.
   private static final int WARM_UP_ITEMS = 8;
@@ -43,26 +39,21 @@ final class Code {
       methods[i] = steps.get(i).method();
       argumentCounts[i] = steps.get(i).arguments().length;
     }
-    long handle =
-        Native.define(
-            target.engine.session(),
-            device,
-            methods,
-            argumentCounts,
-            recipe.dimensions(),
-            recipe.fold().ordinal(),
-            /* isOrderFree= */ delivery == Delivery.UNORDERED,
-            /* argumentsVary= */ work.isSliced() || recipe.fold() != Recipe.Fold.NONE,
-            target.sharesHeap,
-            /* matchesMath= */ !target.isRelaxed,
-            work.items() >= MIN_ITEMS_TO_WARM_UP ? WARM_UP_ITEMS : 0);
+    long handle = Native.define(target.engine.session(), device, methods, argumentCounts,
+        recipe.dimensions(), recipe.fold().ordinal(),
+        /* isOrderFree= */ delivery == Delivery.UNORDERED,
+        /* argumentsVary= */ work.isSliced() || recipe.fold() != Recipe.Fold.NONE,
+        target.sharesHeap,
+        /* matchesMath= */ !target.isRelaxed,
+        work.items() >= MIN_ITEMS_TO_WARM_UP ? WARM_UP_ITEMS : 0);
     return new Code(target.engine, handle);
   }
 
   /** Returns whether it is still there. If so, {@link #release} must follow. */
   boolean acquire() {
-    for (int count; (count = users.get()) > 0 && !isEvicted; ) {
-      if (!users.compareAndSet(count, count + 1)) continue;
+    for (int count; (count = users.get()) > 0 && !isEvicted;) {
+      if (!users.compareAndSet(count, count + 1))
+        continue;
       lastUse = engine.codeCache.now();
       return true;
     }
@@ -70,7 +61,8 @@ final class Code {
   }
 
   void release() {
-    if (users.decrementAndGet() == 0) Native.release(handle);
+    if (users.decrementAndGet() == 0)
+      Native.release(handle);
   }
 
   void evict() {
@@ -90,17 +82,8 @@ final class Code {
   void prepare(Recipe recipe) throws Refusal {
     Object[] arguments = recipe.arguments();
     int[] extent = recipe.extent();
-    synchronizes =
-        Native.prepare(
-            engine.session(),
-            handle,
-            Bits.of(arguments),
-            arguments,
-            extent[0],
-            extent[1],
-            extent[2],
-            recipe.firstItem(),
-            recipe.items());
+    synchronizes = Native.prepare(engine.session(), handle, Bits.of(arguments), arguments,
+        extent[0], extent[1], extent[2], recipe.firstItem(), recipe.items());
   }
 
   Outcome launch(Recipe recipe, Limits limits, long scope, Resumption resumption, boolean isTimed)
@@ -109,25 +92,11 @@ final class Code {
     int[] extent = recipe.extent();
     Outcome outcome = new Outcome();
     long start = isTimed ? System.nanoTime() : 0;
-    Native.launch(
-        engine.session(),
-        handle,
-        scope,
-        Bits.of(arguments),
-        arguments,
-        extent[0],
-        extent[1],
-        extent[2],
-        recipe.firstItem(),
-        recipe.items(),
-        limits.threads(),
-        limits.nanos(),
-        limits.heapBytes(),
-        resumption.ordinal(),
-        isTimed,
-        outcome.numbers,
-        outcome.objects);
-    if (isTimed) outcome.nanos = System.nanoTime() - start;
+    Native.launch(engine.session(), handle, scope, Bits.of(arguments), arguments, extent[0],
+        extent[1], extent[2], recipe.firstItem(), recipe.items(), limits.threads(), limits.nanos(),
+        limits.heapBytes(), resumption.ordinal(), isTimed, outcome.numbers, outcome.objects);
+    if (isTimed)
+      outcome.nanos = System.nanoTime() - start;
     return outcome;
   }
 }

@@ -17,7 +17,8 @@ final class CodeCache {
     if (slot == CAPACITY) {
       slot = 0;
       for (int i = 1; i < CAPACITY; i++) {
-        if (slots[i].lastUse < slots[slot].lastUse) slot = i;
+        if (slots[i].lastUse < slots[slot].lastUse)
+          slot = i;
       }
       slots[slot].evict();
     }

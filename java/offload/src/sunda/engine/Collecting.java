@@ -16,11 +16,8 @@ import java.util.stream.Stream;
  * call it from a place that every consumer of the program shares, and that is seldom inlined.
  */
 abstract class Collecting extends Terminal.Accumulator
-    implements Supplier<Object>,
-        ObjIntConsumer<Object>,
-        ObjLongConsumer<Object>,
-        ObjDoubleConsumer<Object>,
-        BiConsumer<Object, Object> {
+    implements Supplier<Object>, ObjIntConsumer<Object>, ObjLongConsumer<Object>,
+               ObjDoubleConsumer<Object>, BiConsumer<Object, Object> {
   @Override
   void drain(BaseStream<?, ?> stream, long item) {
     // A sequential stream never calls the combiner.

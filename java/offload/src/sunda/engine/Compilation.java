@@ -43,10 +43,12 @@ final class Compilation implements Runnable {
     try {
       open();
       Work work = sample.get();
-      if (work != null) kernel.compile(work, turnedDown.get());
+      if (work != null)
+        kernel.compile(work, turnedDown.get());
       hasSucceeded = true;
     } catch (Refusal refusal) {
-      if (!engine.libraries.hasMetExit()) kernel.noteRefusal(refusal.getMessage());
+      if (!engine.libraries.hasMetExit())
+        kernel.noteRefusal(refusal.getMessage());
     } finally {
       hasFailed = !hasSucceeded;
       hasEnded = true;
@@ -64,9 +66,11 @@ final class Compilation implements Runnable {
 
   /** At the end of a call. */
   void letGoOf(Work work) {
-    if (hasEnded || sample.get() != work) return;
+    if (hasEnded || sample.get() != work)
+      return;
     Runtime jvm = Runtime.getRuntime();
-    if (jvm.totalMemory() - jvm.freeMemory() < jvm.maxMemory() / ROOMY_HEAP_DIVISOR) return;
+    if (jvm.totalMemory() - jvm.freeMemory() < jvm.maxMemory() / ROOMY_HEAP_DIVISOR)
+      return;
     long start = System.nanoTime();
     while (!hasEnded && kernel.device.isOpen() && System.nanoTime() - start < MAX_WAIT_NANOS) {
       LockSupport.parkNanos(POLL_NANOS);

@@ -83,7 +83,8 @@ public final class Contest {
 
   /** Whether the JVM is to run the call without so much as being timed. If so, it is counted. */
   public boolean waives(long items) {
-    if (!isShortOnJvm(items) || System.nanoTime() - timedAt > TIMING_INTERVAL) return false;
+    if (!isShortOnJvm(items) || System.nanoTime() - timedAt > TIMING_INTERVAL)
+      return false;
     untimedItems += items;
     return true;
   }
@@ -93,7 +94,8 @@ public final class Contest {
     jvmItems = DECAY * jvmItems + items;
     jvmCost = jvmNanos / jvmItems;
     clock += nanos;
-    if (untimedItems > 0) clock += Math.min((long) (untimedItems * jvmCost), now - timedAt);
+    if (untimedItems > 0)
+      clock += Math.min((long) (untimedItems * jvmCost), now - timedAt);
     untimedItems = 0;
     timedAt = now;
   }
@@ -109,7 +111,8 @@ public final class Contest {
 
   /** Gives the leader, or null if the challenger must wait. Then {@link #endDuel} must follow. */
   synchronized Runner beginDuel(Runner challenger) {
-    if (isInDuel || !isDue(challenger)) return null;
+    if (isInDuel || !isDue(challenger))
+      return null;
     isInDuel = true;
     return leader;
   }
@@ -121,7 +124,8 @@ public final class Contest {
   /** Returns whether the challenger now leads. */
   synchronized boolean recordVictory(Runner challenger) {
     timedAt -= TIMING_INTERVAL; // The rematch does not wait.
-    if (++wins[challenger.ordinal()] < WINS_TO_LEAD) return false;
+    if (++wins[challenger.ordinal()] < WINS_TO_LEAD)
+      return false;
     Runner former = leader;
     leader = challenger;
     recordDefeat(former, 0);
@@ -132,7 +136,8 @@ public final class Contest {
 
   /** If the loser leads, {@code fallback} does from now on. */
   synchronized void recordRefusal(Runner loser, long waste, Runner fallback) {
-    if (leader == loser) leader = fallback;
+    if (leader == loser)
+      leader = fallback;
     recordDefeat(loser, waste);
   }
 

@@ -28,8 +28,10 @@ final class Device {
   }
 
   synchronized long open() throws Refusal {
-    if (handle != 0) return handle;
-    if (absence != null) throw absence;
+    if (handle != 0)
+      return handle;
+    if (absence != null)
+      throw absence;
     try {
       long session = engine.session();
       if (name.endsWith("-sim")) {

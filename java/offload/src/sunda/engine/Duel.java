@@ -35,9 +35,11 @@ final class Duel {
 
   /** Returns whether it ran any item. */
   static boolean hold(Rivalry rivalry, Stretch stretch, Runner challenger) {
-    if (!suits(stretch, rivalry.kernelOf(challenger))) return false;
+    if (!suits(stretch, rivalry.kernelOf(challenger)))
+      return false;
     Runner leader = rivalry.contest.beginDuel(challenger);
-    if (leader == null) return false;
+    if (leader == null)
+      return false;
     long first = stretch.next();
     try {
       new Duel(rivalry, stretch).fight(leader, challenger);
@@ -49,15 +51,20 @@ final class Duel {
 
   /** {@code challenger} is null for the JVM. */
   private static boolean suits(Stretch stretch, Kernel challenger) {
-    if (challenger == null) return !stretch.isWhole;
-    if (!stretch.mayLaunch(challenger)) return false;
-    if (stretch.isWhole) return true;
-    if (challenger.needsWhole(stretch.call.work)) return stretch.remaining() >= Kernel.GPU_ITEMS;
+    if (challenger == null)
+      return !stretch.isWhole;
+    if (!stretch.mayLaunch(challenger))
+      return false;
+    if (stretch.isWhole)
+      return true;
+    if (challenger.needsWhole(stretch.call.work))
+      return stretch.remaining() >= Kernel.GPU_ITEMS;
     return stretch.remaining() > 1;
   }
 
   private void fight(Runner leader, Runner challenger) {
-    if (challenger == Runner.JVM && !isJudgedWhole(leader)) skipAhead(leader);
+    if (challenger == Runner.JVM && !isJudgedWhole(leader))
+      skipAhead(leader);
     begin = stretch.next();
     // The JVM's chunk gives the size of the kernel's, and a GPU takes all that is left.
     boolean leaderIsFirst = leader.compareTo(challenger) < 0;
@@ -65,12 +72,14 @@ final class Duel {
     double second = Double.isNaN(first) ? first : costOn(leaderIsFirst ? challenger : leader);
     double speedUp = leaderIsFirst ? first / second : second / first;
     if (speedUp > 1) {
-      if (!contest.recordVictory(challenger)) return;
+      if (!contest.recordVictory(challenger))
+        return;
       double rounded = Math.round(speedUp * 10) / 10.0;
       rivalry.explainLead(challenger, leader, "was " + rounded + " times as fast as");
     } else if (!Double.isNaN(speedUp)) {
       double useful = (stretch.next() - begin) * Math.min(first, second);
-      if (challenger == Runner.JVM) nanos += (long) disruption(rivalry.kernelOf(leader), first);
+      if (challenger == Runner.JVM)
+        nanos += (long) disruption(rivalry.kernelOf(leader), first);
       contest.recordDefeat(challenger, nanos - (long) useful);
     } else if (challenger == Runner.JVM) {
       // The leader could not run here, and this would otherwise be repeated at once.
@@ -80,7 +89,8 @@ final class Duel {
 
   /** What the leader loses because the call is in the tree, for the sake of the JVM's turn. */
   private double disruption(Kernel leader, double jvmCost) {
-    if (leader.needsWhole(work)) return jvmCost * work.items();
+    if (leader.needsWhole(work))
+      return jvmCost * work.items();
     boolean isUsuallyWhole = leader.mayTakeWhole(work, false) && leader.isBrief(stretch.call);
     return isUsuallyWhole ? (double) leader.overheadNanos() * work.leafTarget() : 0;
   }
@@ -91,7 +101,8 @@ final class Duel {
     long random = System.nanoTime() * 0x9E3779B97F4A7C15L >>> 8;
     long count = random % vectors * Kernel.VECTOR_ITEMS;
     Outcome outcome = count > 0 ? rivalry.launchInEarnest(stretch, leader, count) : null;
-    if (outcome != null) nanos += outcome.overheadNanos() * stretch.threads();
+    if (outcome != null)
+      nanos += outcome.overheadNanos() * stretch.threads();
   }
 
   private boolean isJudgedWhole(Runner runner) {
@@ -102,10 +113,13 @@ final class Duel {
 
   /** Of an item; NaN if it could not be measured. */
   private double costOn(Runner runner) {
-    if (runner == Runner.JVM && stretch.isWhole) return contest.jvmCost();
+    if (runner == Runner.JVM && stretch.isWhole)
+      return contest.jvmCost();
     Kernel kernel = rivalry.kernelOf(runner);
-    if (kernel != null && isJudgedWhole(runner)) return DEVICE_HANDICAP * kernel.wholeCost();
-    if (!stretch.hasWork()) return Double.NaN;
+    if (kernel != null && isJudgedWhole(runner))
+      return DEVICE_HANDICAP * kernel.wholeCost();
+    if (!stretch.hasWork())
+      return Double.NaN;
     long start = System.nanoTime();
     int threads = stretch.threads();
     double cost;
@@ -133,14 +147,16 @@ final class Duel {
     if (!isGpu && !work.isSliced()) {
       long some = stretch.remaining() / 2;
       long onJvm = stretch.next() - begin;
-      if (onJvm > 0) some = Math.min(some, EXPECTED_SPEED_UP * onJvm);
+      if (onJvm > 0)
+        some = Math.min(some, EXPECTED_SPEED_UP * onJvm);
       count = Math.min(count, Math.max(some, Kernel.VECTOR_ITEMS));
     }
     Limits limits = new Limits(count, 1, CHUNK_NANOS, rivalry.heapBytes(stretch, runner), true);
     long start = System.nanoTime();
     Outcome outcome = rivalry.launch(stretch, runner, isGpu ? limits.withoutDeadline() : limits);
     long elapsed = System.nanoTime() - start;
-    if (outcome == null) return Double.NaN;
+    if (outcome == null)
+      return Double.NaN;
 
     // Only a launch of the whole call makes the other threads wait while it copies.
     int threads = stretch.call.threads;

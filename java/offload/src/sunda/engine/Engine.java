@@ -38,8 +38,10 @@ public final class Engine {
   private Engine(Settings settings) {
     this.settings = settings;
     report = settings.report() != null ? new Report(settings.report()) : null;
-    if (report != null) Runtime.getRuntime().addShutdownHook(report);
-    if (settings.dump() == null) return;
+    if (report != null)
+      Runtime.getRuntime().addShutdownHook(report);
+    if (settings.dump() == null)
+      return;
     try {
       Native.startDumps(session(), settings.dump(), Settings.dumpFilter(), Settings.dumpSources());
     } catch (Refusal e) {
@@ -49,7 +51,8 @@ public final class Engine {
 
   /** Throws {@link IllegalArgumentException} if the system properties are wrong. */
   public static synchronized Engine instance() {
-    if (instance == null) instance = new Engine(Settings.fromSystemProperties());
+    if (instance == null)
+      instance = new Engine(Settings.fromSystemProperties());
     return instance;
   }
 
@@ -62,7 +65,8 @@ public final class Engine {
   public Target explicitTarget(String name) {
     boolean isNamed = !Settings.checkDevice(name).equals(Settings.AUTO);
     try {
-      if (isNamed) device(name).open();
+      if (isNamed)
+        device(name).open();
     } catch (Refusal e) {
       throw new OffloadException(e.getMessage());
     }
@@ -75,16 +79,19 @@ public final class Engine {
 
   Device device(String name) {
     // The first stream comes here, however short, and a lambda would cost it a millisecond.
-    if (!devices.containsKey(name)) devices.putIfAbsent(name, new Device(this, name));
+    if (!devices.containsKey(name))
+      devices.putIfAbsent(name, new Device(this, name));
     return devices.get(name);
   }
 
   /** The first call loads the native library. */
   long session() throws Refusal {
-    if (session != 0) return session;
+    if (session != 0)
+      return session;
     synchronized (this) {
       libraries.load("libsunda_jni.so");
-      if (session == 0) session = Native.connect();
+      if (session == 0)
+        session = Native.connect();
       return session;
     }
   }
@@ -95,13 +102,15 @@ public final class Engine {
 
   Report.Entry newReportEntry(String site, Device device) {
     Report.Entry entry = new Report.Entry(site, device.name());
-    if (report != null) report.add(entry);
+    if (report != null)
+      report.add(entry);
     return entry;
   }
 
   /** For what keeps a whole kind of stream on the JVM. */
   public void giveUp(String reason) {
-    if (settings.require()) throw new OffloadException(reason);
+    if (settings.require())
+      throw new OffloadException(reason);
     explain(reason);
   }
 
@@ -110,11 +119,13 @@ public final class Engine {
   }
 
   void explain(String text) {
-    if (isVerbose()) System.err.println("sunda: " + text);
+    if (isVerbose())
+      System.err.println("sunda: " + text);
   }
 
   /** For a decision that every call would repeat. */
   public void explainOnce(String text) {
-    if (isVerbose() && explained.add(text)) explain(text);
+    if (isVerbose() && explained.add(text))
+      explain(text);
   }
 }

@@ -45,7 +45,8 @@ public abstract class Grid extends Work {
   }
 
   static int checkSize(int size) {
-    if (size < 0) throw new IllegalArgumentException("a range cannot have " + size + " items");
+    if (size < 0)
+      throw new IllegalArgumentException("a range cannot have " + size + " items");
     return size;
   }
 
@@ -59,7 +60,8 @@ public abstract class Grid extends Work {
 
   @Override
   final void identify(Captures captures, List<Class<?>> classes) {
-    if (namesake() != null) return;
+    if (namesake() != null)
+      return;
     classes.add(dimensions == 2 ? IntBiConsumer.class : IntTriConsumer.class);
     captures.addClasses(call.arguments()[0], classes);
   }

@@ -49,9 +49,11 @@ public final class InstalledMethod implements InvocationHandler {
   private static Method functionalMethodOf(Class<?> type) {
     List<Method> found = new ArrayList<>();
     for (Method each : type.getMethods()) {
-      if (Modifier.isAbstract(each.getModifiers()) && !isOfObject(each)) found.add(each);
+      if (Modifier.isAbstract(each.getModifiers()) && !isOfObject(each))
+        found.add(each);
     }
-    if (type.isInterface() && found.size() == 1) return found.get(0);
+    if (type.isInterface() && found.size() == 1)
+      return found.get(0);
     throw new IllegalArgumentException(
         type.getName() + " is not an interface with exactly one abstract method");
   }
@@ -67,8 +69,7 @@ public final class InstalledMethod implements InvocationHandler {
 
   private static Method matching(Method wanted, Class<?> holder, String name) {
     for (Method each : holder.getDeclaredMethods()) {
-      if (each.getName().equals(name)
-          && Modifier.isStatic(each.getModifiers())
+      if (each.getName().equals(name) && Modifier.isStatic(each.getModifiers())
           && typeOf(each).equals(typeOf(wanted))) {
         return each;
       }
@@ -98,7 +99,8 @@ public final class InstalledMethod implements InvocationHandler {
 
   @Override
   public Object invoke(Object proxy, Method called, Object[] given) throws Throwable {
-    if (called.isDefault()) return invokeDefault(proxy, called, given);
+    if (called.isDefault())
+      return invokeDefault(proxy, called, given);
     if (called.getDeclaringClass() == Object.class) {
       return switch (called.getName()) {
         case "equals" -> proxy == given[0];

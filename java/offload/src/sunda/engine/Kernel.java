@@ -79,13 +79,15 @@ final class Kernel {
   /** Whether a compilation in the background has been refused since the last time. */
   boolean takeFailure() {
     Compilation last = compilation;
-    if (last == null || !last.hasFailed()) return false;
+    if (last == null || !last.hasFailed())
+      return false;
     compilation = null;
     return true;
   }
 
   synchronized void compileInBackground(Work work, Recipe turnedDown) {
-    if (isCompiling()) return;
+    if (isCompiling())
+      return;
     site.rememberCaller();
     Compilation next = new Compilation(this, engine, work, turnedDown);
     compilation = next;
@@ -95,7 +97,8 @@ final class Kernel {
   /** As {@link Compilation#letGoOf}. */
   void letGoOf(Work work) {
     Compilation last = compilation;
-    if (last != null) last.letGoOf(work);
+    if (last != null)
+      last.letGoOf(work);
   }
 
   /** For a large launch of the work, and then for the one that had no code, unless that is null. */
@@ -105,12 +108,14 @@ final class Kernel {
     long start = System.nanoTime();
     isProven = false;
     try {
-      if (delivery == null) delivery = work.delivery(site.target);
+      if (delivery == null)
+        delivery = work.delivery(site.target);
       Recipe large = work.recipe(delivery, 0, Math.min(work.items(), capacity(work)), null);
       Code used = acquireOrDefine(work, large, handle);
       try {
         used.prepare(large);
-        if (turnedDown != null) used.prepare(turnedDown);
+        if (turnedDown != null)
+          used.prepare(turnedDown);
       } finally {
         used.release();
       }
@@ -119,14 +124,16 @@ final class Kernel {
     } finally {
       lastCompileNanos = System.nanoTime() - start;
       compileNanos += lastCompileNanos;
-      if (engine.isReported()) entry().addCompilation(lastCompileNanos);
+      if (engine.isReported())
+        entry().addCompilation(lastCompileNanos);
     }
   }
 
   // No lock is held meanwhile, since linking may run the program's class loaders.
   private Code acquireOrDefine(Work work, Recipe recipe, long deviceHandle) throws Refusal {
     Code known = code;
-    if (known != null && known.acquire()) return known;
+    if (known != null && known.acquire())
+      return known;
     Code defined = Code.define(site.target, deviceHandle, work, recipe, delivery);
     engine.codeCache.add(defined);
     return code = defined;
@@ -134,7 +141,8 @@ final class Kernel {
 
   /** Whether the caller may launch it over the whole call, with all the threads. */
   boolean mayTakeWhole(Work work, boolean isSerial) {
-    if (delivery == null || !work.maySplitAnywhere(delivery)) return false;
+    if (delivery == null || !work.maySplitAnywhere(delivery))
+      return false;
     // The leaves of the tree copy their slices side by side.
     return isSerial || !(keepsToLeaves || (work.isSliced() && !device.isGpu()));
   }
@@ -172,7 +180,8 @@ final class Kernel {
 
   /** The most items of one launch. */
   long capacity(Work work) {
-    if (work.isSliced()) return sliceItems;
+    if (work.isSliced())
+      return sliceItems;
     return delivery == Delivery.BUFFERED ? maxPiece() : MAX_LAUNCH_ITEMS;
   }
 
@@ -188,16 +197,19 @@ final class Kernel {
     Work work = stretch.call.work;
     int threads = stretch.threads();
     long items = Math.min(stretch.remaining(), capacity(work));
-    if (work.mayShortCircuit()) items = Math.min(items, Math.max(stretch.done() / 2, MIN_PIECE));
+    if (work.mayShortCircuit())
+      items = Math.min(items, Math.max(stretch.done() / 2, MIN_PIECE));
     Code known = code;
     boolean isWatched = site.target.sharesHeap && known != null && known.synchronizes();
-    if (!isContested && !isWatched) return new Limits(items, threads, 0, 0, false);
+    if (!isContested && !isWatched)
+      return new Limits(items, threads, 0, 0, false);
 
     double cost = Double.isNaN(nanosPerItem) ? LAUNCH_NANOS / GPU_ITEMS : nanosPerItem;
     long nanos = LAUNCH_NANOS;
     if (!isWatched) {
       nanos = launchNanos();
-      if (!device.isGpu()) nanos = Math.max(nanos, (long) (ITEMS_PER_THREAD * cost));
+      if (!device.isGpu())
+        nanos = Math.max(nanos, (long) (ITEMS_PER_THREAD * cost));
     }
     // A grid cannot be stopped, and a reduction only between rows.
     long expected = (long) (nanos * threads / cost);
@@ -219,9 +231,11 @@ final class Kernel {
           site.target.choosesJvm ? Resumption.NO_LOOP_AFTER_HOST_CALL : Resumption.ANYTHING;
     }
     Code used = code;
-    if (!used.acquire()) return null;
+    if (!used.acquire())
+      return null;
     boolean takesWorkers = limits.threads() > 1 && !device.isGpu();
-    if (takesWorkers) engine.parallelLaunches.incrementAndGet();
+    if (takesWorkers)
+      engine.parallelLaunches.incrementAndGet();
     Outcome outcome;
     try {
       long scope = call.scope != null ? call.scope.handleFor(engine.session(), entry()) : 0;
@@ -229,11 +243,14 @@ final class Kernel {
       outcome = used.launch(recipe, limits, scope, resumption, isTimed);
     } finally {
       used.release();
-      if (takesWorkers) engine.parallelLaunches.decrementAndGet();
+      if (takesWorkers)
+        engine.parallelLaunches.decrementAndGet();
     }
-    if (outcome.items() == 0) return outcome;
+    if (outcome.items() == 0)
+      return outcome;
     isWarm = true;
-    if (engine.isReported()) entry().add(outcome, call.noteLaunch(this));
+    if (engine.isReported())
+      entry().add(outcome, call.noteLaunch(this));
     if (limits.isTimed()) {
       nanosPerItem = Math.max(outcome.kernelNanos(), 1.0) * limits.threads() / outcome.items();
       overheadNanos = outcome.overheadNanos();
@@ -245,7 +262,8 @@ final class Kernel {
   void learn(Outcome outcome, Stretch stretch, int threads) {
     Work work = stretch.call.work;
     double perItem = (double) threads / outcome.items();
-    if (stretch.isWhole) wholeCost = outcome.nanos * perItem;
+    if (stretch.isWhole)
+      wholeCost = outcome.nanos * perItem;
     // The leaves of a call that would usually be whole repeat its overhead.
     if (stretch.isWhole || !mayTakeWhole(work, /* isSerial= */ false)) {
       surcharge = (3 * surcharge + outcome.overheadNanos() * perItem) / 4;
@@ -279,19 +297,22 @@ final class Kernel {
   }
 
   void noteRefusal(String reason) {
-    if (engine.isReported()) entry().refuse(reason);
-    if (!engine.isVerbose()) return;
-    String advice =
-        reason.contains("every work item")
-            ? "; move that out of the lambda or into a rare branch"
-            : "";
+    if (engine.isReported())
+      entry().refuse(reason);
+    if (!engine.isVerbose())
+      return;
+    String advice = reason.contains("every work item")
+        ? "; move that out of the lambda or into a rare branch"
+        : "";
     engine.explainOnce(site.name() + " is refused: " + reason + "\n  it runs on the JVM" + advice);
   }
 
   private Report.Entry entry() {
-    if (entry != null) return entry;
+    if (entry != null)
+      return entry;
     synchronized (this) {
-      if (entry == null) entry = engine.newReportEntry(site.name(), device);
+      if (entry == null)
+        entry = engine.newReportEntry(site.name(), device);
       return entry;
     }
   }

@@ -2,7 +2,10 @@ package sunda.engine;
 
 import java.lang.reflect.Method;
 
-/** The functions in java/offload/jni. A {@code long} that is no count is the address of a C++ object. */
+/**
+ * The functions in java/offload/jni. A {@code long} that is no count is the address of a C++
+ * object.
+ */
 final class Native {
   private Native() {}
 
@@ -26,52 +29,18 @@ final class Native {
   static native boolean isOrderFree(long session, Method method, Object operator) throws Refusal;
 
   /** A {@link Recipe}'s kernel, with no code yet. */
-  static native long define(
-      long session,
-      long device,
-      Method[] steps,
-      int[] argumentCounts,
-      int dimensions,
-      int fold,
-      boolean isOrderFree,
-      boolean argumentsVary,
-      boolean sharesHeap,
-      boolean matchesMath,
-      int warmUpItems)
-      throws Refusal;
+  static native long define(long session, long device, Method[] steps, int[] argumentCounts,
+      int dimensions, int fold, boolean isOrderFree, boolean argumentsVary, boolean sharesHeap,
+      boolean matchesMath, int warmUpItems) throws Refusal;
 
   /** Compiles what that launch needs. Returns whether the kernel makes atomic updates. */
-  static native boolean prepare(
-      long session,
-      long kernel,
-      long[] bits,
-      Object[] references,
-      int x,
-      int y,
-      int z,
-      long firstItem,
-      long items)
-      throws Refusal;
+  static native boolean prepare(long session, long kernel, long[] bits, Object[] references, int x,
+      int y, int z, long firstItem, long items) throws Refusal;
 
   /** Fills the last two arrays as {@link Outcome} reads them. Times are 0 unless it measures. */
-  static native void launch(
-      long session,
-      long kernel,
-      long scope,
-      long[] bits,
-      Object[] references,
-      int x,
-      int y,
-      int z,
-      long firstItem,
-      long items,
-      int maxThreads,
-      long maxNanos,
-      long maxHeapBytes,
-      int resumption,
-      boolean measures,
-      long[] numbers,
-      Object[] objects)
+  static native void launch(long session, long kernel, long scope, long[] bits, Object[] references,
+      int x, int y, int z, long firstItem, long items, int maxThreads, long maxNanos,
+      long maxHeapBytes, int resumption, boolean measures, long[] numbers, Object[] objects)
       throws Refusal;
 
   static native void release(long kernel);

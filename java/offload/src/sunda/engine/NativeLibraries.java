@@ -33,21 +33,23 @@ final class NativeLibraries {
   }
 
   synchronized void load(String library) throws Refusal {
-    if (loaded.contains(library)) return;
+    if (loaded.contains(library))
+      return;
     try {
       Thread guard = new CleanExit();
       boolean isGuarded = setHook(guard, true);
       try {
         unpackAndLoad(library);
       } finally {
-        if (isGuarded) setHook(guard, false);
+        if (isGuarded)
+          setHook(guard, false);
       }
     } catch (IOException | UnsatisfiedLinkError | RuntimeException e) {
-      if (isExiting) throw new Refusal("the JVM is exiting");
+      if (isExiting)
+        throw new Refusal("the JVM is exiting");
       throw new Refusal(
           "cannot load Sunda's native library, which needs Linux on x86-64 and a java.io.tmpdir "
-              + "that it can write to and run code from: "
-              + e);
+          + "that it can write to and run code from: " + e);
     }
   }
 
@@ -56,7 +58,8 @@ final class NativeLibraries {
     Path folder = newPrivateFolder();
     try {
       for (String each : loadOrderOf(library)) {
-        if (!loaded.contains(each)) loadThrough(new File(folder.toFile(), each), buffer);
+        if (!loaded.contains(each))
+          loadThrough(new File(folder.toFile(), each), buffer);
         loaded.add(each);
       }
     } finally {
@@ -75,14 +78,16 @@ final class NativeLibraries {
       return true;
     } catch (IllegalStateException e) {
       isExiting = true;
-      if (isWanted) checkNotExiting();
+      if (isWanted)
+        checkNotExiting();
       return false;
     }
   }
 
   /** The JVM waits for a hook of the program's, but not for a daemon. */
   private void checkNotExiting() throws IOException {
-    if (isExiting && Thread.currentThread().isDaemon()) throw new IOException("the JVM is exiting");
+    if (isExiting && Thread.currentThread().isDaemon())
+      throw new IOException("the JVM is exiting");
   }
 
   /** Keeps an exit from leaving the folder behind. */
@@ -117,9 +122,8 @@ final class NativeLibraries {
   // Files.copy would load dozens of classes, and move 8 KiB at a time in the JVM's interpreter.
   private void loadThrough(File file, byte[] buffer) throws IOException {
     try {
-      try (InputStream from = open(file.getName());
-          OutputStream to = new FileOutputStream(file)) {
-        for (int count; (count = from.read(buffer)) > 0; ) {
+      try (InputStream from = open(file.getName()); OutputStream to = new FileOutputStream(file)) {
+        for (int count; (count = from.read(buffer)) > 0;) {
           checkNotExiting();
           to.write(buffer, 0, count);
         }
@@ -133,7 +137,8 @@ final class NativeLibraries {
   private static InputStream open(String name) throws IOException {
     // Class.getResourceAsStream would search every module of the JDK first.
     InputStream bytes = NativeLibraries.class.getModule().getResourceAsStream(FOLDER + name);
-    if (bytes == null) throw new FileNotFoundException(FOLDER + name + " is not in the jar");
+    if (bytes == null)
+      throw new FileNotFoundException(FOLDER + name + " is not in the jar");
     return bytes;
   }
 }

@@ -24,7 +24,8 @@ public class Pipeline extends Work {
 
   public static boolean hasFilter(List<Stage> stages) {
     for (Stage stage : stages) {
-      if (stage.isFilter()) return true;
+      if (stage.isFilter())
+        return true;
     }
     return false;
   }
@@ -42,7 +43,8 @@ public class Pipeline extends Work {
       captures.addClasses(stage.function(), classes);
     }
     classes.add(terminal.getClass());
-    if (terminal.function != null) captures.addClasses(terminal.function, classes);
+    if (terminal.function != null)
+      captures.addClasses(terminal.function, classes);
   }
 
   @Override
@@ -87,20 +89,15 @@ public class Pipeline extends Work {
     for (Stage stage : stages) steps.add(Steps.calling(stage.type(), stage.function()));
     Buffer buffer = null;
     if (delivery == Delivery.BUFFERED) {
-      if (mayShortCircuit()) terminal.addSteps(origin, steps);
+      if (mayShortCircuit())
+        terminal.addSteps(origin, steps);
       buffer = Buffer.of(terminal.element, extent, mayShortCircuit() || hasFilter(stages), spare);
       steps.add(buffer.step());
     } else {
       terminal.addSteps(origin, steps);
     }
-    return new Recipe(
-        steps,
-        Recipe.FUSED,
-        buffer != null ? Recipe.Fold.BUFFER : terminal.fold(),
-        new int[] {extent, 1, 1},
-        origin,
-        begin - origin,
-        Math.min(count, origin + extent - begin),
+    return new Recipe(steps, Recipe.FUSED, buffer != null ? Recipe.Fold.BUFFER : terminal.fold(),
+        new int[] {extent, 1, 1}, origin, begin - origin, Math.min(count, origin + extent - begin),
         buffer);
   }
 

@@ -2,18 +2,17 @@ package sunda.engine;
 
 /** Decides who runs each chunk of one call. Several threads may ask at once. */
 interface Policy {
-  Policy JVM_ONLY =
-      new Policy() {
-        @Override
-        public Kernel kernelToStart(Call call) {
-          return null;
-        }
+  Policy JVM_ONLY = new Policy() {
+    @Override
+    public Kernel kernelToStart(Call call) {
+      return null;
+    }
 
-        @Override
-        public void advance(Stretch stretch) {
-          stretch.runOnJvm(stretch.remaining());
-        }
-      };
+    @Override
+    public void advance(Stretch stretch) {
+      stretch.runOnJvm(stretch.remaining());
+    }
+  };
 
   /** The kernel that should get the whole call at once, if that may be; or null. */
   Kernel kernelToStart(Call call);

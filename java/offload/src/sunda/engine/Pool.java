@@ -11,8 +11,8 @@ final class Pool {
   // The common pool claims a worker even when it was told to have none.
   private static final int COMMON_THREADS =
       "0".equals(System.getProperty("java.util.concurrent.ForkJoinPool.common.parallelism"))
-          ? 1
-          : COMMON_WORKERS + 1;
+      ? 1
+      : COMMON_WORKERS + 1;
 
   private Pool() {}
 

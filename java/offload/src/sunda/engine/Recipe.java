@@ -4,7 +4,8 @@ import java.lang.reflect.Method;
 import java.util.List;
 
 /**
- * A kernel with the arguments of one launch. java/offload/jni/fused_kernel.h says how steps are fused.
+ * A kernel with the arguments of one launch. java/offload/jni/fused_kernel.h says how steps are
+ * fused.
  *
  * @param dimensions those of the one static method that is the kernel, or {@link #FUSED}
  * @param extent the range of each of three indices
@@ -13,29 +14,15 @@ import java.util.List;
  * @param items how many it is to run
  * @param buffer where it leaves its values, or null
  */
-record Recipe(
-    List<Step> steps,
-    int dimensions,
-    Fold fold,
-    int[] extent,
-    long origin,
-    long firstItem,
-    long items,
-    Buffer buffer) {
+record Recipe(List<Step> steps, int dimensions, Fold fold, int[] extent, long origin,
+    long firstItem, long items, Buffer buffer) {
   static final int FUSED = -1;
 
   /** A call whose first arguments, the receiver included, are arguments of the launch. */
   record Step(Method method, Object... arguments) {}
 
   /** In the order of its twin in java/offload/jni/fused_kernel.h. */
-  enum Fold {
-    NONE,
-    BUFFER,
-    OPERATOR,
-    COUNT,
-    INTEGER_SUM,
-    DOUBLE_SUM
-  }
+  enum Fold { NONE, BUFFER, OPERATOR, COUNT, INTEGER_SUM, DOUBLE_SUM }
 
   Object[] arguments() {
     int count = 0;

@@ -43,12 +43,8 @@ public final class Reduce extends Terminal {
   }
 
   private Recipe.Step operatorStep() {
-    Class<?> type =
-        choose(
-            IntBinaryOperator.class,
-            LongBinaryOperator.class,
-            DoubleBinaryOperator.class,
-            BinaryOperator.class);
+    Class<?> type = choose(IntBinaryOperator.class, LongBinaryOperator.class,
+        DoubleBinaryOperator.class, BinaryOperator.class);
     return Steps.calling(type, function);
   }
 
@@ -62,7 +58,8 @@ public final class Reduce extends Terminal {
 
   @Override
   boolean maySplitAnywhere(Delivery delivery) {
-    if (delivery != Delivery.UNORDERED) return delivery == Delivery.REGROUPED;
+    if (delivery != Delivery.UNORDERED)
+      return delivery == Delivery.REGROUPED;
     // The operator is one instruction, so nobody can tell that it is called.
     return form != Form.IDENTITY_IN_EACH_LEAF || apply(identity, identity).equals(identity);
   }
@@ -84,7 +81,8 @@ public final class Reduce extends Terminal {
 
   @SuppressWarnings("unchecked")
   private Object apply(Object x, Object y) {
-    if (element == int.class) return ((IntBinaryOperator) function).applyAsInt((int) x, (int) y);
+    if (element == int.class)
+      return ((IntBinaryOperator) function).applyAsInt((int) x, (int) y);
     if (element == long.class) {
       return ((LongBinaryOperator) function).applyAsLong((long) x, (long) y);
     }
@@ -153,7 +151,8 @@ public final class Reduce extends Terminal {
 
     @Override
     void append(Part next) {
-      if (((Folder) next).hasValue) add(((Folder) next).value);
+      if (((Folder) next).hasValue)
+        add(((Folder) next).value);
     }
 
     @Override
@@ -166,11 +165,13 @@ public final class Reduce extends Terminal {
     }
 
     private Object optional() {
-      if (element == int.class) return hasValue ? OptionalInt.of((int) value) : OptionalInt.empty();
+      if (element == int.class)
+        return hasValue ? OptionalInt.of((int) value) : OptionalInt.empty();
       if (element == long.class) {
         return hasValue ? OptionalLong.of((long) value) : OptionalLong.empty();
       }
-      if (element == Object.class) return hasValue ? Optional.of(value) : Optional.empty();
+      if (element == Object.class)
+        return hasValue ? Optional.of(value) : Optional.empty();
       return hasValue ? OptionalDouble.of((double) value) : OptionalDouble.empty();
     }
   }

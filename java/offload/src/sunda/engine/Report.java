@@ -30,7 +30,8 @@ final class Report extends Thread {
     }
 
     synchronized void add(Outcome outcome, boolean startsLaunch) {
-      if (startsLaunch) launches++;
+      if (startsLaunch)
+        launches++;
       items += outcome.items();
       resumedOnHost += outcome.hostItems() + outcome.handedBack().length;
       copyNanos += outcome.copyNanos();

@@ -49,12 +49,16 @@ final class Rivalry implements Policy {
 
   @Override
   public Kernel kernelToStart(Call call) {
-    if (isAudited) return null;
+    if (isAudited)
+      return null;
     for (Runner challenger : CHALLENGERS) {
-      if (!contest.isDue(challenger) || !isReady(challenger)) continue;
+      if (!contest.isDue(challenger) || !isReady(challenger))
+        continue;
       // The JVM's items may wait for one another, so they run only in the tree.
-      if (challenger == Runner.JVM) return null;
-      if (kernelOf(challenger).needsWhole(work)) return kernelOf(challenger);
+      if (challenger == Runner.JVM)
+        return null;
+      if (kernelOf(challenger).needsWhole(work))
+        return kernelOf(challenger);
     }
     Kernel leader = kernelOf(contest.leader());
     return leader != null && suitsWhole(leader, call) ? leader : null;
@@ -62,7 +66,8 @@ final class Rivalry implements Policy {
 
   private boolean suitsWhole(Kernel leader, Call call) {
     // A required kernel is launched at once, so that a refusal comes before any effect.
-    if (!target.choosesJvm || leader.device.isGpu()) return true;
+    if (!target.choosesJvm || leader.device.isGpu())
+      return true;
     boolean hasWorkers = target.engine.parallelLaunches.get() == 0;
     return hasWorkers && (leader.needsWhole(work) || leader.isBrief(call));
   }
@@ -79,26 +84,31 @@ final class Rivalry implements Policy {
     }
     for (Runner challenger : CHALLENGERS) {
       boolean mayChallenge = contest.isDue(challenger) && isReady(challenger);
-      if (mayChallenge && Duel.hold(this, stretch, challenger)) return;
+      if (mayChallenge && Duel.hold(this, stretch, challenger))
+        return;
     }
     Runner leader = contest.leader();
     if (leader != Runner.JVM && launchInEarnest(stretch, leader, Long.MAX_VALUE) != null) {
-      if (!suitsWhole(kernelOf(leader), stretch.call)) stretch.yieldToPool();
+      if (!suitsWhole(kernelOf(leader), stretch.call))
+        stretch.yieldToPool();
       return;
     }
-    if (!stretch.yieldToPool()) runOnJvm(stretch, JVM_CHUNK_NANOS, Long.MAX_VALUE);
+    if (!stretch.yieldToPool())
+      runOnJvm(stretch, JVM_CHUNK_NANOS, Long.MAX_VALUE);
   }
 
   @Override
   public void finish(Call call) {
-    if (firstLeader == Runner.JVM || contest.leader() != firstLeader) return;
+    if (firstLeader == Runner.JVM || contest.leader() != firstLeader)
+      return;
     double cost = (double) (System.nanoTime() - start) * call.threads / work.items();
     if (!isAudited) {
       contest.audit.recordKernelCall(cost, contest.jvmCost());
       return;
     }
     long loss = contest.audit.recordJvmCall(cost, work.items(), contest.clock());
-    if (loss <= 0) return;
+    if (loss <= 0)
+      return;
     contest.recordRefusal(firstLeader, loss, Runner.JVM);
     explainLead(Runner.JVM, firstLeader, "was faster over a whole call than");
   }
@@ -127,7 +137,8 @@ final class Rivalry implements Policy {
     Kernel kernel = kernelOf(runner);
     Limits limits = kernel.limitsInEarnest(stretch, /* isContested= */ true).withAtMost(maxItems);
     Outcome outcome = launch(stretch, runner, limits.withHeap(heapBytes(stretch, runner)));
-    if (outcome != null) kernel.learn(outcome, stretch, limits.threads());
+    if (outcome != null)
+      kernel.learn(outcome, stretch, limits.threads());
     return outcome;
   }
 
@@ -135,27 +146,32 @@ final class Rivalry implements Policy {
   Outcome launch(Stretch stretch, Runner runner, Limits limits) {
     Kernel kernel = kernelOf(runner);
     boolean mustWait = runner == fallback();
-    if (!stretch.mayLaunch(kernel) || (!mustWait && !isReady(runner))) return null;
+    if (!stretch.mayLaunch(kernel) || (!mustWait && !isReady(runner)))
+      return null;
     long begun = System.nanoTime();
     Outcome outcome =
         mustWait ? stretch.launchOnceCompiled(kernel, limits) : stretch.launch(kernel, limits);
     long nanos = (System.nanoTime() - begun) * limits.threads();
     contest.recordLaunch(nanos);
-    if (outcome != null || mustWait) return outcome;
+    if (outcome != null || mustWait)
+      return outcome;
     switch (stretch.miss()) {
       case NO_CODE -> askForCode(runner, stretch.lastRecipe());
       case REFUSED -> contest.recordRefusal(runner, nanos, fallback());
-      case WRONG_THREAD -> {}
+      case WRONG_THREAD -> {
+      }
     }
     return null;
   }
 
   /** Copying that takes longer than the JVM's whole call cannot pay. */
   long heapBytes(Stretch stretch, Runner runner) {
-    if (!target.choosesJvm) return 0;
+    if (!target.choosesJvm)
+      return 0;
     double bytes = BYTES_PER_JVM_NANO * contest.jvmCost() * work.items();
     boolean isOnTrial = runner != contest.leader();
-    if (isOnTrial) bytes = Math.min(bytes, (double) contest.clock() / SITE_NANOS_PER_TRIAL_BYTE);
+    if (isOnTrial)
+      bytes = Math.min(bytes, (double) contest.clock() / SITE_NANOS_PER_TRIAL_BYTE);
     // Only one leaf at a time holds a trial.
     boolean isAlone = stretch.isWhole || (isOnTrial && kernelOf(runner).mayTakeWhole(work, false));
     int sharers = isAlone ? 1 : Pool.workers() + 1;
@@ -164,26 +180,29 @@ final class Rivalry implements Policy {
 
   /** Null for the JVM, and for a GPU that is not open. */
   Kernel kernelOf(Runner runner) {
-    Device device =
-        switch (runner) {
-          case JVM -> null;
-          case NEAR -> target.near;
-          case GPU -> target.isAuto ? target.engine.gpu.poll() : null;
-        };
+    Device device = switch (runner) {
+      case JVM -> null;
+      case NEAR -> target.near;
+      case GPU -> target.isAuto ? target.engine.gpu.poll() : null;
+    };
     return device != null ? site.kernelOn(device) : null;
   }
 
   /** If not, it sets about getting ready. */
   private boolean isReady(Runner runner) {
-    if (runner == Runner.JVM) return target.choosesJvm;
-    if (runner == Runner.GPU && work.items() * contest.jvmCost() < MIN_NANOS_FOR_GPU) return false;
+    if (runner == Runner.JVM)
+      return target.choosesJvm;
+    if (runner == Runner.GPU && work.items() * contest.jvmCost() < MIN_NANOS_FOR_GPU)
+      return false;
     Kernel kernel = kernelOf(runner);
-    if (kernel == null || kernel.isCompiling()) return false;
+    if (kernel == null || kernel.isCompiling())
+      return false;
     if (kernel.takeFailure()) {
       contest.recordRefusal(runner, kernel.lastCompileNanos(), fallback());
       return false;
     }
-    if (kernel.isProven()) return true;
+    if (kernel.isProven())
+      return true;
     askForCode(runner, null);
     return false;
   }
@@ -202,11 +221,11 @@ final class Rivalry implements Policy {
   }
 
   void explainLead(Runner leader, Runner former, String comparison) {
-    if (!target.engine.isVerbose()) return;
-    target.engine.explain(
-        site.nameOf(work)
-            + (": calls of about " + work.items() + " items go to " + nameOf(leader))
-            + (", which " + comparison + " " + nameOf(former)));
+    if (!target.engine.isVerbose())
+      return;
+    target.engine.explain(site.nameOf(work)
+        + (": calls of about " + work.items() + " items go to " + nameOf(leader))
+        + (", which " + comparison + " " + nameOf(former)));
   }
 
   private String nameOf(Runner runner) {

@@ -26,20 +26,24 @@ public final class Scope {
       }
     }
     Collections.addAll(arrays, kept);
-    if (outer == null) return;
+    if (outer == null)
+      return;
     outer.bringHome();
-    if (outer.device == device) arrays.addAll(outer.arrays);
+    if (outer.device == device)
+      arrays.addAll(outer.arrays);
   }
 
   /** {@code user} is charged for the next download. */
   long handleFor(long session, Report.Entry user) throws Refusal {
-    if (handle == 0) handle = Native.openScope(session, device.open(), arrays.toArray());
+    if (handle == 0)
+      handle = Native.openScope(session, device.open(), arrays.toArray());
     lastUser = user;
     return handle;
   }
 
   void bringHome() {
-    if (handle != 0) lastUser.addDownload(Native.bringHome(handle));
+    if (handle != 0)
+      lastUser.addDownload(Native.bringHome(handle));
   }
 
   public void sync() {
@@ -48,14 +52,16 @@ public final class Scope {
   }
 
   public void close() {
-    if (isClosed) return;
+    if (isClosed)
+      return;
     checkInnermost();
     isClosed = true;
     scopes.close(outer);
     try {
       bringHome();
     } finally {
-      if (handle != 0) Native.closeScope(handle);
+      if (handle != 0)
+        Native.closeScope(handle);
     }
   }
 

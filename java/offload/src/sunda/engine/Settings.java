@@ -10,14 +10,8 @@ import java.util.List;
  * @param report the name of a file, or null
  * @param dump the name of a folder, or null
  */
-public record Settings(
-    String device,
-    boolean require,
-    Boolean relaxed,
-    Long shuffle,
-    boolean verbose,
-    String report,
-    String dump) {
+public record Settings(String device, boolean require, Boolean relaxed, Long shuffle,
+    boolean verbose, String report, String dump) {
   static final String AUTO = "auto";
   // Repeats runtime/discovery.cc, so that a misspelling is caught without the native library.
   private static final List<String> DEVICES =
@@ -25,13 +19,10 @@ public record Settings(
 
   /** Throws {@link IllegalArgumentException} for a value that means nothing. */
   public static Settings fromSystemProperties() {
-    return new Settings(
-        checkDevice(System.getProperty("sunda.device", AUTO)),
+    return new Settings(checkDevice(System.getProperty("sunda.device", AUTO)),
         flag("sunda.require"),
         System.getProperty("sunda.relaxed") != null ? flag("sunda.relaxed") : null,
-        number("sunda.shuffle"),
-        flag("sunda.verbose"),
-        System.getProperty("sunda.report"),
+        number("sunda.shuffle"), flag("sunda.verbose"), System.getProperty("sunda.report"),
         System.getProperty("sunda.dump"));
   }
 
@@ -50,7 +41,8 @@ public record Settings(
   }
 
   static String checkDevice(String name) {
-    if (DEVICES.contains(name)) return name;
+    if (DEVICES.contains(name))
+      return name;
     throw new IllegalArgumentException(
         "unknown device '" + name + "'; choose " + String.join(", ", DEVICES));
   }
@@ -66,8 +58,10 @@ public record Settings(
 
   private static boolean flag(String property) {
     String value = System.getProperty(property, "false");
-    if (value.isEmpty() || value.equalsIgnoreCase("true")) return true;
-    if (value.equalsIgnoreCase("false")) return false;
+    if (value.isEmpty() || value.equalsIgnoreCase("true"))
+      return true;
+    if (value.equalsIgnoreCase("false"))
+      return false;
     throw new IllegalArgumentException(property + " is true or false, not '" + value + "'");
   }
 }

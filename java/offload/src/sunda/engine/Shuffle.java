@@ -14,8 +14,10 @@ record Shuffle(Kernel kernel, SplittableRandom random) implements Policy {
     long scale = Math.max(stretch.call.work.items() >> 2 + below(10), 2);
     long count = Math.min(1 + below(scale), stretch.remaining());
     Limits limits = kernel.limitsInEarnest(stretch, /* isContested= */ false).withAtMost(count);
-    if (below(3) != 0 && stretch.launchOnceCompiled(kernel, limits) != null) return;
-    if (!stretch.yieldToPool()) stretch.runOnJvm(count);
+    if (below(3) != 0 && stretch.launchOnceCompiled(kernel, limits) != null)
+      return;
+    if (!stretch.yieldToPool())
+      stretch.runOnJvm(count);
   }
 
   private long below(long bound) {

@@ -30,7 +30,8 @@ public final class Site {
   public Part run(Work work) {
     Scopes scopes = target.engine.scopes;
     Scope scope = scopes.current();
-    if (scope == null) return runOutsideScope(work);
+    if (scope == null)
+      return runOutsideScope(work);
     // Items that run on the JVM use the arrays there, and so must any launch that they make.
     scopes.setCurrent(null);
     try {
@@ -54,10 +55,8 @@ public final class Site {
       if (target.shuffle != null) {
         policy = new Shuffle(kernel, target.shuffle);
       } else {
-        policy =
-            target.isAuto
-                ? new Rivalry(this, contestFor(work.items()), work)
-                : new Policy.Insistent(kernel);
+        policy = target.isAuto ? new Rivalry(this, contestFor(work.items()), work)
+                               : new Policy.Insistent(kernel);
       }
     }
     try {
@@ -76,7 +75,8 @@ public final class Site {
     try {
       // A first launch of the whole call finds out by itself whether the code fits.
       boolean mustKnow = target.engine.settings.require() && !kernel.mayTakeWhole(work, false);
-      if (mustKnow || !kernel.isProven()) kernel.compile(work, null);
+      if (mustKnow || !kernel.isProven())
+        kernel.compile(work, null);
       return true;
     } catch (Refusal refusal) {
       kernel.refuseCall(refusal);
@@ -86,7 +86,8 @@ public final class Site {
 
   Kernel kernelOn(Device device) {
     Kernel known = kernels.get(device);
-    if (known != null) return known;
+    if (known != null)
+      return known;
     kernels.putIfAbsent(device, new Kernel(this, device));
     return kernels.get(device);
   }
@@ -98,7 +99,8 @@ public final class Site {
   /** Before another thread may name the site, whose lambdas may all be the JDK's. */
   void rememberCaller() {
     boolean isNamed = target.engine.isVerbose() || target.engine.isReported();
-    if (isNamed && caller == null) caller = SiteNames.ofCaller();
+    if (isNamed && caller == null)
+      caller = SiteNames.ofCaller();
   }
 
   /** {@code work} is null if it is no longer to be had. */

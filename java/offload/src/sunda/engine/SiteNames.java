@@ -14,10 +14,12 @@ public final class SiteNames {
     } catch (Refusal e) {
       return null;
     }
-    if (work.namesake() != null) return Native.locateMethod(session, work.namesake());
+    if (work.namesake() != null)
+      return Native.locateMethod(session, work.namesake());
     for (Class<?> type : classes) {
       String name = isTheProgramsOwn(type) ? Native.locateLambda(session, type) : null;
-      if (name != null) return name;
+      if (name != null)
+        return name;
     }
     return null;
   }
@@ -39,8 +41,7 @@ public final class SiteNames {
 
   private static boolean isTheProgramsOwn(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
-    return loader != null
-        && loader != ClassLoader.getPlatformClassLoader()
+    return loader != null && loader != ClassLoader.getPlatformClassLoader()
         && type.getProtectionDomain() != SiteNames.class.getProtectionDomain();
   }
 }

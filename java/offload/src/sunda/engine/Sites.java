@@ -65,8 +65,10 @@ final class Sites {
   private Site find(int set, long[] key) {
     for (int way = set; way < set + WAYS; way++) {
       Entry entry = entries[way];
-      if (entry == null || !Arrays.equals(entry.key, key)) continue;
-      if (entry.age != 0) entry.age = 0;
+      if (entry == null || !Arrays.equals(entry.key, key))
+        continue;
+      if (entry.age != 0)
+        entry.age = 0;
       return entry.site;
     }
     return null;
@@ -74,7 +76,8 @@ final class Sites {
 
   private synchronized Site add(int set, long[] key) {
     Site known = find(set, key);
-    if (known != null) return known;
+    if (known != null)
+      return known;
     int victim = set;
     for (int way = set; way < set + WAYS; way++) {
       if (entries[way] == null) {
@@ -82,7 +85,8 @@ final class Sites {
         break;
       }
       entries[way].age++;
-      if (entries[way].staleness() > entries[victim].staleness()) victim = way;
+      if (entries[way].staleness() > entries[victim].staleness())
+        victim = way;
     }
     entries[victim] = new Entry(key, new Site(target));
     return entries[victim].site;

@@ -30,10 +30,13 @@ public record Source(Class<?> kind, Object array, long first, long count) {
   /** The step that gives an item its element, in a launch of so many from element {@code begin}. */
   Recipe.Step step(long begin, int items) {
     long start = first + begin;
-    if (kind == long.class) return new Recipe.Step(LONG, start);
-    if (kind == int.class) return new Recipe.Step(INT, (int) start);
+    if (kind == long.class)
+      return new Recipe.Step(LONG, start);
+    if (kind == int.class)
+      return new Recipe.Step(INT, (int) start);
     Method element = Steps.named("element", kind);
-    if (!isSliced()) return new Recipe.Step(element, array, (int) start);
+    if (!isSliced())
+      return new Recipe.Step(element, array, (int) start);
     Object[] slice = new Object[items];
     System.arraycopy(array, (int) start, slice, 0, items);
     return new Recipe.Step(element, slice, 0);
@@ -47,22 +50,26 @@ public record Source(Class<?> kind, Object array, long first, long count) {
     if (kind == long.class) {
       return to > from ? LongStream.range(from, to) : LongStream.rangeClosed(from, to - 1);
     }
-    if (kind != int.class) return streamOf(array, (int) from, (int) to);
-    return to <= Integer.MAX_VALUE
-        ? IntStream.range((int) from, (int) to)
-        : IntStream.rangeClosed((int) from, (int) (to - 1));
+    if (kind != int.class)
+      return streamOf(array, (int) from, (int) to);
+    return to <= Integer.MAX_VALUE ? IntStream.range((int) from, (int) to)
+                                   : IntStream.rangeClosed((int) from, (int) (to - 1));
   }
 
   static BaseStream<?, ?> streamOf(Object array, int from, int to) {
-    if (array instanceof int[] ints) return Arrays.stream(ints, from, to);
-    if (array instanceof long[] longs) return Arrays.stream(longs, from, to);
-    if (array instanceof double[] doubles) return Arrays.stream(doubles, from, to);
+    if (array instanceof int[] ints)
+      return Arrays.stream(ints, from, to);
+    if (array instanceof long[] longs)
+      return Arrays.stream(longs, from, to);
+    if (array instanceof double[] doubles)
+      return Arrays.stream(doubles, from, to);
     return Arrays.stream((Object[]) array, from, to);
   }
 
   /** The JDK halves arrays and lists, but not every range, so it is asked. */
   long split(long begin, long end) {
-    if (array != null) return begin + (end - begin) / 2;
+    if (array != null)
+      return begin + (end - begin) / 2;
     Spliterator<?> elements = stream(begin, end).spliterator();
     return begin + elements.trySplit().estimateSize();
   }

@@ -56,9 +56,12 @@ public record Stage(Class<?> type, Object function) {
   }
 
   BaseStream<?, ?> appendTo(BaseStream<?, ?> stream) {
-    if (stream instanceof IntStream ints) return appendTo(ints);
-    if (stream instanceof LongStream longs) return appendTo(longs);
-    if (stream instanceof DoubleStream doubles) return appendTo(doubles);
+    if (stream instanceof IntStream ints)
+      return appendTo(ints);
+    if (stream instanceof LongStream longs)
+      return appendTo(longs);
+    if (stream instanceof DoubleStream doubles)
+      return appendTo(doubles);
     return appendTo((Stream<?>) stream);
   }
 
@@ -66,36 +69,53 @@ public record Stage(Class<?> type, Object function) {
     if (function instanceof Widening) {
       return type == IntToLongFunction.class ? stream.asLongStream() : stream.asDoubleStream();
     }
-    if (type == IntPredicate.class) return stream.filter((IntPredicate) function);
-    if (type == IntUnaryOperator.class) return stream.map((IntUnaryOperator) function);
-    if (type == IntToLongFunction.class) return stream.mapToLong((IntToLongFunction) function);
-    if (type == IntFunction.class) return stream.mapToObj((IntFunction<?>) function);
+    if (type == IntPredicate.class)
+      return stream.filter((IntPredicate) function);
+    if (type == IntUnaryOperator.class)
+      return stream.map((IntUnaryOperator) function);
+    if (type == IntToLongFunction.class)
+      return stream.mapToLong((IntToLongFunction) function);
+    if (type == IntFunction.class)
+      return stream.mapToObj((IntFunction<?>) function);
     return stream.mapToDouble((IntToDoubleFunction) function);
   }
 
   private BaseStream<?, ?> appendTo(LongStream stream) {
-    if (function instanceof Widening) return stream.asDoubleStream();
-    if (type == LongPredicate.class) return stream.filter((LongPredicate) function);
-    if (type == LongUnaryOperator.class) return stream.map((LongUnaryOperator) function);
-    if (type == LongToIntFunction.class) return stream.mapToInt((LongToIntFunction) function);
-    if (type == LongFunction.class) return stream.mapToObj((LongFunction<?>) function);
+    if (function instanceof Widening)
+      return stream.asDoubleStream();
+    if (type == LongPredicate.class)
+      return stream.filter((LongPredicate) function);
+    if (type == LongUnaryOperator.class)
+      return stream.map((LongUnaryOperator) function);
+    if (type == LongToIntFunction.class)
+      return stream.mapToInt((LongToIntFunction) function);
+    if (type == LongFunction.class)
+      return stream.mapToObj((LongFunction<?>) function);
     return stream.mapToDouble((LongToDoubleFunction) function);
   }
 
   private BaseStream<?, ?> appendTo(DoubleStream stream) {
-    if (type == DoublePredicate.class) return stream.filter((DoublePredicate) function);
-    if (type == DoubleUnaryOperator.class) return stream.map((DoubleUnaryOperator) function);
-    if (type == DoubleToIntFunction.class) return stream.mapToInt((DoubleToIntFunction) function);
-    if (type == DoubleFunction.class) return stream.mapToObj((DoubleFunction<?>) function);
+    if (type == DoublePredicate.class)
+      return stream.filter((DoublePredicate) function);
+    if (type == DoubleUnaryOperator.class)
+      return stream.map((DoubleUnaryOperator) function);
+    if (type == DoubleToIntFunction.class)
+      return stream.mapToInt((DoubleToIntFunction) function);
+    if (type == DoubleFunction.class)
+      return stream.mapToObj((DoubleFunction<?>) function);
     return stream.mapToLong((DoubleToLongFunction) function);
   }
 
   @SuppressWarnings("unchecked")
   private <T> BaseStream<?, ?> appendTo(Stream<T> stream) {
-    if (type == Predicate.class) return stream.filter((Predicate<T>) function);
-    if (type == Function.class) return stream.map((Function<T, ?>) function);
-    if (type == ToIntFunction.class) return stream.mapToInt((ToIntFunction<T>) function);
-    if (type == ToLongFunction.class) return stream.mapToLong((ToLongFunction<T>) function);
+    if (type == Predicate.class)
+      return stream.filter((Predicate<T>) function);
+    if (type == Function.class)
+      return stream.map((Function<T, ?>) function);
+    if (type == ToIntFunction.class)
+      return stream.mapToInt((ToIntFunction<T>) function);
+    if (type == ToLongFunction.class)
+      return stream.mapToLong((ToLongFunction<T>) function);
     return stream.mapToDouble((ToDoubleFunction<T>) function);
   }
 }

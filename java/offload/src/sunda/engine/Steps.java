@@ -8,16 +8,16 @@ import sunda.IntTriConsumer;
 /** What kernels do around the program's lambdas. Only devices and Sunda's interpreter run it. */
 final class Steps {
   private static final Method[] ALL = Steps.class.getDeclaredMethods();
-  private static final ClassValue<Method> FUNCTIONAL_METHODS =
-      new ClassValue<>() {
-        @Override
-        protected Method computeValue(Class<?> type) {
-          for (Method method : type.getMethods()) {
-            if (Modifier.isAbstract(method.getModifiers())) return method;
-          }
-          throw new AssertionError(type);
-        }
-      };
+  private static final ClassValue<Method> FUNCTIONAL_METHODS = new ClassValue<>() {
+    @Override
+    protected Method computeValue(Class<?> type) {
+      for (Method method : type.getMethods()) {
+        if (Modifier.isAbstract(method.getModifiers()))
+          return method;
+      }
+      throw new AssertionError(type);
+    }
+  };
 
   private Steps() {}
 

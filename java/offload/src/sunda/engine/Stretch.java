@@ -99,7 +99,8 @@ final class Stretch {
   Outcome launchOnceCompiled(Kernel kernel, Limits limits) {
     while (true) {
       Outcome outcome = launch(kernel, limits);
-      if (outcome != null || miss != Miss.NO_CODE) return outcome;
+      if (outcome != null || miss != Miss.NO_CODE)
+        return outcome;
       try {
         kernel.compile(call.work, lastRecipe);
       } catch (Refusal refusal) {
@@ -110,14 +111,16 @@ final class Stretch {
 
   /** Runs some items, those that the kernel hands back included. Null if it ran none. */
   Outcome launch(Kernel kernel, Limits limits) {
-    if (!mayLaunch(kernel)) return missed(blame());
+    if (!mayLaunch(kernel))
+      return missed(blame());
     Recipe recipe;
     try {
       recipe = lastRecipe = kernel.recipe(call.work, next, limits.items(), buffer);
     } catch (OutOfMemoryError e) {
       return refuse(kernel, new Refusal("the heap has no room for a chunk's values"));
     }
-    if (recipe == null) return missed(Miss.NO_CODE);
+    if (recipe == null)
+      return missed(Miss.NO_CODE);
     buffer = recipe.buffer();
     Outcome outcome;
     try {
@@ -125,20 +128,23 @@ final class Stretch {
       outcome = kernel.launch(call, recipe, limits, mayBlock);
     } catch (Refusal refusal) {
       boolean triesFewer = call.work.isSliced() && kernel.shrinkSlices(recipe.items());
-      return triesFewer
-          ? launch(kernel, limits.withAtMost(kernel.capacity(call.work)))
-          : refuse(kernel, refusal);
+      return triesFewer ? launch(kernel, limits.withAtMost(kernel.capacity(call.work)))
+                        : refuse(kernel, refusal);
     }
-    if (outcome == null) return missed(Miss.NO_CODE);
+    if (outcome == null)
+      return missed(Miss.NO_CODE);
     if (outcome.interruption() != null) {
       call.decline(kernel);
       kernel.noteRefusal(outcome.interruption());
     } else if (outcome.mightBlock()) {
       isWrongThread = true;
-      if (call.isSerial) call.decline(kernel);
-      if (isWhole) kernel.keepToLeaves();
+      if (call.isSerial)
+        call.decline(kernel);
+      if (isWhole)
+        kernel.keepToLeaves();
     }
-    if (outcome.items() == 0) return missed(mayLaunch(kernel) ? Miss.NO_CODE : blame());
+    if (outcome.items() == 0)
+      return missed(mayLaunch(kernel) ? Miss.NO_CODE : blame());
     absorb(recipe, outcome);
     next += outcome.items();
     return outcome;
@@ -169,7 +175,8 @@ final class Stretch {
     }
     long[] items = outcome.handedBack();
     for (int i = 0; i < items.length; i++) items[i] += recipe.origin();
-    if (items.length > 0) call.bringArraysHome();
+    if (items.length > 0)
+      call.bringArraysHome();
     if (recipe.buffer() != null) {
       long from = next;
       for (long item : items) {
@@ -188,13 +195,15 @@ final class Stretch {
       handedBack = items;
       yieldToPool();
     }
-    if (outcome.hasWords()) part.absorb(outcome);
+    if (outcome.hasWords())
+      part.absorb(outcome);
   }
 
   private void absorbValues(long from, long to) {
     long end = Math.min(to, Math.min(call.failedItem(), call.work.decidingItem()));
     try {
-      if (from < end) buffer.feed(part, (int) (from - next), (int) (end - next), from);
+      if (from < end)
+        buffer.feed(part, (int) (from - next), (int) (end - next), from);
     } catch (Throwable e) {
       call.fail(from, e);
     }

@@ -15,7 +15,8 @@ public final class Sum extends Terminal {
 
   @Override
   Delivery delivery(Target target) {
-    if (element != double.class) return Delivery.UNORDERED;
+    if (element != double.class)
+      return Delivery.UNORDERED;
     return target.isRelaxed ? Delivery.REGROUPED : Delivery.BUFFERED;
   }
 
@@ -95,7 +96,8 @@ public final class Sum extends Terminal {
 
     @Override
     public Object result() {
-      if (isAverage) return average(statistics.getSum(), statistics.getCount() + uncounted);
+      if (isAverage)
+        return average(statistics.getSum(), statistics.getCount() + uncounted);
       return statistics.getSum();
     }
   }

@@ -42,9 +42,12 @@ public final class Target {
 
   /** Why a call of so many items from this thread is the JVM's, whatever they do; or null. */
   public String whyOnJvm(long items) {
-    if (items == 0) return "it is empty";
-    if (!choosesJvm || keepsArrays()) return null;
-    if (items < MIN_ITEMS) return "it is too short to gain";
+    if (items == 0)
+      return "it is empty";
+    if (!choosesJvm || keepsArrays())
+      return null;
+    if (items < MIN_ITEMS)
+      return "it is too short to gain";
     return Pool.hasOneThread() ? "its pool has one thread, and items in lanes would race" : null;
   }
 
@@ -65,7 +68,8 @@ public final class Target {
   /** Gives the work's result. */
   public Object run(Work work) {
     long items = work.items();
-    if (items == 0) return work.newPart().result();
+    if (items == 0)
+      return work.newPart().result();
     Site site = whyOnJvm(items) != null ? null : siteOf(work);
     if (site == null || (choosesJvm && !keepsArrays() && site.contestFor(items).waives(items))) {
       return new Call(work, Policy.JVM_ONLY, null, /* isSerial= */ false).run().result();
@@ -76,7 +80,8 @@ public final class Target {
   /** Before the JVM runs work that was not offered. */
   public void bringArraysHome() {
     Scope scope = engine.scopes.current();
-    if (scope != null) scope.bringHome();
+    if (scope != null)
+      scope.bringHome();
   }
 
   List<Class<?>> classesOf(Work work) {

@@ -36,8 +36,10 @@ public abstract class Terminal {
 
   /** The one of four that goes with the type of the elements. */
   final Class<?> choose(Class<?> ofInt, Class<?> ofLong, Class<?> ofDouble, Class<?> ofObject) {
-    if (element == int.class) return ofInt;
-    if (element == long.class) return ofLong;
+    if (element == int.class)
+      return ofInt;
+    if (element == long.class)
+      return ofLong;
     return element == double.class ? ofDouble : ofObject;
   }
 

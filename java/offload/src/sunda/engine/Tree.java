@@ -35,7 +35,8 @@ abstract class Tree {
   }
 
   final Part runOnThisThread(long begin, long end) {
-    if (end - begin <= leafSize) return runLeaf(begin, end);
+    if (end - begin <= leafSize)
+      return runLeaf(begin, end);
     long middle = split(begin, end);
     return join(runOnThisThread(begin, middle), runOnThisThread(middle, end), middle);
   }
@@ -73,7 +74,8 @@ abstract class Tree {
 
     @Override
     public void onCompletion(CountedCompleter<?> caller) {
-      if (left == null) return;
+      if (left == null)
+        return;
       part = Tree.this.join(left.part, right.part, right.begin);
       left = right = null;
     }

@@ -1,7 +1,7 @@
 // Names for blocks that are jumped to before they are written.
 
-#ifndef SUNDA_LIR_BLOCK_NAMES_H_
-#define SUNDA_LIR_BLOCK_NAMES_H_
+#ifndef SUNDA_LIR_LOWER_BLOCK_NAMES_H_
+#define SUNDA_LIR_LOWER_BLOCK_NAMES_H_
 
 #include <cstdint>
 #include <vector>
@@ -30,7 +30,6 @@ class BlockNames {
     for (Block& block : out_.function().blocks) {
       for (BlockId& successor : block.successors) resolve(successor);
     }
-    for (Register& reg : out_.function().registers) resolve(reg.phi_of);
   }
 
  private:
@@ -40,4 +39,4 @@ class BlockNames {
 
 }  // namespace sunda::lir
 
-#endif  // SUNDA_LIR_BLOCK_NAMES_H_
+#endif  // SUNDA_LIR_LOWER_BLOCK_NAMES_H_
