@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Holds `cpu` and each simulator to the interpreter on random IR programs, each device on seeds of
-# its own. Prints what ran, and the CPU time that it took.
+# Holds both x86 devices and each simulator to the interpreter on random IR programs, each device on
+# seeds of its own. Prints what ran, and the CPU time that it took.
 set -euo pipefail
 TIMEFORMAT='%0U s user, %0S s system'
 
@@ -21,6 +21,8 @@ run() {
 # About one program in ten is interpreted throughout, while it warms up, so the counts allow for it.
 run cpu --seed=1000000 --count=10000
 run cpu --seed=2000000 --count=102000 --statements=6 --launches=2
+run cpu-avx2 --seed=5000000 --count=10000
+run cpu-avx2 --seed=6000000 --count=51000 --statements=6 --launches=2
 run cuda-sim --seed=3000000 --count=11000 --statements=15 --launches=2
 # Only a program's first kernel is finalized in a batch, and any other costs four times as much.
 run hsa-sim --seed=4000000 --count=11500 --statements=6 --launches=1 --forced_exits=0
