@@ -49,13 +49,18 @@ struct Demands {
       const Node& node = scope.graph[id];
       if (body.is_invariant(id) || node.op == Op::kFrameState) continue;
       const int registers = body.stride(id) != kVarying ? 0 : Is64Bit(node.type) ? 2 : 1;
-      has_64_bit_lanes |= registers == 2;
+      // Ints are divided as doubles.
+      const bool is_division =
+          (node.op == Op::kDiv || node.op == Op::kRem) && node.type == Type::kI32;
+      has_64_bit_lanes |= registers == 2 || (registers == 1 && is_division && depth > 0);
       if (depth > 0) ++nodes_in_loops;
       if (node.op == Op::kPhi) phi_registers = phi_registers.value_or(0) + registers;
       if (node.op == Op::kOrRoutine && depth == deepest) ++routines;
       if (InfoOf(node.op).payload != Payload::kAccess) continue;
       const bool is_narrow = SizeOf(node.access().kind) < 4;
       is_all_narrow &= is_narrow;
+      searches |= depth > 0 && node.op == Op::kLoad && !walks.contains(id) &&
+                  body.stride(node.in[1], block) == kVarying && !body.waiting(block).empty();
       // Each lane that walks a row of its own is one more stream for the caches to follow.
       if (depth > 0 && IsLineApart(body, id, block, walks)) {
         most_vectors = std::min(most_vectors, is_narrow ? 2 : 1);
@@ -73,6 +78,7 @@ struct Demands {
   int most_vectors = kMostVectors;
   bool has_64_bit_lanes = false;
   bool is_all_narrow = true;
+  bool searches = false;  // A loop that lanes leave one by one has a gather.
 };
 
 int VectorsWorthRunning(const Demands& demands, const VectorUnit& unit) {
@@ -81,6 +87,9 @@ int VectorsWorthRunning(const Demands& demands, const VectorUnit& unit) {
   // The branch before each routine is often mispredicted. With several, that outweighs spilling.
   if (demands.routines > 1) return std::min(demands.most_vectors, 2);
   if (demands.deepest == 0) return demands.has_64_bit_lanes ? 1 : demands.is_all_narrow ? 4 : 2;
+  // Each trip waits for a load, which spills do not delay.
+  constexpr int kLoadsInFlight = 32;
+  if (demands.searches) return std::min(demands.most_vectors, kLoadsInFlight / unit.lanes());
   // The other registers are for invariants and for what a trip works out.
   const int room = std::max(unit.registers * 5 / 8 / std::max(demands.carried, 1), 1);
   const int vectors =
@@ -106,7 +115,6 @@ class Planner {
  private:
   int LanesFor(const Divergence& body, const RowWalks& walks, int32_t trips) const {
     int lanes = std::min(unit_.lanes() * VectorsWorthRunning({body, walks}, unit_), kMaxLanes);
-    if (const char* x = getenv("XLANES")) lanes = atoi(x);  // XX
     while (lanes > unit_.fewest_lanes && trips % lanes > trips / 4) lanes /= 2;
     return lanes;
   }
