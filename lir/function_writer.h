@@ -52,12 +52,6 @@ class FunctionWriter {
   void Branch(Reg condition, BlockId on_true, BlockId on_false) {
     End({.opcode = Opcode::kBranch, .in = {condition, kNoReg, kNoReg, kNoReg}}, on_true, on_false);
   }
-  // Ends the open block with that code, whose last instruction is a terminator.
-  void CopyBlock(std::span<const Instruction> code, BlockId first, BlockId second) {
-    function_.code.insert(function_.code.end(), code.begin(), code.end() - 1);
-    set_position(code.back().position);
-    End(code.back(), first, second);
-  }
   void Return() { End({.opcode = Opcode::kReturn}); }
   void End(const Instruction& terminator, BlockId first = kNoBlock, BlockId second = kNoBlock) {
     Append(terminator);

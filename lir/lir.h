@@ -100,9 +100,8 @@ struct Instruction {
   static constexpr int kMaxInputs = 4;
 
   // The last input has one name for each sort of instruction that takes it.
-  Reg& mask() {
-    return in[3];
-  }  // Of a load, a store or an AtomicAdd: the lanes that make it, or absent.
+  // Of a load, a store or an AtomicAdd: the lanes that make it, or absent.
+  Reg& mask() { return in[3]; }
   Reg mask() const { return in[3]; }
   Reg expected() const { return in[3]; }  // Of a CompareExchange.
 
@@ -133,7 +132,7 @@ struct Block {
   uint32_t end = 0;
   BlockId successors[2] = {kNoBlock, kNoBlock};
   uint32_t loop_depth = 0;
-  bool is_cold = false;  // Such as the blocks that leave the kernel.
+  bool is_cold = false;  // Such as the blocks that deoptimize.
 };
 
 struct Parameter {

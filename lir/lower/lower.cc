@@ -53,7 +53,7 @@ std::vector<bool> FindVectorInputs(const StructuredGraph& graph, const Schedule&
     if (schedule.block_of(id) == kNoBlock || op == Op::kFrameState) continue;
     const std::span<const NodeId> inputs = graph.inputs(id);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (i != 1 || !(IsMaskedAccess(op) || op == Op::kRecordExit)) is_input[inputs[i]] = true;
+      if (i != 1 || (!IsMaskedAccess(op) && op != Op::kRecordExit)) is_input[inputs[i]] = true;
     }
   }
   return is_input;

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds `cpu` to the interpreter where each item accesses neighbouring elements, in a record or along
 # a row. The back end joins such accesses, which moves them past others.
-# The argument, if any, is how many random records and pixels to add.
+# The argument, if any, is how many random records, pixels and loops to add.
 set -euo pipefail
 source tests/amd64/programs.sh
 
@@ -82,6 +82,39 @@ random_pixel() {
   pixel "pixel$1" "$kind" "$stride" "${lists[@]}"
 }
 
+# A loop whose trips access each other's elements, so that lanes along it must keep their order.
+random_trips() {
+  local kind stride k n=0 offset
+  pick "${kinds[@]}" i32 && kind=$picked
+  pick 1 2 2 3 4 4 -2 && stride=$picked
+  local body="scaled = Mul j, $stride; start = Add scaled, $((stride < 0 ? -stride * 150 : 0)); v0 = Load $kind, x, j"
+  offset=$((4 + RANDOM % 4))
+  for ((k = 3 + RANDOM % 4; k > 0; k--, n++)); do
+    # Mostly a run of neighbours, with one of them a trip behind.
+    pick $((offset + n)) $((offset + n)) $((offset + n - 1)) $((offset - stride)) && body+="; k$n = Add start, $picked"
+    if ((RANDOM % 8)); then
+      body+="; Store $kind, a, k$n, v$n; v$((n + 1)) = Add v$n, v0"
+    else
+      body+="; x$n = Load $kind, a, k$n; v$((n + 1)) = Sub x$n, v$n"
+    fi
+  done
+  cat <<END
+; run: trips$1(make_$kind(640), make_$kind(150), 150)
+func trips$1(a: ${kind}[], x: ${kind}[], n: i32) {
+  Goto loop(0)
+loop(j):
+  more = Lt j, n
+  If more, body, done
+body:
+${body//; /$'\n'}
+  next = Add j, 1
+  Goto loop(next)
+done:
+  Return
+}
+END
+}
+
 # walk NAME KIND TEST BODY: BODY sees `at`, which goes along the item's row, and gives `x`. The loop
 # carries two values that change places.
 walk() {
@@ -117,6 +150,7 @@ END
 {
   RANDOM=1
   for ((n = 0; n < ${1-60}; n++)); do random_record "$n" && random_pixel "$n"; done
+  for ((n = 0; n < ${1-60}; n++)); do random_trips "$n"; done
   pixel rgb u8 3 '0 1 2' '2 1 0'
   for kind in "${kinds[@]}"; do
     maker "$kind"

@@ -156,9 +156,8 @@ class SelectorTest : public testing::TestWithParam<std::tuple<Level, int>> {
       index = f.Strided(1, 0);
     }
     if (way % 2 == 1) index = f.Input(kI32, CheckedFunction::Lanes(f.values(index)));
-    std::vector<Reg> values;
-    for (int k = 0; k < channels; ++k)
-      values.push_back(f.Load(type, kind, base, index, k * size, mask));
+    std::vector<Reg> values(channels);
+    for (int k = 0; k < channels; ++k) values[k] = f.Load(type, kind, base, index, k * size, mask);
     for (Reg& value : values) f.Check(std::exchange(value, f.Input(type)));
     for (int k = 0; k < channels; ++k) f.Store(kind, base, index, k * size, values[k], mask);
     ASSERT_EQ(f.Run(level()), "") << NameOf(kind) << " as " << NameOf(type) << " by " << stride;
@@ -183,7 +182,7 @@ TEST_P(SelectorTest, RandomExpressions) {
     CheckedFunction f(lanes(), seed);
     std::vector<Reg> live;
     const auto operand_of = [&](Type type) {
-      const auto found = std::find_if(live.rbegin(), live.rend(), [&](Reg reg) {
+      const auto found = std::ranges::find_if(live.rbegin(), live.rend(), [&](Reg reg) {
         return f.type(reg) == type && f.Below(4) != 0;
       });
       if (found == live.rend()) return Leaf(f, type);

@@ -6,10 +6,16 @@
 #include <string>
 #include <utility>
 
+#include "base/check.h"
+
 namespace sunda::amd64 {
 
 void Assembler::Emit(MachineOp op, std::span<const Operand> operands) {
+  constexpr char kEvexPrefix = 0x62;
+  const uint32_t start = size();
   Encode(op, operands, code_);
+  // A machine with AVX-512 would run it, so no test there would notice.
+  SUNDA_CHECK(has_evex_ || code_[start] != kEvexPrefix);
   for (const Operand& operand : operands) {
     if (operand.reg.bank != PhysicalRegister::kInstructionPointer) continue;
     // An operand after the memory one takes a byte after the displacement.

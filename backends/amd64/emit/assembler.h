@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "backends/amd64/emit/encoder.h"
+#include "backends/amd64/level.h"
 #include "backends/amd64/machine_function.h"
 
 namespace sunda::amd64 {
@@ -19,7 +20,8 @@ namespace sunda::amd64 {
 class Assembler {
  public:
   // The labels below `reserved` exist from the start.
-  Assembler(size_t reserved, size_t expected_bytes) : labels_(reserved) {
+  Assembler(const InstructionSet& set, size_t reserved, size_t expected_bytes)
+      : has_evex_(set.has_masks()), labels_(reserved) {
     code_.reserve(expected_bytes);
   }
 
@@ -56,6 +58,7 @@ class Assembler {
   void AppendDistanceTo(uint32_t label);
   void Patch(const Reference& reference, uint32_t offset);
 
+  bool has_evex_;
   std::string code_;
   std::vector<uint32_t> labels_;
   std::vector<Reference> jumps_;

@@ -75,7 +75,7 @@ class Emitter {
         allocation_(allocation),
         marks_(marks),
         saved_stack_(Slot(allocation.spill_bytes)),
-        out_(function_.blocks.size(),
+        out_(machine.set, function_.blocks.size(),
              8 * function_.code.size() + kMaxVectorBytes * machine.pool.size() + kOutOfLineBytes),
         epilogue_(out_.NewLabel()) {}
 
@@ -347,7 +347,7 @@ class Emitter {
     if (op.is_tied() && operands[1] != result) {
       if (op.commutes() && operands[2] == result) {
         std::swap(operands[1], operands[2]);
-      } else if (std::count(&operands[2], &operands[0] + count, result) > 0) {
+      } else if (std::count(operands.data() + 2, operands.data() + count, result) > 0) {
         operands[0] = op.length > 0 ? kSpareVector : kA;
       }
       Move(operands[0], operands[1], op.length);

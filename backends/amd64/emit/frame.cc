@@ -20,12 +20,16 @@ template <typename Write>
 void EmitCached(const InstructionSet& set, Assembler& out, Write write) {
   struct Cached {
     std::once_flag written;
-    Assembler code{0, 0};
+    std::string code;
   };
   static auto* const by_set = new Cached[std::size(kInstructionSets)];
   Cached& cached = by_set[&set - kInstructionSets];
-  std::call_once(cached.written, write, cached.code);
-  out.Append(cached.code.code());
+  std::call_once(cached.written, [&] {
+    Assembler once(set, 0, 0);
+    write(once);
+    cached.code = once.code();
+  });
+  out.Append(cached.code);
 }
 
 // Sets of general registers.

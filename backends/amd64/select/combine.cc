@@ -13,7 +13,7 @@ using lir::Instruction;
 
 MachineOp OpOf(const Instruction& instruction) { return MachineOp::Of(instruction.opcode); }
 
-bool IsComparison(X86 row) {
+bool WritesComparisonMask(X86 row) {
   return row == X86::kFCompare || row == X86::kVCompare || row == X86::kVUCompare ||
          row == X86::kVShareBits || row == X86::kVShareNoBit;
 }
@@ -94,7 +94,7 @@ class Combiner {
     return SoleOp(reg, [&](MachineOp op) { return op.row == row; });
   }
   const Instruction* SoleComparison(Reg reg) const {
-    return SoleOp(reg, [](MachineOp op) { return IsComparison(op.row); });
+    return SoleOp(reg, [](MachineOp op) { return WritesComparisonMask(op.row); });
   }
 
   void Drop(const Instruction& merged) { is_merged_[&merged - function_.code.data()] = 1; }

@@ -62,12 +62,12 @@ Parts Selection::Broadcast(Reg reg, Layout layout) {
     // It fills the register, so that it suits any element.
     const Reg bits = General(X86::kNeg, true, {Scalar(reg)});
     all = set_.has_masks() ? out_.Emit(Bank::kMask, {X86::kKFromBits}, {bits})
-                           : Spread(bits, LayoutFor(4, kMaxLanes));
+                           : BroadcastGeneral(bits, LayoutFor(4, kMaxLanes));
   } else if (load != nullptr && SizeOf(load->kind) >= layout.element) {
     all = out_.Load(Bank::kVector, OpOn(X86::kVBroadcast, layout), AddressOf(*load));
   } else {
     all = IsFloat(type(reg)) ? Vector(X86::kVBroadcast, layout, {Scalar(reg)})
-                             : Spread(Scalar(reg), layout);
+                             : BroadcastGeneral(Scalar(reg), layout);
   }
   const auto stride = static_cast<uint32_t>(source_.registers[reg].stride);
   return EachPart(layout.parts, [&](int part) {
@@ -79,7 +79,7 @@ Parts Selection::Broadcast(Reg reg, Layout layout) {
   });
 }
 
-Reg Selection::Spread(Reg general, Layout layout) {
+Reg Selection::BroadcastGeneral(Reg general, Layout layout) {
   if (set_.has_permutes) return Vector(X86::kVBroadcastBits, layout, {general});
   return Vector(X86::kVBroadcast, layout,
                 {out_.Emit(Bank::kVector, {X86::kBitsToFloat}, {general})});

@@ -228,13 +228,13 @@ Parts Selection::Ranks(Reg mask) {
   constexpr int kWordBits = 32;
   const Layout layout = LayoutFor(4, lanes(mask));
   const Reg bits = LaneBits(mask, lanes(mask));
-  Reg word = Spread(bits, layout);
+  Reg word = BroadcastGeneral(bits, layout);
   Reg before = kNoReg;
   return EachPart(layout.parts, [&](int part) {
     const int first = part * layout.lanes;
     if (first == kWordBits) {
-      before = Spread(General(X86::kCountBits, false, {bits}), layout);
-      word = Spread(General(X86::kUShrBy, true, {bits}, kWordBits), layout);
+      before = BroadcastGeneral(General(X86::kCountBits, false, {bits}), layout);
+      word = BroadcastGeneral(General(X86::kUShrBy, true, {bits}, kWordBits), layout);
     }
     const VectorBits below = EachElement(
         4, layout.bytes(), [&](int lane) { return (1U << (first + lane) % kWordBits) - 1; });

@@ -147,7 +147,7 @@ Reg Selection::ScalarUpdate(const Instruction& update) {
                      Scalar(update.expected()));
 }
 
-Parts Selection::VectorAdd(const Instruction& add) {
+Parts Selection::VectorAtomicAdd(const Instruction& add) {
   const auto [base, index, value, mask] = add.in;
   const Layout layout = LayoutOf(value);
   const Address buffer = Address{} + LaneBuffer::kValues;
@@ -162,7 +162,7 @@ Parts Selection::VectorAdd(const Instruction& add) {
   // A counter is contended, so it is changed once for all lanes.
   const Reg total = General(X86::kSumLanes, layout.element == 8, {LaneBits(mask, lanes(value))});
   const Reg old = out_.Update({X86::kFetchAdd, layout.element}, AddressOf(add), total);
-  const Reg start = Spread(old, layout);
+  const Reg start = BroadcastGeneral(old, layout);
   const Parts sums = LoadParts(layout, buffer);
   return EachPart(layout.parts, [&](int part) {
     return Vector(X86::kVAdd, layout,

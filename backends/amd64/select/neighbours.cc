@@ -42,8 +42,8 @@ std::vector<uint32_t> Selection::FindRun() const {
     return {};
   }
 
-  std::array<uint32_t, 2 * kBlockBytes + 1>
-      found{};  // By distance in elements; `first` is mid-way.
+  // By distance in elements; `first` is mid-way.
+  std::array<uint32_t, 2 * kBlockBytes + 1> found{};
   found[kBlockBytes] = index_;
   for (uint32_t i = index_ + 1; i < std::min(block_end_, index_ + kMaxDistance); ++i) {
     const Instruction& next = source_.code[i];
@@ -199,11 +199,28 @@ void Selection::StoreTransposed(std::span<const uint32_t> stores) {
   }
 }
 
+// Whether making them all at the last would put one behind a store that another lane makes to the
+// same place. Trips in lanes rely on that order.
+bool Selection::ReordersStores(std::span<const uint32_t> stores) const {
+  const Instruction& first = source_.code[index_];
+  const int32_t step = StepOf(first);
+  if (step == 0) return false;
+  for (uint32_t i = index_ + 1, last = std::ranges::max(stores); i < last; ++i) {
+    const Instruction& between = source_.code[i];
+    if (!AreAlike(first, between) || std::ranges::find(stores, i) != stores.end()) continue;
+    const auto meets = [&](uint32_t store) {
+      return store < i && (between.immediate - source_.code[store].immediate) % step == 0;
+    };
+    if (std::ranges::any_of(stores, meets)) return true;
+  }
+  return false;
+}
+
 // All are made at the last of them.
 bool Selection::StoreWithNeighbours() {
   if (!joined_.contains(index_)) {
     const std::vector<uint32_t> stores = FindNeighbours();
-    if (stores.empty()) return false;
+    if (stores.empty() || ReordersStores(stores)) return false;
     for (const uint32_t store : stores) joined_.try_emplace(store);
     joined_[std::ranges::max(stores)].stores = stores;
   }

@@ -116,8 +116,8 @@ Parts Selection::GatherNarrow(const Instruction& load) {
   const Reg aligned = General(X86::kAnd, true, {base, out_.Immediate(-4)});
   const Reg skipped = General(X86::kUShrBy, false,
                               {General(X86::kAnd, false, {base, out_.Immediate(3)})}, log_size);
-  const Reg offsets =
-      Spread(General(X86::kAdd, false, {skipped, out_.Immediate(load.immediate / size)}), words);
+  const Reg offsets = BroadcastGeneral(
+      General(X86::kAdd, false, {skipped, out_.Immediate(load.immediate / size)}), words);
 
   const Parts indices = Indices(load);
   return EachPart(words.parts, [&](int part) {

@@ -100,7 +100,7 @@ void Selection::SelectTerminator(const lir::Block& block) {
   }
 }
 
-// What the fast body speculates is a constant from there on.
+// What the unmasked loop speculates is a constant from there on.
 std::optional<bool> Selection::KnownOutcome(Reg condition) {
   const Instruction* definition = Definition(condition);
   if (definition != nullptr && definition->opcode == Opcode::kNot) {
@@ -116,6 +116,9 @@ void Selection::Select(const Instruction& instruction) {
   const Reg result = instruction.result;
   out_.set_position(instruction.position);
   const Reg first = instruction.in[0];
+  // Only a GPU predicates an access of one lane.
+  SUNDA_CHECK(!instruction.is_plain_access() || instruction.mask() == kNoReg ||
+              lanes(instruction.mask()) > 1);
   switch (instruction.opcode) {
     case Opcode::kMove:
       if (type(result) == Type::kBool && lanes(result) > 1) {
@@ -155,7 +158,7 @@ void Selection::Select(const Instruction& instruction) {
     case Opcode::kAtomicAdd:
     case Opcode::kExchange:
     case Opcode::kCompareExchange: {
-      const Parts old = lanes(instruction.in[2]) > 1 ? VectorAdd(instruction)
+      const Parts old = lanes(instruction.in[2]) > 1 ? VectorAtomicAdd(instruction)
                                                      : Parts{{ScalarUpdate(instruction)}, 1};
       if (result != kNoReg) Define(result, old);
       break;
@@ -230,7 +233,7 @@ void Selection::Define(Reg reg, const Parts& parts) {
 // The two sides of a Move may become one register, so they must be equally wide.
 void Selection::Copy(Reg to, Reg from) {
   const lir::Function& function = out_.function();
-  const int bytes = function.registers[to].lanes;
+  const auto bytes = function.registers[to].lanes;
   if (!function.is_constant(from) && function.registers[from].lanes != bytes) {
     from = out_.Emit(Bank::kVector, {X86::kVMov, 4, bytes}, {from});
   }

@@ -14,6 +14,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -114,7 +115,7 @@ class Selection {
   Parts Converted(Reg reg, int element, Convert convert) {
     Selected& value = values_[reg];
     if (value.converted_at <= value.written_at || value.converted_at < block_begin_ ||
-        value.converted_element != element) {
+        std::cmp_not_equal(value.converted_element, element)) {
       value.converted_element = static_cast<uint8_t>(element);
       conversions_.push_back(convert());
       value.converted = static_cast<uint32_t>(conversions_.size() - 1);
@@ -184,7 +185,7 @@ class Selection {
   static X86 Extension(int from, bool is_signed);
   Parts VectorConversion(const Instruction& instruction);
   Parts Broadcast(Reg reg, Layout layout);
-  Reg Spread(Reg general, Layout layout);
+  Reg BroadcastGeneral(Reg general, Layout layout);
   Reg Slice(const Parts& parts, Layout layout, int first_lane, int lanes);
   Reg Join(int piece_bytes, int first, int count, absl::FunctionRef<Reg(int)> make_piece);
   Parts Convert(const Parts& parts, Layout from, int to, X86 row, int op_element);
@@ -209,7 +210,7 @@ class Selection {
   Parts VectorLoad(const Instruction& load);
   void VectorStore(const Instruction& store);
   Reg ScalarUpdate(const Instruction& update);
-  Parts VectorAdd(const Instruction& add);
+  Parts VectorAtomicAdd(const Instruction& add);
 
   // scattered.cc. Its values are words: elements of at least four bytes.
   Layout WordsOf(const Instruction& access) const;
@@ -231,6 +232,7 @@ class Selection {
   bool StoreWithNeighbours();
   std::vector<uint32_t> FindRun() const;
   std::vector<uint32_t> FindNeighbours() const;
+  bool ReordersStores(std::span<const uint32_t> stores) const;
   void LoadTransposed(std::span<const uint32_t> loads);
   void StoreTransposed(std::span<const uint32_t> stores);
   Parts LoadColumns(const Instruction& load, int bytes, int part);
