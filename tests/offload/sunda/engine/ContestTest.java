@@ -12,10 +12,11 @@ public final class ContestTest {
   private ContestTest() {}
 
   private static void check(boolean holds, Object context) {
-    if (!holds) throw new AssertionError(context);
+    if (!holds)
+      throw new AssertionError(context);
   }
 
-  /** A site whose chunks take a millisecond on the JVM, and whose duels a quarter of that. */
+  /** A site whose chunks take a millisecond on the JVM. */
   private static final class Simulation {
     final Contest contest = new Contest(Runner.JVM);
     /** Of a chunk, by runner. */
@@ -26,7 +27,8 @@ public final class ContestTest {
     void run(int chunks) {
       for (int i = 0; i < chunks; i++) {
         for (Runner runner : Runner.values()) {
-          if (!Double.isNaN(costs[runner.ordinal()])) duel(runner);
+          if (!Double.isNaN(costs[runner.ordinal()]))
+            duel(runner);
         }
         take(contest.leader(), 1);
       }
@@ -34,8 +36,11 @@ public final class ContestTest {
 
     private void duel(Runner challenger) {
       Runner leader = contest.beginDuel(challenger);
-      if (leader == null) return;
-      double excess = take(challenger, 0.25) - take(leader, 0.25);
+      if (leader == null)
+        return;
+      double chunks = (double) contest.chunkNanos() / MILLISECOND;
+      double excess = take(challenger, chunks) - take(leader, chunks);
+      contest.recordMargin(costs[leader.ordinal()] / costs[challenger.ordinal()]);
       if (excess < 0) {
         contest.recordVictory(challenger);
       } else {
@@ -61,6 +66,17 @@ public final class ContestTest {
       double best = Math.min(kernel, 1) * site.onJvmAlone;
       check(site.spent < 1.03 * best + 30 * MILLISECOND, kernel + ": " + site.spent / best);
     }
+  }
+
+  static void testOnlyCloseDuelsGrowLonger() {
+    Contest contest = new Contest(Runner.JVM);
+    long shortest = contest.chunkNanos();
+    for (double speedUp : new double[] {0.1, 10, Double.NaN}) contest.recordMargin(speedUp);
+    check(contest.chunkNanos() == shortest, contest.chunkNanos());
+    for (int duel = 0; duel < 9; duel++) contest.recordMargin(0.9);
+    check(contest.chunkNanos() == 2 * MILLISECOND, contest.chunkNanos());
+    for (int duel = 0; duel < 3; duel++) contest.recordMargin(0.1);
+    check(contest.chunkNanos() == shortest, contest.chunkNanos());
   }
 
   static void testNoChangeOfDataMakesItSlower() {

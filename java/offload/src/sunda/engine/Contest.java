@@ -32,6 +32,10 @@ public final class Contest {
   /** A wait is a multiple of what was wasted, and doubles with each defeat. */
   static final int SHORTEST_WAIT = 32;
 
+  private static final long SHORTEST_CHUNK = 250_000;
+  private static final long LONGEST_CHUNK = 2_000_000;
+  private static final double CLEAR_MARGIN = 1.5;
+
   private static final long LEAST_WASTE = 100_000;
   /** A call that the JVM ends sooner than this is timed only now and then. */
   private static final double SHORT_CALL = 1_000_000;
@@ -45,6 +49,7 @@ public final class Contest {
   private volatile Runner leader;
   private volatile long clock;
   private boolean isInDuel;
+  private long chunkNanos = SHORTEST_CHUNK;
 
   // Recent chunks on the JVM.
   private double jvmNanos;
@@ -119,6 +124,22 @@ public final class Contest {
 
   synchronized void endDuel() {
     isInDuel = false;
+  }
+
+  /** How long each runner of a duel is timed for. */
+  synchronized long chunkNanos() {
+    return chunkNanos;
+  }
+
+  /**
+   * A close duel wastes little, and a short chunk misjudges a kernel whose lanes take long to fill
+   * and drain. So the next duel is longer. {@code speedUp} is NaN if it was not measured.
+   */
+  synchronized void recordMargin(double speedUp) {
+    if (Math.max(speedUp, 1 / speedUp) < CLEAR_MARGIN)
+      chunkNanos = Math.min(4 * chunkNanos, LONGEST_CHUNK);
+    else if (!Double.isNaN(speedUp))
+      chunkNanos = Math.max(chunkNanos / 2, SHORTEST_CHUNK);
   }
 
   /** Returns whether the challenger now leads. */

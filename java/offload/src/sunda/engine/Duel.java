@@ -11,7 +11,6 @@ import sunda.engine.Contest.Runner;
  * threads instead, beside its rival's recent average.
  */
 final class Duel {
-  private static final long CHUNK_NANOS = 250_000;
   /** A kernel's chunk has this many times the JVM's items, and is cut short if it is slow. */
   private static final int EXPECTED_SPEED_UP = 8;
   /** Where the two are level, the JVM is the safer choice. */
@@ -21,6 +20,7 @@ final class Duel {
   private final Contest contest;
   private final Stretch stretch;
   private final Work work;
+  private final long chunkNanos;
   /** The first item of its chunks. */
   private long begin;
   /** That the threads of the stretch have spent on those, or waited. */
@@ -31,6 +31,7 @@ final class Duel {
     this.stretch = stretch;
     contest = rivalry.contest;
     work = stretch.call.work;
+    chunkNanos = contest.chunkNanos();
   }
 
   /** Returns whether it ran any item. */
@@ -71,6 +72,7 @@ final class Duel {
     double first = costOn(leaderIsFirst ? leader : challenger);
     double second = Double.isNaN(first) ? first : costOn(leaderIsFirst ? challenger : leader);
     double speedUp = leaderIsFirst ? first / second : second / first;
+    contest.recordMargin(speedUp);
     if (speedUp > 1) {
       if (!contest.recordVictory(challenger))
         return;
@@ -125,7 +127,7 @@ final class Duel {
     double cost;
     if (kernel == null) {
       long first = stretch.next();
-      long elapsed = rivalry.runOnJvm(stretch, CHUNK_NANOS, Math.max(stretch.remaining() / 4, 1));
+      long elapsed = rivalry.runOnJvm(stretch, chunkNanos, Math.max(stretch.remaining() / 4, 1));
       cost = (double) elapsed / (stretch.next() - first);
     } else {
       boolean isWarm = kernel.isWarm();
@@ -151,7 +153,7 @@ final class Duel {
         some = Math.min(some, EXPECTED_SPEED_UP * onJvm);
       count = Math.min(count, Math.max(some, Kernel.VECTOR_ITEMS));
     }
-    Limits limits = new Limits(count, 1, CHUNK_NANOS, rivalry.heapBytes(stretch, runner), true);
+    Limits limits = new Limits(count, 1, chunkNanos, rivalry.heapBytes(stretch, runner), true);
     long start = System.nanoTime();
     Outcome outcome = rivalry.launch(stretch, runner, isGpu ? limits.withoutDeadline() : limits);
     long elapsed = System.nanoTime() - start;
