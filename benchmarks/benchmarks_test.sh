@@ -6,7 +6,7 @@ out=$TEST_TMPDIR/out
 benchmarks/benchmarks compile call --quick >"$out"
 grep 'not measurements' "$out"
 # The tables have a figure in every cell of every kernel's row.
-[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){5}(\| +[0-9.]+x ){3}\|$' "$out") == 26 ]]
+[[ $(grep -cE '^\| [a-zA-Z]+ +(\| +[0-9.]+ ){6}(\| +[0-9.]+x ){4}\|$' "$out") == 26 ]]
 grep -E '^\| add +\| +[0-9.]+ \|' "$out"
 
 # There are four times and four ratios where ISPC is installed.

@@ -11,20 +11,22 @@ absl::Status AddCompileGroup(Suite& suite) {
       .group = "compile",
       .title = "Compiling one kernel: Sunda from bytecode, LLVM 19 `-O2` from unoptimized IR.",
       .unit = "us",
-      .columns = {"PTX", "HSAIL", "amd64", "LLVM-PTX", "LLVM-x86"},
+      .columns = {"PTX", "HSAIL", "AVX2", "AVX-512", "LLVM-PTX", "LLVM-x86"},
       .ratios = {{"LLVM / Sunda, PTX", "PTX", "LLVM-PTX"},
-                 {"LLVM / Sunda, x86", "amd64", "LLVM-x86"},
+                 {"LLVM / Sunda, AVX2", "AVX2", "LLVM-x86"},
+                 {"LLVM / Sunda, AVX-512", "AVX-512", "LLVM-x86"},
                  {"HSAIL / PTX", "PTX", "HSAIL"}},
   });
 
-  const auto sunda = [&](std::string_view column, Architecture architecture) {
+  const auto sunda = [&](std::string_view column, Target target) {
     suite.MeasureKernels(table, column, [=](Workload& workload) -> absl::StatusOr<Trial> {
-      return [=, &workload] { return workload.TimeCompilation({architecture}); };
+      return [=, &workload] { return workload.TimeCompilation(target); };
     });
   };
-  sunda("PTX", Architecture::kPtx);
-  sunda("HSAIL", Architecture::kHsail);
-  sunda("amd64", Architecture::kAmd64);
+  sunda("PTX", {Architecture::kPtx});
+  sunda("HSAIL", {Architecture::kHsail});
+  sunda("AVX2", {.architecture = Architecture::kAmd64, .level = amd64::Level::kAvx2});
+  sunda("AVX-512", {.architecture = Architecture::kAmd64, .level = amd64::Level::kAvx512});
 
   const auto llvm = [&](std::string_view column, LlvmCompiler::Output output) {
     suite.MeasureKernels(table, column, [=](Workload& workload) -> absl::StatusOr<Trial> {

@@ -135,6 +135,9 @@ absl::StatusOr<StructuredGraph> RunPhases(Program& program, const Method& method
   std::vector<Pass> phases;
   for (const std::string& name : names) {
     SUNDA_ASSIGN_OR_RETURN(const Pass phase, PhaseNamed(name));
+    if (phase.targets == Pass::kCpu && target.architecture != Architecture::kAmd64) {
+      return absl::InvalidArgumentError(name + " runs only for the targets amd64 and amd64-avx512");
+    }
     phases.push_back(phase);
   }
   Pipeline pipeline(program, method, target, options, nullptr);

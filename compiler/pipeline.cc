@@ -55,7 +55,7 @@ Pipeline::Pipeline(Program& program, const Method& method, const Target& target,
 }
 
 bool Pipeline::has_lanes() const {
-  return compilation_.lanes > 1 || compilation_.transformations.contains("vectorize-loop");
+  return compilation_.lanes > 1 || compilation_.has_loop_in_lanes;
 }
 
 absl::StatusOr<CompilationResult> Pipeline::Run() {

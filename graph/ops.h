@@ -273,6 +273,12 @@ constexpr bool IsMaskedAccess(Op op) {
   return op == Op::kMaskedLoad || op == Op::kMaskedStore || op == Op::kMaskedFetchAdd;
 }
 
+// These float, since what they read never changes, but they do follow their input.
+constexpr bool ReadsImmutableMemory(Op op) {
+  return op == Op::kLookup || op == Op::kArrayLength || op == Op::kElements ||
+         op == Op::kClassNumber;
+}
+
 constexpr bool IsAtomic(Op op) {
   return InfoOf(op).signature == Signature::kUpdate || op == Op::kMaskedFetchAdd ||
          InfoOf(op).signature == Signature::kUpdateField;

@@ -85,7 +85,7 @@ class Program {
   virtual bool ChecksArrayStores() { return false; }
 
   // Whether some Load may be in bounds for another reason than the Checks on its own index, such as
-  // that an earlier trip would have left the loop. If none is, a GPU may start more loads early.
+  // that an earlier trip would have left the loop. If none is, loads may run ahead of other Checks.
   virtual bool HasUncheckedLoads() { return true; }
 
   // For an op with the trait kSnippet; alive as long as the program. Null if the language means

@@ -64,6 +64,7 @@ struct Compilation {
 
   // The prologue step of a row length, if the kernel relies on each span lying within one row.
   std::optional<uint32_t> row_length;
+  bool has_loop_in_lanes = false;
   // As in KernelInterface.
   int lanes = 1;
   int branching_lanes = 1;

@@ -64,9 +64,22 @@ bool IsAboveLanes(const Node& node) {
          node.op == Op::kConfine;
 }
 
-// A MaskedLoad with one lane is a predicated load.
+// Until lower-objects, an array that has been loaded is accessed through its reference.
+bool AccessesLoadedArray(const StructuredGraph& graph) {
+  for (NodeId id = 0; id < graph.node_count(); ++id) {
+    if (InfoOf(graph[id].op).payload != Payload::kAccess) continue;
+    const Node& array = graph[graph.inputs(id)[0]];
+    if (array.type == Type::kRef && array.op == Op::kLoad) return true;
+  }
+  return false;
+}
+
+bool IsPredicatedLoad(const Node& node) {
+  return node.op == Op::kMaskedLoad && !IsVector(node.type);
+}
+
 bool IsOfLanes(const Node& node) {
-  return IsVector(node.type) || (IsMaskedAccess(node.op) && node.op != Op::kMaskedLoad) ||
+  return IsVector(node.type) || (IsMaskedAccess(node.op) && !IsPredicatedLoad(node)) ||
          node.op == Op::kRecordExit;
 }
 
@@ -84,11 +97,14 @@ absl::Status CheckOrder(std::string_view name, PhaseFunction* phase, bool takes_
   const auto refuse = [&](const char* why) {
     return absl::InvalidArgumentError(std::string(name) + " cannot run on a graph that " + why);
   };
-  if (takes_lanes && HasNode(graph, IsAboveLanes)) {
+  if (takes_lanes && (HasNode(graph, IsAboveLanes) || AccessesLoadedArray(graph))) {
     return refuse("has not been through lower-objects and link-calls");
   }
+  if (takes_lanes && HasNode(graph, IsPredicatedLoad)) {
+    return refuse("has a MaskedLoad of one lane, which is for a GPU");
+  }
   if (!takes_lanes && HasNode(graph, IsOfLanes)) {
-    return refuse("has been through vectorize or loop-over-items");
+    return refuse("has lanes, as after vectorize or loop-over-items");
   }
   if (phase == LowerObjects && HasLoweredObjects(graph)) {
     return refuse("has been through it or link-calls");
@@ -104,7 +120,7 @@ absl::StatusOr<StructuredGraph> ReadBack(const StructuredGraph& parsed, Compilat
     const Node& node = parsed[id];
     if (!IsLeftByInlining(node.op)) {
       return absl::InvalidArgumentError(parsed.origins().Describe(node.position) +
-                                        ": no phase can take a compiled func that has a " +
+                                        ": no phase can take a compiled func that has the op " +
                                         std::string(InfoOf(node.op).name));
     }
     if (InfoOf(node.op).payload == Payload::kField && Has(node.op, kEffect)) {

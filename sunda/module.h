@@ -95,6 +95,9 @@ class Module : public Program {
   absl::StatusOr<const StructuredGraph*> Body(const Method& method) override;
   // That the function keeps its body.
   const Assumption* AssumptionAbout(const Method& method) override;
+  // Whether a builder has accessed an array without Semantics::check_accesses. A subclass whose
+  // Body gives graphs from elsewhere must answer for those.
+  bool HasUncheckedLoads() override;
 
  private:
   friend class ModuleTables;

@@ -41,7 +41,7 @@ void RunInParallel(void (*untyped)(), int items, RawArguments arguments) {
 }  // namespace
 
 absl::StatusOr<Seconds> TimeOnOpenMp(Workload& workload, void (*kernel)()) {
-#define SUNDA_ENTRY(name) {#name, RunInParallel<decltype(&name)>},
+#define SUNDA_ENTRY(name) {#name, RunInParallel<decltype(&(name))>},
   const std::map<std::string_view, decltype(&RunInParallel<void (*)(int, int)>)> kernels = {
       SUNDA_CORE_KERNELS(SUNDA_ENTRY) SUNDA_EVERYDAY_KERNELS(SUNDA_ENTRY)};
 #undef SUNDA_ENTRY

@@ -97,6 +97,17 @@ test('opt refuses what it cannot run', () => {
       ['opt', '--phases', 'lower-objects', lowered], /lower-objects cannot run on a graph that/);
   assertRefused(
       ['opt', '--phases', 'expand,hoist-from-loops', KERNELS, 'follow'], /with no frame state/);
+  assertRefused(['opt', '--phases', 'vectorize', lowered, '--target', 'ptx'], /runs only for/);
+  const vectorize = (...lines) => {
+    const text = ['compiled func f(a: i32[], rows: ref[], i: i32) {', ...lines, 'Return', '}'];
+    const flags = ['--phases', 'vectorize', '--target', 'amd64', '--dims', '1'];
+    return ['opt', ...flags, writeProgram('x.sir', text)];
+  };
+  assertRefused(
+      vectorize('c = Lt i, 9', 'x = MaskedLoad i32, a, i, c', 'Store i32, a, i, x'), /for a GPU/);
+  assertRefused(
+      vectorize('row = Load ref, rows, i', 'Store i32, row, i, i'),
+      /not been through lower-objects/);
 });
 
 test('Graphviz reads each .dot, and finds the nodes and edges that the .bgv has', () => {
@@ -171,7 +182,8 @@ test('run dumps the variant that it compiles, with the source from its package f
   succeed(
       'run', '-cp', 'dump/tests/blur.jar', 'demo.Blur.run', '--device', 'cpu', '--range', '1',
       '--dump', directory, '--source-path', 'nowhere:dump/tests', '--', '[1, 3]', '[0]');
-  assert.match(groupsOf(directory).map(group => group.properties.target).join(), /^amd64(-avx512)?$/);
+  assert.match(
+      groupsOf(directory).map(group => group.properties.target).join(), /^amd64(-avx512)?$/);
   assert.match(read(path.join(directory, 'index.html')), /\[10," {4}out\[i\] = \(in\[i\]/);
 });
 

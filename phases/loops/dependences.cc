@@ -137,16 +137,18 @@ NodeId EmitLocationTest(Builder& b, const Inductions& loop, NodeMap map, NodeId 
   return test.holds();
 }
 
-Dependences::Dependences(const Inductions& loop) : loop_(loop), graph_(loop.graph()) {
-  if (!loop.counted() || !FindPairs()) max_lanes_ = 1;
+Dependences::Dependences(const Inductions& loop, absl::FunctionRef<bool(NodeId)> is_live)
+    : loop_(loop), graph_(loop.graph()) {
+  if (!loop.counted() || !FindPairs(is_live)) max_lanes_ = 1;
 }
 
-bool Dependences::FindPairs() {
+bool Dependences::FindPairs(absl::FunctionRef<bool(NodeId)> is_live) {
   std::vector<NodeId> accesses;
   std::vector<NodeId> stores;
   for (NodeId id = loop_.begin(); id < loop_.end(); ++id) {
     const Node& node = graph_[id];
     if (InfoOf(node.op).payload != Payload::kAccess && !Has(node.op, kEffect)) continue;
+    if (!is_live(id)) continue;
     if (!IsPlainAccess(node) || IsMaskedAccess(node.op) || stores.size() > kMaxStores) return false;
     if (node.op == Op::kStore) stores.push_back(id);
     if (node.op == Op::kStore && IsInInnerLoop(id) && !Add({id, id})) return false;

@@ -39,12 +39,12 @@ NodeId EmitLocationTest(Builder& b, const Inductions& loop, NodeMap map, NodeId 
 
 class Dependences {
  public:
-  // `loop` must outlive this.
-  explicit Dependences(const Inductions& loop);
+  // `loop` must outlive this. A test must not mention a dead load, whose operands have no copies.
+  Dependences(const Inductions& loop, absl::FunctionRef<bool(NodeId)> is_live);
 
   // The loop must be counted, and have no effect but Stores. Where two of its accesses may touch
   // the same memory and one stores, both must step by a constant through an invariant array.
-  bool can_be_tested() const { return max_lanes_ > 1; }
+  bool allows_lanes() const { return max_lanes_ > 1; }
   // For more lanes than this the test is sure to hold.
   int max_lanes() const { return max_lanes_; }
   // Whether it takes a test at run time to tell, for that many lanes or fewer.
@@ -60,7 +60,7 @@ class Dependences {
     NodeId earlier, later;
   };
 
-  bool FindPairs();
+  bool FindPairs(absl::FunctionRef<bool(NodeId)> is_live);
   bool Add(Pair pair);
   bool IsInInnerLoop(NodeId access) const;
 

@@ -32,21 +32,22 @@ struct Plan {
 // The loads and Guards that can move, in order. `staying` gets the body's other Guards that every
 // trip reaches.
 std::vector<NodeId> FindInvariants(const StructuredGraph& graph, BlockId header,
-                                   std::vector<NodeId>& staying) {
+                                   bool has_unchecked_loads, std::vector<NodeId>& staying) {
   const NodeId begin = graph.block(header).begin;
   const NodeId end = graph.block(graph.block(header).latch).end;
   std::vector<uint32_t> written;  // Alias classes.
-  bool writes_all = false;
+  bool loads_stay = false;
   for (NodeId id = begin; id < end; ++id) {
     if (WritesItsAliasClass(graph[id])) written.push_back(graph[id].access().alias_class);
-    writes_all |= ChangesAllMemory(graph[id]);
+    loads_stay |= ChangesAllMemory(graph[id]);
   }
+  std::ranges::sort(written);
   std::vector<uint8_t> is_invariant(end - begin);
   const auto invariant = [&](NodeId id) { return id < begin || is_invariant[id - begin] != 0; };
   const auto can_move = [&](const Node& node) {
     if (node.op == Op::kGuard) return invariant(node.in[0]);
-    return node.op == Op::kLoad && !writes_all && invariant(node.in[0]) && invariant(node.in[1]) &&
-           std::ranges::count(written, node.access().alias_class) == 0;
+    return node.op == Op::kLoad && !loads_stay && invariant(node.in[0]) && invariant(node.in[1]) &&
+           !std::ranges::binary_search(written, node.access().alias_class);
   };
 
   const std::vector<BlockId> blocks = BlocksOfEveryTrip(graph, header);
@@ -67,6 +68,8 @@ std::vector<NodeId> FindInvariants(const StructuredGraph& graph, BlockId header,
       moved.push_back(id);
     } else {
       keeps_any = true;
+      // Any Guard may be what keeps an unchecked load in bounds.
+      loads_stay |= node.op == Op::kGuard && has_unchecked_loads;
       if (node.op == Op::kGuard && node.block != header) staying.push_back(id);
     }
   }
@@ -81,9 +84,10 @@ bool IsRangeCheck(const Inductions& loop, NodeId condition) {
          loop.ConstantStep(test.in[0]) == 1;
 }
 
-Plan PlanFor(const StructuredGraph& graph, BlockId header) {
+Plan PlanFor(const StructuredGraph& graph, BlockId header, bool has_unchecked_loads) {
   Plan plan{};
-  const std::vector<NodeId> moved = FindInvariants(graph, header, plan.range_checks);
+  const std::vector<NodeId> moved =
+      FindInvariants(graph, header, has_unchecked_loads, plan.range_checks);
   for (const NodeId id : moved) {
     (graph[id].block == header ? plan.from_header : plan.from_body).push_back(id);
   }
@@ -192,17 +196,17 @@ class Hoister final : public Copier {
 };
 
 std::optional<StructuredGraph> HoistOneLevel(const StructuredGraph& graph,
-                                             PrologueBuilder& prologue) {
+                                             Compilation& compilation) {
   std::vector<Plan> plans;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     if (!graph.block(block).is_loop_header()) continue;
-    Plan plan = PlanFor(graph, block);
+    Plan plan = PlanFor(graph, block, compilation.program.HasUncheckedLoads());
     if (plan.from_header.empty() && plan.from_body.empty() && plan.range_checks.empty()) continue;
     plans.resize(graph.block_count());
     plans[block] = std::move(plan);
   }
   if (plans.empty()) return std::nullopt;
-  return CopyWith<Hoister>(graph, plans, prologue);
+  return CopyWith<Hoister>(graph, plans, compilation.prologue);
 }
 
 }  // namespace
@@ -210,9 +214,8 @@ std::optional<StructuredGraph> HoistOneLevel(const StructuredGraph& graph,
 // Twice, for the row of a matrix that two nested loops use.
 std::optional<StructuredGraph> HoistFromLoops(const StructuredGraph& graph,
                                               Compilation& compilation) {
-  return ApplyTwice(graph, [&](const StructuredGraph& source) {
-    return HoistOneLevel(source, compilation.prologue);
-  });
+  return ApplyTwice(
+      graph, [&](const StructuredGraph& source) { return HoistOneLevel(source, compilation); });
 }
 
 }  // namespace sunda

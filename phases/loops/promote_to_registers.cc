@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "graph/loops.h"
+#include "graph/schedule.h"
 #include "graph/signature.h"
 #include "phases/copier.h"
 #include "phases/loops/dependences.h"
@@ -62,9 +63,10 @@ bool IsCandidate(const StructuredGraph& graph, const Node& node, BlockId header)
 
 class Plan {
  public:
-  Plan(const StructuredGraph& graph, BlockId header, const Compilation& compilation)
+  Plan(const StructuredGraph& graph, BlockId header, std::span<const uint8_t> live,
+       const Compilation& compilation)
       : graph_(graph), loop_(graph, header), compilation_(compilation) {
-    if (!FindAccesses()) return;
+    if (!FindAccesses(live)) return;
     std::vector<NodeId> seen;
     for (const NodeId id : accesses_) {
       const auto is_same = [&](NodeId other) { return IsSameLocation(graph[id], graph[other]); };
@@ -103,10 +105,10 @@ class Plan {
   }
 
  private:
-  // Returns false if the loop has anything else that could see memory, or let another thread see
-  // it.
-  bool FindAccesses() {
+  // Returns false if anything else in the loop could see memory, or let another thread see it.
+  bool FindAccesses(std::span<const uint8_t> live) {
     for (NodeId id = loop_.begin(); id < loop_.end(); ++id) {
+      if (live[id] == 0) continue;
       const Node& node = graph_[id];
       if (node.op == Op::kGuard || node.op == Op::kDeoptimize) {
         deoptimizes_ = true;
@@ -173,14 +175,16 @@ class Plan {
     return has_length ? std::optional(Preload::kIfInBounds) : std::nullopt;
   }
 
-  // An access depends on no Guard but those on its own operands, which here are invariant.
+  // A checked access depends on no Guard but those on its own operands, which here are invariant.
   bool FirstTripReaches(NodeId access) const {
     const BlockId header = loop_.header();
     if (!HeaderOnlyTests(graph_, header)) return false;
     const std::vector<BlockId> sure = BlocksOfEveryTrip(graph_, header);
     if (!std::ranges::binary_search(sure, graph_[access].block)) return false;
     for (NodeId id = loop_.begin(); id < access; ++id) {
-      if (graph_[id].op == Op::kGuard && loop_.IsInvariant(graph_[id].in[0])) return false;
+      if (graph_[id].op != Op::kGuard) continue;
+      if (loop_.IsInvariant(graph_[id].in[0]) || compilation_.program.HasUncheckedLoads())
+        return false;
     }
     return true;
   }
@@ -368,6 +372,8 @@ std::optional<StructuredGraph> PromoteOneLevel(const StructuredGraph& graph,
     const BlockId header = graph.block(graph[id].block).loop;
     if (IsCandidate(graph, graph[id], header)) headers.push_back(header);
   }
+  if (headers.empty()) return std::nullopt;
+  const std::vector<uint8_t> live = FindLiveNodes(graph);
   std::ranges::sort(headers, {}, [&](BlockId header) { return graph.block(header).latch; });
   headers.erase(std::ranges::unique(headers).begin(), headers.end());
   std::vector<Plan> plans;
@@ -376,7 +382,7 @@ std::optional<StructuredGraph> PromoteOneLevel(const StructuredGraph& graph,
         graph.terminator(graph.preheader(header)).input_count == 0) {
       continue;
     }
-    const Plan& plan = plans.emplace_back(graph, header, compilation);
+    const Plan& plan = plans.emplace_back(graph, header, live, compilation);
     if (plan.is_versioned()) compilation.Count("promote-with-test");
     for (const Location& location : plan.locations()) {
       compilation.Count(location.sinks ? "promote" : "promote-loads");

@@ -15,10 +15,12 @@
 #include <cstdlib>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "graph/loops.h"
+#include "graph/schedule.h"
 #include "phases/copier.h"
 #include "phases/loops/dependences.h"
 #include "phases/loops/inductions.h"
@@ -31,11 +33,12 @@ constexpr size_t kMaxPointersInLoop = 6;  // Each takes two registers.
 constexpr int64_t kMaxOffset = 1 << 20;   // In elements.
 
 struct Plan {
-  Plan(const StructuredGraph& graph, BlockId header, bool steps)
+  Plan(const StructuredGraph& graph, BlockId header, bool steps, std::span<const uint8_t> live)
       : loop(graph, header), steps(steps) {
     for (NodeId id = graph.block(header).end; id < loop.end(); ++id) {
       const Node& node = graph[id];
-      if (InfoOf(node.op).payload != Payload::kAccess || IsMaskedAccess(node.op)) continue;
+      if (InfoOf(node.op).payload != Payload::kAccess || IsMaskedAccess(node.op) || live[id] == 0)
+        continue;
       const NodeId index = graph.inputs(id)[1];
       if (const size_t i = PointerOf(id); i < leaders.size()) {
         shares = true;
@@ -145,9 +148,11 @@ std::optional<StructuredGraph> StepPointers(const StructuredGraph& graph,
   if (!compilation.capabilities.steps_pointers) return std::nullopt;
   const LaunchInvariants invariants(graph, compilation.prologue);
   std::map<BlockId, Plan> plans;
+  std::vector<uint8_t> live;
   for (BlockId block = 0; block < graph.block_count(); ++block) {
     if (!graph.block(block).is_loop_header() || !IsChain(graph, block)) continue;
-    Plan plan(graph, block, AssemblerUnrolls(graph, block, invariants));
+    if (live.empty()) live = FindLiveNodes(graph);
+    Plan plan(graph, block, AssemblerUnrolls(graph, block, invariants), live);
     if (plan.steps ? !plan.leaders.empty() : plan.shares) {
       plans.emplace(block, std::move(plan));
       compilation.Count("step-pointers");

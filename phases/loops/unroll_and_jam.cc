@@ -84,7 +84,7 @@ bool IsSimpleNest(const StructuredGraph& graph, BlockId outer, BlockId inner) {
 }
 
 // Such a loop can have its trips in lanes, which shares the load among more of them.
-bool OnlyStores(const Inductions& loop) {
+bool CarriesOnlyItsCounter(const Inductions& loop) {
   return loop.graph().end_of_phis(loop.header()) == loop.begin() + 1;
 }
 
@@ -104,11 +104,12 @@ std::optional<StructuredGraph> UnrollAndJam(const StructuredGraph& graph,
     const Inductions outer(graph, header);
     const Inductions inner(graph, block);
     if (!outer.counted() || !inner.counted() || WorkPerTrip(inner) > kMaxInnerWork ||
-        (compilation.takes_spans && OnlyStores(outer)) ||
+        (compilation.takes_spans && CarriesOnlyItsCounter(outer)) ||
         !SharesLoad(outer, inner, compilation.program.HasUncheckedLoads())) {
       continue;
     }
-    if (const Dependences order(outer); order.needs_test() || order.max_lanes() < trips) continue;
+    const Dependences order(outer, /*is_live=*/[](NodeId) { return true; });
+    if (order.needs_test() || order.max_lanes() < trips) continue;
     loops.push_back({.header = header, .trips = trips, .jammed = block});
     compilation.Count("unroll-and-jam");
   }

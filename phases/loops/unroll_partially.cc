@@ -43,7 +43,9 @@ bool OnlyChecksLoadedIndices(const Inductions& loop) {
     } else if (node.op == Op::kLoad && IsPlainAccess(node)) {
       if (checked != kNoNode && (node.in[1] != checked || loop.ConstantStep(checked))) return false;
       checked = kNoNode;
-    } else if (Has(node.op, kEffect) || InfoOf(node.op).payload == Payload::kAccess) {
+    } else if (Has(node.op, kFixed) ? node.op != Op::kPhi && !Has(node.op, kTerminator)
+                                    : ReadsImmutableMemory(node.op) && !loop.IsInvariant(id)) {
+      // Nothing else can be predicated, and might follow the junk that a load gives when it is off.
       return false;
     }
   }

@@ -104,19 +104,8 @@ class Expander final : public Copier {
   }
 
   bool IsNative(const Node& node) const {
-    const Capabilities& has = compilation_.capabilities;
-    switch (node.op) {
-      case Op::kPopCount: return has.pop_count;
-      case Op::kLeadingZeros:
-      case Op::kTrailingZeros: return has.zero_counts;
-      case Op::kReverseBits: return has.reverse_bits;
-      case Op::kMulHigh: return has.mul_high;
-      case Op::kMin:
-      case Op::kMax: return has.float_min_max || IsInteger(node.type);
-      case Op::kConvert:
-        return has.saturating_convert || IsFloat(node.type) || IsInteger(source_[node.in[0]].type);
-      default: return true;
-    }
+    const Type operand = node.input_count > 0 ? source_[node.in[0]].type : Type::kVoid;
+    return compilation_.capabilities.has(node.op, node.type, operand);
   }
 
   NodeId Divide(Op op, NodeId x, NodeId divisor, bool is_invariant) {

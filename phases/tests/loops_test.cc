@@ -106,8 +106,8 @@ TEST(Dependences, TheTestHoldsWhereLanesWouldLoadTooEarly) {
     for (const int store_step : {-2, -1, 1, 3}) {
       const Folded f(LoadThenStore(load_step, store_step));
       const Inductions loop(f.graph, 1);
-      const Dependences dependences(loop);
-      ASSERT_TRUE(dependences.can_be_tested());
+      const Dependences dependences(loop, /*is_live=*/[](NodeId) { return true; });
+      ASSERT_TRUE(dependences.allows_lanes());
       const StructuredGraph test = GraphOf(f.graph, [&](Builder& b, NodeMap map) {
         return dependences.EmitOverlapTest(b, map, b.I32(kNow), kLanes);
       });

@@ -47,14 +47,12 @@ class VectorCosts {
         const bool has_one_address = first == 0 && body_.stride(node.in[1], block) == 0;
         return costs_.atomic * (1 + (has_one_address ? 1 : unit_.lanes()));
       }
-      case Op::kLookup:
-      case Op::kArrayLength:
-      case Op::kElements:
-      case Op::kClassNumber: return first == 0 ? costs_.simple : unit_.lanes() * costs_.gather;
       case Op::kIf:
       case Op::kGuard: return first == 0 ? costs_.simple : costs_.mask_test;
       default: break;
     }
+    if (ReadsImmutableMemory(node.op))
+      return first == 0 ? costs_.simple : unit_.lanes() * costs_.gather;
     if (body_.stride(id) != kVarying) return ScalarCost(costs_, node.op);
     if (id == body_.scope().index) return costs_.rank;
     return OfArithmetic(node);

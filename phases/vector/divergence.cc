@@ -18,6 +18,7 @@ constexpr size_t kMaxWaiting = 64;
 constexpr int kMaxPasses = 32;
 constexpr int64_t kMaxStride = 1 << 20;
 constexpr size_t kMaxCarriedValues = 1'000'000;  // Summed over the blocks.
+constexpr size_t kMaxSavedValues = 20'000;       // Summed over the exits.
 
 bool Insert(std::vector<BlockId>& set, BlockId block) {
   const auto place = std::ranges::lower_bound(set, block);
@@ -65,7 +66,19 @@ Divergence::Divergence(const Scope& scope, BodySort sort, BlockId refilled)
       VisitEdges(block);
     }
   }
+  succeeded_ = succeeded_ && ExitsSaveFewValues();
   if (succeeded_ && diverges_) FindLifetimes();
+}
+
+// In lanes, exits do not share their states.
+bool Divergence::ExitsSaveFewValues() const {
+  size_t saved = 0;
+  for (NodeId id = graph_.block(scope_.first()).begin; id < graph_.block(scope_.last()).end; ++id) {
+    if (!IsExit(graph_[id].op) || (!is_masked() && !follows_store(id))) continue;
+    ForEachValueUsed(graph_, id, [&](NodeId) { ++saved; });
+    if (saved > kMaxSavedValues) return false;
+  }
+  return true;
 }
 
 void Divergence::Survey(BlockId block) {

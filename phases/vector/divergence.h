@@ -123,6 +123,7 @@ class Divergence {
   void Transfer(BlockId from, BlockId first, BlockId second);
   void Update(NodeId id, Stride stride);
   BlockId LoopLeftUnevenly(NodeId id, BlockId block) const;
+  bool ExitsSaveFewValues() const;
   void FindLifetimes();
 
   const Scope scope_;

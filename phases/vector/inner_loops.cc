@@ -71,9 +71,10 @@ class LoopVectorizer final : public Copier {
   bool EnterLoop(BlockId header) override {
     const auto plan = std::ranges::find(plans_, header, &LoopPlan::header);
     if (plan == plans_.end() || !InnerLoop::MayQualify(source_, schedule_, header)) return true;
-    loop_.emplace(source_, schedule_, header);
+    loop_.emplace(source_, schedule_, header, compilation_.program);
     if (!loop_->qualifies() || loop_->max_lanes() < plan->lanes) return true;
     plan_ = &*plan;
+    compilation_.has_loop_in_lanes = true;
     compilation_.Count("vectorize-loop");
     if (loop_->has_dry_run()) compilation_.Count("dry-run");
     if (loop_->dependences().needs_test()) compilation_.Count("overlap-test");
@@ -167,11 +168,19 @@ bool InnerLoop::MayQualify(const StructuredGraph& graph, const Schedule& schedul
   return stores;
 }
 
-InnerLoop::InnerLoop(const StructuredGraph& graph, const Schedule& schedule, BlockId header)
-    : inductions_(graph, header), dependences_(inductions_) {
-  if (!dependences_.can_be_tested()) return;
+InnerLoop::InnerLoop(const StructuredGraph& graph, const Schedule& schedule, BlockId header,
+                     Program& program)
+    : inductions_(graph, header),
+      dependences_(inductions_, [&](NodeId id) { return schedule.block_of(id) != kNoBlock; }) {
+  if (!dependences_.allows_lanes()) return;
   const Scope scope{graph, schedule, inductions_.counted()->counter, header};
-  if (CanRun(body_.emplace(scope, BodySort::kUnmasked))) return;
+  body_.emplace(scope, BodySort::kUnmasked);
+  // Such a load may be valid only because an earlier trip did not deoptimize.
+  if (body_->has_exits() && program.HasUncheckedLoads()) {
+    body_.reset();
+    return;
+  }
+  if (CanRun(*body_)) return;
   const bool can_split = !body_->has_body() && BranchesRepeat(inductions_) &&
                          CanRun(dry_run_.emplace(scope, BodySort::kDryRun)) &&
                          CanRun(body_.emplace(scope, BodySort::kUnguarded));

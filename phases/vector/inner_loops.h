@@ -29,7 +29,8 @@ class InnerLoop {
   static bool MayQualify(const StructuredGraph& graph, const Schedule& schedule, BlockId header);
 
   // It must pass that.
-  InnerLoop(const StructuredGraph& graph, const Schedule& schedule, BlockId header);
+  InnerLoop(const StructuredGraph& graph, const Schedule& schedule, BlockId header,
+            Program& program);
   InnerLoop(const InnerLoop&) = delete;
 
   bool qualifies() const { return body_.has_value(); }

@@ -141,7 +141,7 @@ class Planner {
     for (BlockId header = 0; header < graph_.block_count(); ++header) {
       if (!InnerLoop::MayQualify(graph_, schedule_, header)) continue;
       if (++examined > kMaxLoopsExamined) return;
-      const InnerLoop loop(graph_, schedule_, header);
+      const InnerLoop loop(graph_, schedule_, header, compilation_.program);
       if (loop.qualifies() && PlanLoop(loop)) header = graph_.block(header).latch;
     }
   }

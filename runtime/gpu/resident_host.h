@@ -73,7 +73,7 @@ class ResidentHost : public Base {
     if (std::ranges::all_of(arrays, IsOnHost)) return Base::Pin(arrays);
     Arrays on_host = OnHost(arrays);
     SUNDA_RETURN_IF_ERROR(Base::Pin({on_host.data(), on_host.size()}));
-    auto pinned = on_host.begin();
+    const PinnedArray* pinned = on_host.data();
     for (PinnedArray& array : arrays) {
       if (IsOnHost(array)) array = *pinned++;
     }

@@ -169,7 +169,8 @@ TEST_F(GridsTest, OverlappingArraysOfOtherElementsStayAligned) {
   Copy(1, [&](int32_t* copy, Job&) {
     EXPECT_EQ(heap_.uses()[0].copy % 8, 0U);
     EXPECT_EQ(heap_.uses()[0].copy, heap_.uses()[1].copy + 5);
-    for (int64_t& counter : std::span(std::bit_cast<int64_t*>(copy), counters.size())) counter -= 3;
+    for (int64_t& counter : std::span(reinterpret_cast<int64_t*>(copy), counters.size()))
+      counter -= 3;
     std::ranges::fill(memory, 10);
   });
   EXPECT_EQ(memory[0], 10);

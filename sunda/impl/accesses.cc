@@ -45,6 +45,8 @@ ValueType FunctionBuilder::State::Locate(Expr array, Expr index, bool writes, st
     const Register length = draft.Emit(Op::kArrayLength, Type::kI32, {id});
     draft.Emit(Op::kCheck, Type::kVoid, {draft.Compare(Op::kBelow, at, length), at, length},
                ToPayload(TrapInfo{Trap::kOutOfBounds}));
+  } else {
+    ModuleTables::Of(*function.module).NoteUncheckedAccess();
   }
   inputs = {id, at};
   return type.element();

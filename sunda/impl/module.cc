@@ -164,4 +164,6 @@ const Assumption* Module::AssumptionAbout(const Method& method) {
   return found == tables_->entries_.end() ? nullptr : found->second.assumption;
 }
 
+bool Module::HasUncheckedLoads() { return tables_->has_unchecked_accesses_; }
+
 }  // namespace sunda::inline v1

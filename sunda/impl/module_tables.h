@@ -4,6 +4,7 @@
 #define SUNDA_SUNDA_IMPL_MODULE_TABLES_H_
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -43,6 +44,7 @@ class ModuleTables {
   std::optional<std::string> MessageOf(ErrorCode code);
   // Never zero, and unlike that of any other builder but by rare chance.
   uint32_t NewBuilderTag();
+  void NoteUncheckedAccess() { has_unchecked_accesses_ = true; }
 
  private:
   friend class Module;
@@ -59,6 +61,7 @@ class ModuleTables {
                         ValueType result);
   void SetBody(Entry& entry, const StructuredGraph& body);
 
+  std::atomic<bool> has_unchecked_accesses_ = false;
   std::mutex mutex_;
   std::deque<Function> functions_;
   std::deque<StructuredGraph> bodies_;

@@ -93,8 +93,7 @@ class TextTest : public testing::Test {
   void AddEverything(const Capabilities& capabilities) {
     for (const Op op : ArithmeticOps()) {
       for (const Form& form : FormsOf(op)) {
-        const bool is_float_extreme = (op == Op::kMin || op == Op::kMax) && IsFloat(form.result);
-        if (is_float_extreme && !capabilities.float_min_max) continue;
+        if (!capabilities.has(op, form.result, form.inputs[0])) continue;
         if (op == Op::kSelect) AddForm(Opcode::kMove, {op, form.result, {form.result}});
         if (op != Op::kSelect || form.result != Type::kBool) AddForm(lir::OpcodeOf(op), form);
       }

@@ -222,6 +222,16 @@ std::string Spills(int nodes) {
                  " at$0 = Add x0, $2\n in$0 = And at$0, 63\n y$0 = Load i32, data, in$0\n");
 }
 
+// Each check follows a store, and its state has all the values that are yet to be used.
+std::string SavedValues(int nodes) {
+  const int count = nodes / 16;
+  return Kernel(
+      Repeat(count, " at$0 = Add x0, $2\n in$0 = And at$0, 63\n y$0 = Load i32, data, in$0\n") +
+          " out[i] = x0\n" + Repeat(count, " ok$0 = Ne y$0, -$2\n Check DivisionByZero, ok$0\n") +
+          Repeat(count, " m$0 = Mul x$0, 31\n x$1 = Xor m$0, y$0\n"),
+      count);
+}
+
 // A loop along a row, which reads many values from before it.
 std::string LongRow(int nodes) {
   const int count = nodes / 7;
@@ -290,6 +300,7 @@ constexpr Shape kShapes[] = {
     {"objects", Objects},
     {"escapes", Escapes},
     {"spills", Spills},
+    {"saved_values", SavedValues},
     {"long_row", LongRow},
 };
 

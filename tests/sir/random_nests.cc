@@ -41,6 +41,7 @@ class NestWriter {
          axis_ == Axis::kLoopOfCall ? ""
          : axis_ == Axis::kItems    ? ", j: i32"
                                     : ", i: i32");
+    if (kind_ == "i32" && Chance(30, random_)) skip_ = Value("And %s, 3", Value("b[0]"));
     if (axis_ == Axis::kItems) {
       Trip();
     } else {
@@ -150,8 +151,17 @@ class NestWriter {
     if (is_conditional) Line("  Goto %s_end\n%s_end:", name, name);
   }
 
+  // Two that cancel, at an index that nothing else needs.
+  std::string WithDeadLoads(std::string_view value) {
+    const std::string_view array = AnyInput();
+    const std::string index = Value("Add j, %s", skip_);
+    const std::string one = Value("%s[%s]", array, index);
+    return Value("Add %s, %s", value, Value("Sub %s, %s", one, Value("%s[%s]", array, index)));
+  }
+
   void Trip() {
     std::string value = Load();
+    if (!skip_.empty()) value = WithDeadLoads(value);
     for (int count = 1 + UpTo(1); count > 0; --count) {
       if (Chance(10, random_)) Check();
       value = Mix(value, Load());
@@ -201,6 +211,7 @@ class NestWriter {
   const bool is_skewed_;  // A few items make far more trips than the rest.
   std::string text_;
   std::string row_;
+  std::string skip_;  // Loaded before any loop; or none.
   int name_count_ = 0;
 };
 

@@ -130,7 +130,7 @@ jboolean IsOperatorOrderFree(JNIEnv* env, jclass /*native*/, jlong session, jobj
   if (!MayStart(env, work)) return JNI_FALSE;
   const java::JavaMethod* abstract = MethodOf(env, session, method);
   if (abstract == nullptr) return JNI_FALSE;
-  Session& java = At<Session>(session);
+  auto& java = At<Session>(session);
   const Method* operation = java.program.Dispatch(*abstract, java.host.ClassOf(Lend(function)));
   return static_cast<jboolean>(operation != nullptr && IsOrderFree(java.program, *operation));
 }
@@ -217,7 +217,7 @@ void ReleaseKernel(JNIEnv* /*env*/, jclass /*native*/, jlong kernel) {
 }
 
 jlong OpenScope(JNIEnv* env, jclass /*native*/, jlong session, jlong device, jobjectArray arrays) {
-  Session& java = At<Session>(session);
+  auto& java = At<Session>(session);
   auto* scope = new ScopeHost(java.program, java.host, At<DevicePointer>(device));
   for (jsize i = 0; i < env->GetArrayLength(arrays); ++i) {
     const java::LocalFrame frame(env);
