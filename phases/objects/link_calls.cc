@@ -224,7 +224,6 @@ class CallLinker final : public Copier {
     const Node& node = source_[id];
     switch (node.op) {
       case Op::kEntering: return b_.Bool(false);
-      case Op::kElements: return Map(node.in[0]);
       case Op::kArgument:
         return passed_[PassingOf(FunctionOf(source_, id).parameters)[node.index()]];
       case Op::kInvoke: return LinkCall(id);
@@ -249,6 +248,10 @@ class CallLinker final : public Copier {
         return Has(node.op, kFixed) ? CopyFixed(id) : CopyFloating(id);
     }
     return kNoNode;
+  }
+
+  NodeId CopyFloating(NodeId id) override {
+    return source_[id].op == Op::kElements ? Map(source_[id].in[0]) : Copier::CopyFloating(id);
   }
 
   Type CarriedType(NodeId id) const {
