@@ -15,7 +15,7 @@ run() {
     grep -E '^(wrong result|error) in run' "$log" || grep '^\[ RUN' "$log" | tail -n 1
     echo "failed: see $log" && exit 1
   fi
-  tail -n 3 "$log"
+  tail -n 4 "$log"
 }
 
 # About one program in ten is interpreted throughout, while it warms up, so the counts allow for it.
