@@ -65,6 +65,8 @@ END
 
 {
   RANDOM=1
+  # Several threads would take spans too short to refill.
+  echo '; with: max_threads 1'
   for ((n = 0; n < ${1-20}; n++)); do random_kernel "$n"; done
 } | check_on_cpu
 expect_instruction popcnt 4 kernel{0..9}

@@ -149,7 +149,7 @@ Value LiveArguments::Make(const Argument& argument, Kind element) {
 
 Installed::Installed(TextProgram& program, const Invocation& invocation,
                      std::shared_ptr<Device> device, const Settings& settings)
-    : program_(program) {
+    : program_(program), options_{.max_threads = settings.max_threads} {
   if (settings.made_up_profile) MakeUpProfile(program, *settings.made_up_profile, profile_);
   method_ = ExternalMethod::Install(program, *invocation.method, std::move(device),
                                     {.dimensions = invocation.dimensions,
@@ -169,7 +169,7 @@ uint32_t Installed::forced_exit_count() const {
 absl::StatusOr<Observation> Installed::Observe(const Invocation& invocation) {
   LiveArguments live(program_, invocation);
   SUNDA_ASSIGN_OR_RETURN(const Outcome outcome,
-                         method_->Launch(live.host(), live.values(), invocation.extent));
+                         method_->Launch(live.host(), live.values(), invocation.extent, options_));
   if (absl::IsInternal(outcome.interruption)) return outcome.interruption;
   Observation observation{std::nullopt, live.ReadHeap(outcome.result), outcome};
   if (outcome.threw()) observation.exception = live.host().ExceptionOf(outcome.exception);

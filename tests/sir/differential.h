@@ -74,6 +74,7 @@ class Installed {
 
  private:
   TextProgram& program_;
+  const LaunchOptions options_;
   Profile profile_;
   std::unique_ptr<ExternalMethod> method_;
 };

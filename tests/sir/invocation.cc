@@ -155,6 +155,8 @@ absl::StatusOr<Settings> Words::TakeSettings() {
       settings.made_up_profile = value.i32();
     } else if (name == "warm_up_items") {
       settings.warm_up_items = value.i32();
+    } else if (name == "max_threads") {
+      settings.max_threads = value.i32();
     } else {
       return absl::InvalidArgumentError("there is no setting " + name);
     }

@@ -50,6 +50,7 @@ struct Settings {
   Policy policy;
   Suite suite;
   uint32_t warm_up_items = 0;
+  int max_threads = 0;
   // The seed of a profile that says at random that exceptions are frequent and branches one-sided.
   std::optional<uint32_t> made_up_profile;
 };

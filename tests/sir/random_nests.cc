@@ -52,6 +52,8 @@ class NestWriter {
       Line("  Goto outer(%s)\ndone:", Value("Add j, 1"));
     }
     Line("  Return\n}");
+    // Several threads would take spans too short to refill.
+    if (is_skewed_) Line("; with: max_threads 1");
     for (int launch = 0; launch < launches; ++launch) Run(/*is_first=*/launch == 0);
     return text_;
   }
@@ -122,15 +124,20 @@ class NestWriter {
   std::string InnerLoop(std::string_view start) {
     const std::string name = NewName();
     std::string trips = "m";
-    if (is_skewed_)
-      trips = Value("Select %s, 70, 1", Value("Lt %s, 2", Value("And %s, 15", Value("Mul j, 7"))));
+    if (is_skewed_) {
+      const std::string is_long = Value("Lt %s, 2", Value("And %s, 15", Value("Mul j, 7")));
+      trips = Value("Select %s, %s, 1", is_long, Value("Add %s, 90", Value("And j, 63")));
+    }
     const std::string before = Load();
     Line("  Goto %s_head(0, %s)\n%s_head(%s_k, %s_sum):", name, start, name, name, name);
     Line("  If %s, %s_body, %s_done\n%s_body:", Value("Lt %s_k, %s", name, trips), name, name,
          name);
     const std::string k = name + "_k";
     std::string term = before;
-    if (!is_skewed_) {
+    if (is_skewed_) {
+      // Lanes are refilled only where the loop is most of the work.
+      for (int count = 2 + UpTo(3); count > 0; --count) term = Mix(term, name + "_sum");
+    } else {
       const bool is_row = Chance(60, random_);
       const std::string offset = is_row ? Value("Mul j, m") : Value("Mul %s, n", k);
       term = Value("%s[%s]", AnyInput(), Value("Add %s, %s", offset, is_row ? k : "j"));
