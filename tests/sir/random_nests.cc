@@ -133,18 +133,19 @@ class NestWriter {
     Line("  If %s, %s_body, %s_done\n%s_body:", Value("Lt %s_k, %s", name, trips), name, name,
          name);
     const std::string k = name + "_k";
+    const std::string so_far = name + "_sum";
     std::string term = before;
     if (is_skewed_) {
       // Lanes are refilled only where the loop is most of the work.
-      for (int count = 2 + UpTo(3); count > 0; --count) term = Mix(term, name + "_sum");
+      for (int count = 2 + UpTo(3); count > 0; --count) term = Mix(term, so_far);
     } else {
       const bool is_row = Chance(60, random_);
       const std::string offset = is_row ? Value("Mul j, m") : Value("Mul %s, n", k);
       term = Value("%s[%s]", AnyInput(), Value("Add %s, %s", offset, is_row ? k : "j"));
     }
-    const std::string sum = Mix(name + "_sum", term);
+    const std::string sum = Mix(so_far, term);
     Line("  Goto %s_head(%s, %s)\n%s_done:", name, Value("Add %s, 1", k), sum, name);
-    return Mix(name + "_sum", before);
+    return Mix(so_far, before);
   }
 
   void Store(std::string_view value) {
