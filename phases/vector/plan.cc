@@ -53,6 +53,7 @@ struct Demands {
       const bool is_division =
           (node.op == Op::kDiv || node.op == Op::kRem) && node.type == Type::kI32;
       has_64_bit_lanes |= registers == 2 || (registers == 1 && is_division && depth > 0);
+      ++nodes;
       if (depth > 0) ++nodes_in_loops;
       if (node.op == Op::kPhi) phi_registers = phi_registers.value_or(0) + registers;
       if (node.op == Op::kOrRoutine && depth == deepest) ++routines;
@@ -72,6 +73,7 @@ struct Demands {
   }
 
   uint32_t deepest = 0;
+  uint32_t nodes = 0;
   uint32_t nodes_in_loops = 0;
   int carried = 0;   // In registers for each vector, from trip to trip of an innermost loop.
   int routines = 0;  // In those loops.
@@ -82,6 +84,9 @@ struct Demands {
 };
 
 int VectorsWorthRunning(const Demands& demands, const VectorUnit& unit) {
+  // Several copies of a longer body would outgrow the instruction cache.
+  constexpr uint32_t kLongBody = 1500;
+  if (demands.nodes > kLongBody) return 1;
   // A longer loop on 64-bit values has enough to do at once, and no registers to spare.
   constexpr uint32_t kShortLoop = 24;
   // The branch before each routine is often mispredicted. With several, that outweighs spilling.
