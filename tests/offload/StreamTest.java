@@ -251,7 +251,7 @@ final class StreamTest {
                     .parallel()
                     .forEach(
                         i -> {
-                          if (i % 500 == 499) log.append(i).append(' ');
+                          if (i % 500 == 499) log.append(i + " ");
                         }));
     String[] logged = log.toString().split(" ");
     Arrays.sort(logged);
