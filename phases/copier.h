@@ -113,8 +113,15 @@ class Copier {
     b_.Goto(jump.label, jump.values);
   }
 
+  // Map, for helpers that take a function and may keep a reference to it.
+  struct Mapping {
+    NodeId operator()(NodeId id) const { return copier->Map(id); }
+    Copier* copier;
+  };
+
   const StructuredGraph& source_;
   Builder& b_;
+  const Mapping mapping_{this};
 
  private:
   bool CopyNode(NodeId id);

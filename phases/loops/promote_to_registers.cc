@@ -226,8 +226,8 @@ class Promoter final : public Copier {
     const std::vector<NodeId> phis = CarriedPhis(header);
     NodeId overlaps = b_.Bool(false);
     for (const Location& location : found->locations()) {
-      const NodeId meets = EmitLocationTest(
-          b_, found->loop(), [&](NodeId id) { return Map(id); }, location.store, location.tested);
+      const NodeId meets =
+          EmitLocationTest(b_, found->loop(), mapping_, location.store, location.tested);
       overlaps = b_.Binary(Op::kOr, overlaps, meets);
     }
     const Label apart = b_.NewLabel();

@@ -86,14 +86,13 @@ class PointerStepper final : public Copier {
   void Carry(Edge edge, std::vector<NodeId>& values) override {
     const Plan* const plan = PlanOf(TargetOf(edge));
     if (plan == nullptr || !plan->steps) return;
-    const auto map = [&](NodeId id) { return Map(id); };
     for (size_t i = 0; i < plan->leaders.size(); ++i) {
       const NodeId leader = plan->leaders[i];
       const NodeId index = source_.inputs(leader)[1];
       const bool enters = edge.from < plan->loop.header();
       const NodeId from = enters ? Map(source_.inputs(leader)[0]) : pointers_[i];
-      const NodeId elements =
-          enters ? plan->loop.EmitFirst(b_, index, map) : plan->loop.EmitStep(b_, index, map);
+      const NodeId elements = enters ? plan->loop.EmitFirst(b_, index, mapping_)
+                                     : plan->loop.EmitStep(b_, index, mapping_);
       values.push_back(Advance(from, elements, leader));
     }
   }

@@ -282,7 +282,7 @@ class CallLinker final : public Copier {
     const NodeId stack = is_in_function_[block] && !starts_again
                              ? states_.Part(stack_point_, {stack_}, kNoNode)
                              : kNoNode;
-    return states_.Copy(source_, state, stack, [&](NodeId value) { return Map(value); });
+    return states_.Copy(source_, state, stack, mapping_);
   }
 
   std::vector<NodeId> LiveAfter(NodeId call) const {

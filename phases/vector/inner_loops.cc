@@ -79,7 +79,7 @@ class LoopVectorizer final : public Copier {
     if (loop_->has_dry_run()) compilation_.Count("dry-run");
     if (loop_->dependences().needs_test()) compilation_.Count("overlap-test");
     const NodeId first = Map(loop_->body().scope().index);
-    overlaps_ = loop_->dependences().EmitOverlapTest(b_, map_, first, plan->lanes);
+    overlaps_ = loop_->dependences().EmitOverlapTest(b_, mapping_, first, plan->lanes);
     return true;
   }
 
@@ -103,7 +103,7 @@ class LoopVectorizer final : public Copier {
     b_.If(b_.Compare(Op::kLt, index, limit), whole, remainder);
     b_.Bind(whole);
     const auto write = [&](const Divergence& body) {
-      if (b_.is_open()) Body(body, plan.lanes, b_, map_).WriteUnmasked(index, give_up, {});
+      if (b_.is_open()) Body(body, plan.lanes, b_, mapping_).WriteUnmasked(index, give_up, {});
     };
     if (loop_->has_dry_run()) write(loop_->dry_run());
     write(loop_->body());
@@ -130,20 +130,14 @@ class LoopVectorizer final : public Copier {
     const NodeId is_left = b_.Compare(Op::kLt, index, bound);
     b_.If(b_.Binary(Op::kAnd, is_left, b_.Unary(Op::kNot, overlaps_)), some, none);
     if (b_.Bind(some))
-      Body(*masked, lanes, b_, map_).WriteMasked(index, b_.Binary(Op::kSub, bound, index));
+      Body(*masked, lanes, b_, mapping_).WriteMasked(index, b_.Binary(Op::kSub, bound, index));
     if (b_.is_open()) b_.Goto(done, {{bound}});
     b_.Bind(none);
   }
 
-  struct Mapping {
-    NodeId operator()(NodeId id) const { return copier->Map(id); }
-    LoopVectorizer* copier;
-  };
-
   const Schedule& schedule_;
   const std::span<const LoopPlan> plans_;
   Compilation& compilation_;
-  const Mapping map_{this};
   std::optional<InnerLoop> loop_;
   const LoopPlan* plan_ = nullptr;  // Of the loop that is about to begin.
   NodeId overlaps_ = kNoNode;

@@ -47,7 +47,7 @@ class ItemLoop final : public Copier {
 
     Continue(b_.Compare(Op::kLt, index, EmitLimit(b_, end_, plan.lanes - 1)), rest);
     const NodeId idleness =
-        Body(unmasked, plan.lanes, b_, map_).WriteUnmasked(index, rest, sampling);
+        Body(unmasked, plan.lanes, b_, mapping_).WriteUnmasked(index, rest, sampling);
     NodeId next = kNoNode;
     if (b_.is_open()) {
       b_.SetPosition(0);
@@ -60,7 +60,7 @@ class ItemLoop final : public Copier {
 
     if (b_.Bind(refill)) {
       Continue(b_.Compare(Op::kLt, next, end_), finished);
-      next = Body(*refilling, plan.lanes, b_, map_).WriteRefilling(next, end_);
+      next = Body(*refilling, plan.lanes, b_, mapping_).WriteRefilling(next, end_);
       if (b_.is_open()) b_.Goto(retry, {{next}});
     }
 
@@ -80,11 +80,6 @@ class ItemLoop final : public Copier {
   }
 
  private:
-  struct Mapping {
-    NodeId operator()(NodeId id) const { return loop->Map(id); }
-    ItemLoop* loop;
-  };
-
   // Its first Phi is an index, which never passes the end of the span.
   BlockId BeginLoop(Builder::Nodes initial) {
     const BlockId header = b_.BeginLoop(initial);
@@ -109,13 +104,12 @@ class ItemLoop final : public Copier {
     const BlockId header = BeginLoop({{first}});
     const NodeId index = b_.merged(0);
     Continue(b_.Compare(Op::kLt, index, end), done);
-    Body(body, lanes, b_, map_).WriteMasked(index, b_.Binary(Op::kSub, end, index));
+    Body(body, lanes, b_, mapping_).WriteMasked(index, b_.Binary(Op::kSub, end, index));
     b_.SetPosition(0);
     if (b_.is_open()) b_.EndLoop(header, {{Advance(index, end, lanes)}});
     b_.Bind(done);
   }
 
-  const Mapping map_{this};
   NodeId start_;
   NodeId end_;
 };
